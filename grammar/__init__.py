@@ -1,0 +1,1 @@
+"""The PEG files, installed as `abl_lsp.grammar`."""

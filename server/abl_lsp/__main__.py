@@ -1,0 +1,3 @@
+from abl_lsp.cli.main import run
+
+run()

@@ -1,0 +1,1 @@
+"""Editor features as plain functions of a workspace. They know nothing of the protocol."""

@@ -1,0 +1,1 @@
+"""The Language Server Protocol: the only layer that imports pygls and lsprotocol."""

@@ -1,0 +1,1 @@
+"""What one document declares and refers to. It knows nothing of other documents."""

@@ -1,0 +1,1 @@
+"""Which documents belong together, and what they can see of each other."""

@@ -1,0 +1,1 @@
+"""Text to trees, by the PEG files. It never fails, and knows nothing of what names mean."""
