@@ -1,0 +1,209 @@
+"""ON_START, HOOKS, ON_ERROR and MESSAGES."""
+
+from abl_lsp.schema import actions
+from abl_lsp.schema.actions import AS, CALL, CLEAR, DELEGATE, HANDOFF, LANGUAGE_ACTIONS, LOG, REPLY, RESPOND, SET, WITH
+from abl_lsp.schema.content import ACTIONS, RICH_CONTENT
+from abl_lsp.schema.keys import Flag, Key, flagged, free_form, listing
+from abl_lsp.schema.values import (
+    BOOLEAN,
+    CONDITION,
+    COUNT,
+    NUMBER,
+    TEMPLATE,
+    Kind,
+    choice,
+    condition,
+    phrase,
+    refers,
+    suggest,
+)
+from abl_lsp.schema.voice import FREE_STANDING_VOICE, IGNORED_DELIVERY, REPLY_VOICE
+
+_START_SET = SET.but(
+    value=phrase("assignment", code="E393", otherwise="Write `name = value`."),
+    line=SET.line and SET.line.but(value=phrase("assignment", code="E393", otherwise="Write `name = value`.")),
+    tag="start-set",
+)
+_START_HANDOFF = HANDOFF.but(value=refers(Kind.AGENT, "W388"), tag="start-handoff")
+_DROPPED = Flag(
+    "W381", "is dropped from the DO list of a start branch, which takes SET, CALL, HANDOFF and language actions."
+)
+_BRANCH_ACTION = Key(
+    "",
+    "One action.",
+    keys=(
+        *(
+            key.but(flag=_DROPPED, tag="")
+            for key in (RESPOND, DELEGATE, LOG, actions.GOTO, actions.THEN, actions.COMPLETE)
+        ),
+        SET,
+        CLEAR,
+        CALL,
+        WITH.but(hidden=True),
+        AS.but(hidden=True),
+        _START_HANDOFF,
+        *LANGUAGE_ACTIONS,
+    ),
+    unknown="W380",
+)
+_IN_DO = Flag("E380", "must be an item of the branch's DO list.")
+_BRANCH = Key(
+    "",
+    "One welcome. The first branch that matches is used.",
+    keys=(
+        Key("IF|CONDITION", "When this branch applies.", condition("malformed-condition")),
+        Key("ELSE", "Applies when no branch above does.", bare=True),
+        *REPLY,
+        Key("DO", "What to do after this welcome.", item=_BRANCH_ACTION, unknown="W380", tag="start-branch-do"),
+        SET.but(flag=_IN_DO, tag="start-branch-action"),
+        CALL.but(flag=_IN_DO, tag="start-branch-action"),
+    ),
+    snippet='- IF: $1\n  RESPOND: "$2"',
+).extended(FREE_STANDING_VOICE)
+_BESIDE_CALL = tuple(key.but(hidden=True, tag="beside-call") for key in (WITH, AS))
+
+ON_START = Key(
+    "ON_START",
+    "What happens once, before the first message. Only the entry agent's runs.",
+    keys=(
+        *REPLY,
+        _START_SET,
+        CLEAR,
+        CALL,
+        *_BESIDE_CALL,
+        Key("WHEN", "Belongs below CALL.", CONDITION, hidden=True, tag="beside-call"),
+        *LANGUAGE_ACTIONS,
+        Key("BRANCHES", "Different welcomes for different cases.", item=_BRANCH),
+        _START_HANDOFF,
+        DELEGATE.but(tag="start-delegate"),
+        Key(
+            "DO",
+            "A list that holds the one handoff made at the start.",
+            item=actions.ACTION.extended(_START_HANDOFF),
+            hidden=True,
+        ),
+    ),
+    bulleted=True,
+    tag="on-start",
+).extended(FREE_STANDING_VOICE)
+
+_CRITICAL = Key("critical", "`true` stops the turn if the hook fails.", BOOLEAN)
+_HOOK_VOICE = REPLY_VOICE.but(tag="hook-voice", hidden=True)
+_HOOK = Key(
+    "",
+    keys=(
+        *REPLY,
+        SET,
+        CLEAR,
+        LOG,
+        CALL,
+        *(key.but(tag="") for key in _BESIDE_CALL),
+        _CRITICAL,
+        *LANGUAGE_ACTIONS,
+        Key(
+            "WHEN",
+            "A branch with one reply or one language action. The first that matches runs.",
+            condition(None),
+            (RESPOND, _HOOK_VOICE, *LANGUAGE_ACTIONS),
+            repeats=True,
+            tag="hook-branch",
+        ),
+        HANDOFF.but(
+            tag="", flag=Flag("ignored-key", "is ignored in this hook; only the two voice hooks can hand off.")
+        ),
+    ),
+    bulleted=True,
+    tag="hook",
+).extended(_HOOK_VOICE)
+
+
+def _voice_hook(name: str, help: str, code: str) -> Key:
+    silent = Flag(code, "is not allowed: this hook cannot reply.", remove=True)
+    replies = [key.but(flag=silent) for key in (RESPOND, RICH_CONTENT, ACTIONS)]
+    branch = Key("WHEN", "", condition(None), (*replies, *LANGUAGE_ACTIONS), hidden=True, tag="hook-branch")
+    hidden = [key.but(hidden=True) for key in (CLEAR, *LANGUAGE_ACTIONS)]
+    return Key(name, help, keys=(CALL, SET, HANDOFF, _CRITICAL, branch, *replies, *hidden), bulleted=True, tag="hook")
+
+
+HOOKS = Key(
+    "HOOKS",
+    "Actions that run at fixed points of a conversation.",
+    keys=(
+        _HOOK.but("before_agent", help="Runs when the agent becomes active."),
+        _HOOK.but("after_agent", help="Runs when the agent is done."),
+        _HOOK.but("before_turn", help="Runs before each message is handled."),
+        _HOOK.but("after_turn", help="Runs after each reply."),
+        _voice_hook(
+            "on_no_input_exhausted",
+            "Runs when a silent caller has had the last reminder.",
+            "NO_INPUT_HOOK_RESPOND_UNSUPPORTED",
+        ),
+        _voice_hook(
+            "on_caller_hold_limit",
+            "Runs when the caller has held for too long.",
+            "CALLER_HOLD_HOOK_RESPOND_UNSUPPORTED",
+        ),
+    ),
+    split=True,
+)
+
+_ERROR_TYPES = choice(
+    "default llm_error tool_error routing_error validation_error timeout_error unknown_error",
+    "ON_ERROR_HANDLER_TYPE_DRIFT",
+    otherwise="This handler never runs.",
+)
+_SUBTYPE = suggest("rate_limit auth_failure network_error tool_timeout max_retries_exceeded")
+_RECOVERY = phrase(
+    "action",
+    "CONTINUE COMPLETE ESCALATE HANDOFF RETRY_STEP BACKTRACK",
+    otherwise="To go to a step, use BACKTRACK with BACKTRACK_TO.",
+)
+_HANDLER = Key(
+    "",
+    "What to do about this type of error.",
+    _RECOVERY._replace(also=("RESPOND", "RETRY")),
+    (
+        Key("SUBTYPE", "Handle only this cause.", _SUBTYPE),
+        listing("SUBTYPES", "Handle only these causes.", _SUBTYPE),
+        *REPLY,
+        SET,
+        CLEAR,
+        Key("RETRY", "How often to try again.", COUNT),
+        Key("RETRY_DELAY", "Milliseconds before trying again.", NUMBER),
+        Key("RETRY_MAX_DELAY", "The longest such wait.", NUMBER),
+        Key("RETRY_BACKOFF", "How the wait grows.", choice("fixed exponential linear")),
+        Key("THEN", "What to do when the retries are spent.", _RECOVERY),
+        Key("HANDOFF_TARGET", "The agent for `THEN: HANDOFF`.", refers(Kind.AGENT), tag="handoff-action"),
+        Key("BACKTRACK_TO", "The step for `THEN: BACKTRACK`.", refers(Kind.STEP)),
+        flagged("ESCALATE", "ignored-key", 'is ignored in a handler. Write `THEN: ESCALATE with REASON: "..."`.'),
+    ),
+    tag="error-handler",
+)
+ON_ERROR = Key(
+    "ON_ERROR",
+    "What to do when something fails, by type of error.",
+    named=_HANDLER.but(names=_ERROR_TYPES),
+    item=_HANDLER.extended(Key("TYPE", "The type of error.", _ERROR_TYPES, required="missing-key"), value=None),
+)
+
+_MESSAGE_KEYS = (
+    "greeting error_default error_tool_timeout error_llm_error error_validation constraint_blocked out_of_scope "
+    "conversation_complete handoff_message handoff_message_voice routing_message invalid_handoff self_handoff "
+    "escalation_format gather_prompt gather_correction_applied gather_correction_dependents_cleared "
+    "tool_confirmation_request multi_intent_disambiguate_header multi_intent_queued_notice max_iterations "
+    "voice_repeat voice_nomatch voice_noinput filler_general filler_tool_call filler_reasoning filler_handoff"
+)
+MESSAGES = Key(
+    "MESSAGES",
+    "Your own wording for the platform's stock messages.",
+    keys=IGNORED_DELIVERY,
+    named=free_form(
+        "",
+        "Replaces the stock message of this name.",
+        (free_form("VOICE", "How it is spoken.", IGNORED_DELIVERY, hidden=True), *IGNORED_DELIVERY),
+        value=TEMPLATE,
+        names=suggest(_MESSAGE_KEYS),
+        tag="message",
+    ),
+    locals="fields cleared_fields reason priority action_suffix details index confidence next_intent",
+)

@@ -1,0 +1,174 @@
+"""The one cheap pass over a whole file: it gives each line an owner, and cuts the lines into entries.
+
+Indentation alone does not nest ABL. A step may stand at column 0, and so do the keys of an inline profile.
+"""
+
+from __future__ import annotations
+
+from difflib import get_close_matches
+from enum import StrEnum
+from typing import NamedTuple
+
+from abl_lsp.schema.documents import AGENT_DOCUMENT, INLINE_PROFILE, PROFILE_DOCUMENT, TOOLS_DOCUMENT
+from abl_lsp.schema.flow import STEP
+from abl_lsp.schema.keys import Key
+from abl_lsp.syntax.lines import INDENT_CHARACTERS, read_line, width
+
+
+class Owner(StrEnum):
+    AGENT = "agent"
+    PROFILE = "profile"
+    TOOLS = "tool library"
+
+
+DOCUMENTS = {Owner.AGENT: AGENT_DOCUMENT, Owner.PROFILE: PROFILE_DOCUMENT, Owner.TOOLS: TOOLS_DOCUMENT}
+_AGENT_HEADERS = ("AGENT", "SUPERVISOR")
+_FLOW = AGENT_DOCUMENT.find("FLOW")
+
+
+class Cut(NamedTuple):
+    """An entry starts at `line` and runs to the next cut."""
+
+    line: int
+    owner: Owner
+    # The row of the section that it opens or is a child of; None for an unknown section and the file's opening.
+    section: Key | None
+    is_child: bool
+    starts_unit: bool = False
+
+
+def cut_into_entries(lines: list[str], path: str, tab_width: int) -> list[Cut]:
+    margin = _Margin(lines, path)
+    cuts = margin.cuts
+    # The depth of the current child entry's first line, and of a step's keys; -1 before there is one.
+    entry_depth = key_depth = -1
+    takes_level_items = False
+    for number, text in enumerate(lines):
+        content = text.lstrip(INDENT_CHARACTERS)
+        depth = len(text) - len(content)
+        # Nearly every line leaves here.
+        if depth > key_depth > entry_depth >= 0 or not content or content[0] == "#" or content.startswith("//"):
+            continue
+        if depth and (text[0] != " " or "\t" in text):
+            depth = width(text[:depth], tab_width)
+        is_item = content[0] == "-" and content[1:2] in " \t"
+        if depth == 0 and not is_item:
+            verdict = margin.read(number)
+            if verdict == "section":
+                entry_depth = key_depth = -1
+            if verdict != "step":
+                continue
+        section = cuts[-1].section
+        if section is None or not section.split:
+            continue
+        if entry_depth >= 0 and depth > entry_depth:
+            is_first_key = key_depth < 0
+            key_depth = depth if is_first_key else key_depth
+            if section is not _FLOW or depth > key_depth or not _is_misplaced_step(lines, number):
+                continue
+            if _may_hold_headers(lines, cuts[-1].line, is_first_key):
+                continue
+        elif depth == entry_depth:
+            is_level_key = section is _FLOW and depth > 2 and _is_step_key(content)
+            if (is_item and takes_level_items) or content[0] in "]})" or is_level_key:
+                continue
+        cuts.append(Cut(number, cuts[-1].owner, section, True))
+        entry_depth, key_depth = depth, -1
+        takes_level_items = not is_item and ":" in content
+    return cuts
+
+
+def _is_step_key(content: str) -> bool:
+    key = content.partition(":")[0]
+    return key.isupper() and STEP.spells(key)
+
+
+def _next_content(lines: list[str], number: int) -> str:
+    for below in range(number + 1, len(lines)):
+        content = lines[below].lstrip(INDENT_CHARACTERS)
+        if content and content[0] != "#":
+            return lines[below]
+    return ""
+
+
+def _is_misplaced_step(lines: list[str], number: int) -> bool:
+    """A step's header among the keys of the step above. It stays a step here, and a rule says what happens to it."""
+    key, colon, rest = lines[number].lstrip(INDENT_CHARACTERS).partition(":")
+    if not colon or key.isupper() or not key.isidentifier() or rest.lstrip()[:1] not in "#" or STEP.find(key):
+        return False
+    return _is_step_key(_next_content(lines, number).lstrip(INDENT_CHARACTERS))
+
+
+def _may_hold_headers(lines: list[str], entry: int, is_first_key: bool) -> bool:
+    """The first line below a bare header is its own, and `steps:` may hold whole steps instead of names."""
+    head = lines[entry].strip()
+    nests_steps = head == "steps:" and not _next_content(lines, entry).lstrip().startswith("-")
+    return nests_steps or (is_first_key and head.endswith(":"))
+
+
+class _Margin:
+    """Reads the lines at column 0, and makes the cuts that open sections."""
+
+    def __init__(self, lines: list[str], path: str) -> None:
+        self.lines = lines
+        self.is_yaml = path.endswith(".yaml")
+        self.names_agent = ".agent." in path[-11:]
+        self.has_header = False
+        self.profile_keys: set[str] | None = None
+        owner = Owner.PROFILE if path.endswith(".behavior_profile.abl") else Owner.AGENT
+        self.cuts = [Cut(0, Owner.TOOLS if path.endswith(".tools.abl") else owner, None, False, True)]
+
+    def read(self, number: int) -> str:
+        """Says whether the line opens a "section" or a "step", or is "more" of the current entry."""
+        text = self.lines[number]
+        line = read_line(text)
+        has_colon = line.key_end > line.start
+        word = text[line.start : line.key_end if has_colon else line.value_end]
+        name = word.upper() if self.is_yaml else word
+        last = self.cuts[-1]
+        if self.profile_keys is not None and INLINE_PROFILE.spells(name) and name not in self.profile_keys:
+            self.profile_keys.add(name)
+            return "more"
+        has_body = _next_content(self.lines, number)[:1] in (" ", "\t", "\u00a0", "-")
+        if last.section is _FLOW and not DOCUMENTS[last.owner].spells(name) and self._is_step(word, number, has_body):
+            return "step"
+        after_gap = number == 0 or not self.lines[number - 1].strip()
+        if not has_colon and not (word.isupper() and (after_gap or DOCUMENTS[last.owner].spells(name))):
+            return "more"
+        owner, starts_unit = self._owner(name.upper())
+        section = self._section(DOCUMENTS[owner], name, has_body)
+        self.profile_keys = set() if section is INLINE_PROFILE else None
+        if len(self.cuts) == 1:
+            self.cuts[0] = self.cuts[0]._replace(owner=owner)
+        self.cuts.append(Cut(number, owner, section, False, starts_unit))
+        return "section"
+
+    def _is_step(self, word: str, number: int, has_body: bool) -> bool:
+        below = _next_content(self.lines, number).lstrip(INDENT_CHARACTERS)
+        if has_body and _is_step_key(below) and word.isidentifier():
+            return not word.isupper() or below.startswith("REASONING")
+        text = self.lines[number]
+        is_section = AGENT_DOCUMENT.find(word) is not None and (has_body or not text.rstrip().endswith(":"))
+        return not word.isupper() and not is_section and not self.is_yaml and (":" in text or "->" in text)
+
+    def _owner(self, name: str) -> tuple[Owner, bool]:
+        owner, is_first = self.cuts[-1].owner, len(self.cuts) == 1
+        if name in _AGENT_HEADERS or (name == "BEHAVIOR_PROFILE" and (is_first or owner is not Owner.AGENT)):
+            wanted = Owner.AGENT if name in _AGENT_HEADERS else Owner.PROFILE
+            starts_unit = self.has_header or (not is_first and wanted is not owner)
+            self.has_header = True
+            return wanted, starts_unit
+        if is_first and name == "TOOLS" and not any(text.startswith(_AGENT_HEADERS) for text in self.lines):
+            return (owner if self.names_agent or owner is Owner.PROFILE else Owner.TOOLS), False
+        return owner, False
+
+    @staticmethod
+    def _section(document: Key, name: str, has_body: bool) -> Key | None:
+        """A misspelt section is read as the one that was meant, or all that it declares would go missing."""
+        section = document.find(name)
+        if section is None and has_body and len(name) < 40:
+            names = [key.name for key in document.keys if key.is_block and not key.hidden]
+            meant = [known for known in names if len(name) > 2 and known.startswith(name)]
+            meant = meant or get_close_matches(name.upper(), names, 1, 0.8)
+            section = document.find(meant[0]) if meant else None
+        return section

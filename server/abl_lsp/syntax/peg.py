@@ -1,0 +1,80 @@
+"""Loading the PEG files, and the limits within which they are run."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Container
+from functools import cache
+from importlib import import_module
+
+from parsimonious.exceptions import ParseError
+from parsimonious.grammar import Grammar
+from parsimonious.nodes import Node as PegNode
+
+MAX_NESTING = 64
+# The platform's own limit on a condition. It also bounds the packrat table, which costs memory per character.
+MAX_VALUE_LENGTH = 65_536
+
+# parsimonious spends some twenty frames on each level of brackets.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 60 * MAX_NESTING))
+
+_BRACKET_OR_STRING = re.compile(r"""\\.|"[^"\\]*(?:\\.[^"\\]*)*"|(?<!\w)'[^']*'|[\[\]{}()]""")
+
+
+class LimitError(Exception):
+    """Its message completes the sentence "This value ..."."""
+
+
+@cache
+def grammar(name: str) -> Grammar:
+    # Not importlib.resources, which would add a tenth to the start-up of `check`.
+    package = import_module("abl_lsp.grammar")
+    with open(os.path.join(package.__path__[0], f"{name}.peg"), encoding="utf-8") as file:
+        return Grammar(file.read())
+
+
+def brackets(text: str) -> tuple[int, int]:
+    """How many brackets are left open outside strings, and the deepest that they nest."""
+    depth = deepest = 0
+    for token in _BRACKET_OR_STRING.findall(text):
+        if token in "[{(":
+            depth += 1
+            deepest = max(deepest, depth)
+        elif token in "]})":
+            depth -= 1
+    return depth, deepest
+
+
+def parse(name: str, rule: str, text: str) -> PegNode:
+    """Raises ParseError, or LimitError for text that is too long or too deep to be tried."""
+    if len(text) > MAX_VALUE_LENGTH:
+        raise LimitError(f"is longer than {MAX_VALUE_LENGTH:,} characters")
+    too_deep = f"nests more than {MAX_NESTING} levels deep"
+    if len(text) > MAX_NESTING and brackets(text)[1] > MAX_NESTING:
+        raise LimitError(too_deep)
+    try:
+        return grammar(name)[rule].parse(text)
+    except RecursionError:
+        raise LimitError(too_deep) from None
+
+
+def find(tree: PegNode, rules: Container[str]) -> list[PegNode]:
+    """The outermost matches of these rules, in the order of the text."""
+    found, pending = [], [tree]
+    while pending:
+        node = pending.pop()
+        if node.expr_name in rules:
+            found.append(node)
+        else:
+            pending.extend(reversed(node.children))
+    return found
+
+
+def captures(name: str, rule: str, text: str, rules: Container[str]) -> list[tuple[str, int, int]] | None:
+    """Each captured rule with its offsets, or None if the text does not match."""
+    try:
+        return [(node.expr_name, node.start, node.end) for node in find(parse(name, rule, text), rules)]
+    except ParseError:
+        return None

@@ -1,0 +1,115 @@
+"""Document text, its lines, the three position encodings, and edits.
+
+Everywhere else in the package a position is a zero-based line and a column in code points.
+"""
+
+from __future__ import annotations
+
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+# Not str.splitlines: that also breaks at U+2028, form feeds and more, and editors do not.
+_LINE_END = re.compile(r"(\r\n|\r|\n)")
+
+
+class Span(NamedTuple):
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    def touches(self, other: Span) -> bool:
+        return self[:2] <= other[2:] and other[:2] <= self[2:]
+
+    def holds(self, line: int, column: int) -> bool:
+        """A cursor just after the last character counts as inside."""
+        return self[:2] <= (line, column) <= self[2:]
+
+
+class Text:
+    """Immutable text. There is always a last line, which has no ending and may be empty."""
+
+    __slots__ = ("endings", "lines")
+
+    def __init__(self, content: str = "") -> None:
+        parts = _LINE_END.split(content)
+        self.lines: list[str] = parts[::2]
+        self.endings: list[str] = [*parts[1::2], ""]
+
+    def __str__(self) -> str:
+        return "".join(map(str.__add__, self.lines, self.endings))
+
+    @property
+    def newline(self) -> str:
+        return self.endings[0] or "\n"
+
+    def clamp(self, line: int, column: int) -> tuple[int, int]:
+        if line >= len(self.lines):
+            return len(self.lines) - 1, len(self.lines[-1])
+        return line, min(column, len(self.lines[line]))
+
+    def replace(self, span: Span, new: str) -> Text:
+        (line, column), (end_line, end_column) = sorted((self.clamp(*span[:2]), self.clamp(*span[2:])))
+        # The line above is split again too, since its CR may pair with an inserted LF.
+        first = max(line - 1, 0)
+        above = self.lines[first] + self.endings[first] if line else ""
+        below = self.lines[end_line][end_column:] + self.endings[end_line]
+        middle = Text(above + self.lines[line][:column] + new + below)
+        if self.endings[end_line]:
+            del middle.lines[-1], middle.endings[-1]
+        middle.lines = self.lines[:first] + middle.lines + self.lines[end_line + 1 :]
+        middle.endings = self.endings[:first] + middle.endings + self.endings[end_line + 1 :]
+        return middle
+
+    def apply(self, changes: Iterable[tuple[Span, str]]) -> Text:
+        """Make changes that do not overlap. Insertions at one position keep their order."""
+        starts = [0, *accumulate(map(len, map(str.__add__, self.lines, self.endings)))]
+        content, pieces, done = str(self), [], 0
+        for span, new in sorted(changes, key=lambda change: change[0]):
+            (line, column), (end_line, end_column) = self.clamp(*span[:2]), self.clamp(*span[2:])
+            pieces += [content[done : starts[line] + column], new]
+            done = starts[end_line] + end_column
+        return Text("".join(pieces) + content[done:])
+
+    def to_units(self, line: int, column: int, encoding: str) -> tuple[int, int]:
+        line, column = self.clamp(line, column)
+        content = self.lines[line]
+        if encoding == "utf-32" or content.isascii():
+            return line, column
+        return line, _unit_offsets(content, encoding)[column]
+
+    def from_units(self, line: int, units: int, encoding: str) -> tuple[int, int]:
+        if line >= len(self.lines) or encoding == "utf-32" or self.lines[line].isascii():
+            return self.clamp(line, units)
+        return line, bisect_right(_unit_offsets(self.lines[line], encoding), units) - 1
+
+
+@lru_cache(maxsize=4)
+def _unit_offsets(line: str, encoding: str) -> array[int]:
+    """Cached, so that many positions on one enormous line cost one pass."""
+    steps = (0x7F, 0x7FF, 0xFFFF) if encoding == "utf-8" else (0xFFFF,)
+    return array("I", accumulate((1 + bisect_right(steps, ord(character) - 1) for character in line), initial=0))
+
+
+class File:
+    """Text with a name: the path by which it was reached, or the URI of a buffer that has none."""
+
+    def __init__(self, path: str, text: Text) -> None:
+        self.path = path
+        self.text = text
+
+
+class Edit(NamedTuple):
+    file: File
+    span: Span
+    text: str
+
+    @property
+    def change(self) -> tuple[Span, str]:
+        """The edit in the file's own line endings; `text` is written with LF."""
+        return self.span, self.text.replace("\n", self.file.text.newline)
