@@ -1,0 +1,88 @@
+"""An entry: a step, route, field or small section, parsed once and kept for as long as its text stands."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from abl_lsp.schema.keys import Key
+from abl_lsp.schema.values import Kind, Role
+from abl_lsp.syntax.layout import DOCUMENTS, Owner
+from abl_lsp.syntax.source import Chunk, Place, Source
+from abl_lsp.syntax.tree import Node
+from abl_lsp.text import File
+
+GRANTED = "granted_memory."
+TREE = "execution_tree."
+_PREFIXES = (GRANTED + TREE, GRANTED, TREE, "session.data.values.")
+
+Via = Literal["name", "condition", "value", "template"]
+
+
+def split_prefix(path: str) -> tuple[str, str]:
+    """A memory path is one name behind any of its prefixes."""
+    if path.startswith(_PREFIXES):
+        prefix = next(prefix for prefix in _PREFIXES if path.startswith(prefix))
+        return prefix, path[len(prefix) :]
+    return "", path
+
+
+def ancestry(path: str) -> list[str]:
+    """`a.b.c`, `a.b`, `a`."""
+    parts = path.split(".", 32)
+    return [".".join(parts[:count]) for count in range(len(parts), 0, -1)]
+
+
+class Occurrence(NamedTuple):
+    """One declaration, read or write of a name. `place` covers the prefix too."""
+
+    kind: Kind
+    name: str
+    role: Role
+    place: Place
+    node: Node
+    via: Via
+    prefix: str = ""
+
+    @property
+    def written(self) -> str:
+        return self.prefix + self.name
+
+    @property
+    def is_granted(self) -> bool:
+        return self.prefix.startswith(GRANTED)
+
+
+class Problem(NamedTuple):
+    """Something that went wrong in reading, and that the tree does not show."""
+
+    code: str
+    place: Place
+    message: str
+
+
+class Entry(Chunk):
+    __slots__ = ("directives", "findings", "is_child", "occurrences", "problems", "root", "section", "tagged", "unread")
+
+    def __init__(
+        self, file: File, lines: tuple[str, ...], tab_width: int, owner: Owner, section: Key | None, is_child: bool
+    ) -> None:
+        super().__init__(file, lines, tab_width)
+        self.section = section
+        self.is_child = is_child
+        # Stands in for the section or document, whose line is not in this entry. Its children are the entry's nodes.
+        self.root = Node(self, 0, 0, Source(self, 0, 0, ""))
+        self.root.spec = section if is_child else DOCUMENTS[owner]
+        self.tagged: dict[str, list[Node]] = {}
+        self.occurrences: dict[Kind, list[Occurrence]] = {}
+        self.problems: list[Problem] = []
+        # Text that could not be understood. A name in it may be declared or used there.
+        self.unread: list[Source] = []
+        # Comments that start with `# abl:`.
+        self.directives: Sequence[Source] = ()
+        # The rules keep their entry-scope findings here.
+        self.findings: list[Any] | None = None
+
+    @property
+    def section_name(self) -> str:
+        return self.section.name if self.section else ""

@@ -1,0 +1,43 @@
+"""Files that get one finding and no analysis, since they would otherwise get hundreds."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+MAX_FILE_SIZE = 5 * 1024 * 1024
+
+_CONFLICT = re.compile(r"^<<<<<<<(?: |$)", re.MULTILINE)
+_ABL_HEADER = re.compile(
+    r"^\ufeff?(?:AGENT|SUPERVISOR|BEHAVIOR_PROFILE|TOOLS|GOAL|FLOW|HANDOFF) *:", re.MULTILINE | re.I
+)
+_OPENEDGE = re.compile(
+    r"^[ \t]*(?:def(?:ine)? +(?:new |shared |input |output |private |public )*(?:var|temp-table|param|buffer|query)"
+    r"|for +each +\w|end(?: +(?:procedure|function|class|method))?\.[ \t]*$|&(?:scoped|global)-define"
+    r"|(?:display|message|run|assign|using) .{1,200}\.[ \t]*$|(?:procedure|class) +[\w.-]+)",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+class Refusal(NamedTuple):
+    code: str
+    message: str
+    line: int = 0
+
+
+def too_large() -> Refusal:
+    return Refusal("limit-exceeded", "This file is larger than 5 MB, so it is not checked. The platform allows 1 MB.")
+
+
+def refusal_of(lines: list[str]) -> Refusal | None:
+    content = "\n".join(lines)
+    if len(content) > MAX_FILE_SIZE:
+        return too_large()
+    if "\0" in content:
+        return Refusal("not-abl", "This file holds NUL bytes: it is binary, or UTF-16 without a byte-order mark.")
+    if "<<<<<<<" in content and "\n>>>>>>>" in content and (marker := _CONFLICT.search(content)):
+        message = "This file has an unresolved merge conflict, and is not checked until it is resolved."
+        return Refusal("merge-conflict", message, content.count("\n", 0, marker.start()))
+    if not _ABL_HEADER.search(content) and _OPENEDGE.search(content):
+        return Refusal("not-abl", "This looks like OpenEdge ABL, which is another language, so it is not checked.")
+    return None

@@ -1,0 +1,105 @@
+"""`abl-lsp.toml`: the settings that the editor and `check` share."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import Any, NamedTuple
+
+from abl_lsp.text import Text
+
+CONFIG_NAME = "abl-lsp.toml"
+LEVELS = ("error", "warning", "info", "hint", "off")
+_LISTS = {"": ("exclude",), "known": ("keys",), "external": ("agents", "tools")}
+
+
+class Mistake(NamedTuple):
+    line: int
+    message: str
+
+
+class Config:
+    def __init__(self, path: str = "", content: str = "") -> None:
+        self.path = path
+        self.text = Text(content)
+        self.mistakes: list[Mistake] = []
+        self.severity: dict[str, str] = {}
+        self._lists: dict[str, list[str]] = {}
+        if content:
+            self._read(content)
+        self.known_keys = frozenset(self._lists.get("keys", ()))
+        self.external_agents = frozenset(self._lists.get("agents", ()))
+        self.external_tools = frozenset(self._lists.get("tools", ()))
+
+    def _read(self, content: str) -> None:
+        import tomllib  # here, since most runs have no file to read
+
+        try:
+            data = tomllib.loads("\n".join(self.text.lines))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            cause, _, where = str(error).partition(" (at ")
+            line = re.search(r"line (\d+)", where)
+            last = len(Text(content.rstrip()).lines)
+            self.mistakes.append(Mistake((int(line[1]) if line else last) - 1, f"This is not valid TOML: {cause}."))
+            return
+        for table, key, value in self._settings(data):
+            if table == "severity" and value in LEVELS:
+                self.severity[key] = value
+            elif table == "severity":
+                self._report(table, key, f"The severity of '{key}' must be one of {', '.join(LEVELS)}.")
+            elif key not in _LISTS[table]:
+                known = _LISTS[table] if table else ("exclude", "[severity]", "[known]", "[external]")
+                self._report(table, key, f"'{key}' is not a setting here. Use {', '.join(known)}.")
+            elif isinstance(value, list) and all(isinstance(item, str) for item in value):
+                self._lists[key] = value
+            else:
+                self._report(table, key, f"'{key}' must be a list of strings.")
+
+    @staticmethod
+    def _settings(data: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
+        for name, value in data.items():
+            if name in ("severity", "known", "external") and isinstance(value, dict):
+                yield from ((name, key, inner) for key, inner in value.items())
+            else:
+                yield "", name, value
+
+    def _report(self, table: str, key: str, message: str) -> None:
+        self.mistakes.append(Mistake(self.line_of(table, key), message))
+
+    def line_of(self, table: str, key: str) -> int:
+        """tomllib keeps no positions, so the key is looked for from its table's header on."""
+        line = 0
+        for name in filter(None, (table, key)):
+            written = re.compile(rf"""(?<![\w-]){re.escape(name)}["']?\s*[=\].]""")
+            lines = enumerate(self.text.lines[line:], line)
+            line = next((number for number, text in lines if written.search(text.partition("#")[0])), line)
+        return line
+
+    def excludes(self, path: str) -> bool:
+        """As in .gitignore: a pattern with no slash matches at any depth, and a folder takes all that is in it."""
+        if not self._lists.get("exclude"):
+            return False
+        parts = os.path.relpath(path, os.path.dirname(self.path)).split(os.sep)
+        for pattern in self._lists["exclude"]:
+            anchored = "/" in pattern.rstrip("/")
+            wanted = [part for part in pattern.split("/") if part not in ("", ".")]
+            if wanted and _starts_with(parts, wanted if anchored else ["**", *wanted]):
+                return True
+        return False
+
+
+def _starts_with(parts: list[str], pattern: list[str]) -> bool:
+    reached = {0}
+    for wanted in pattern:
+        if wanted == "**":
+            reached = set(range(min(reached), len(parts) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(parts) and fnmatchcase(parts[at], wanted)}
+        if not reached:
+            return False
+    return True
+
+
+DEFAULT_CONFIG = Config()
