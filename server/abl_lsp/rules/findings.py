@@ -1,0 +1,98 @@
+"""Codes, findings and fixes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from abl_lsp.syntax.source import Place
+from abl_lsp.text import Edit
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    INFO = "info"
+    HINT = "hint"
+
+
+ERROR, WARNING, INFO, HINT = Severity
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: Sequence[Edit]
+    # It keeps the author's evident meaning, so fix-all and `--fix` may apply it unasked.
+    safe: bool = False
+    preferred: bool = False
+
+
+class Related(NamedTuple):
+    place: Place
+    message: str
+
+
+# Called only when somebody asks for the fixes.
+Fixes = Callable[[], Iterable[Fix]]
+
+
+class Finding(NamedTuple):
+    code: Code
+    place: Place
+    message: str
+    severity: Severity
+    fixes: Fixes | None = None
+    related: Sequence[Related] = ()
+
+    @property
+    def subject(self) -> str:
+        """The underlined text, as far as the end of its first line."""
+        chunk, row, column, end_row, end_column = self.place
+        return chunk.lines[row][column : end_column if end_row == row else None]
+
+    def list_fixes(self) -> list[Fix]:
+        return [fix for fix in self.fixes() if fix.edits] if self.fixes else []
+
+
+CODES: dict[str, Code] = {}
+
+
+class Code:
+    """A diagnostic code with its documentation. Creating one registers it.
+
+    `example` is a diff: after dedenting, each line starts with `- ` (wrong), `+ ` (right) or two spaces (both).
+    A line `# file: PATH` starts another file. A first file with no header gets `AGENT: Desk` and a GOAL, and an agent
+    `Billing` exists unless the example declares it. A test runs both sides.
+    """
+
+    def __init__(
+        self, name: str, severity: Severity, summary: str, explanation: str, example: str, *, limit: int = 0
+    ) -> None:
+        assert name not in CODES, f"{name} is registered twice"
+        self.name = name
+        self.severity = severity
+        self.summary = summary
+        self.explanation = explanation
+        self.example = example
+        # The most findings that one file gets under this code; 0 for any number.
+        self.limit = limit
+        CODES[name] = self
+
+    @property
+    def is_vendors(self) -> bool:
+        return self.name.isupper()
+
+    def at(
+        self,
+        place: Place,
+        message: str,
+        fixes: Fixes | None = None,
+        *,
+        severity: Severity | None = None,
+        related: Sequence[Related] = (),
+    ) -> Finding:
+        return Finding(self, place, message, severity or self.severity, fixes, related)
+
+    def __repr__(self) -> str:
+        return self.name

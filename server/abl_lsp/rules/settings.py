@@ -1,0 +1,18 @@
+"""Mistakes in `abl-lsp.toml`, including those that take the list of codes to see."""
+
+from __future__ import annotations
+
+from abl_lsp.project.config import Config, Mistake
+from abl_lsp.rules.engine import CODES
+from abl_lsp.rules.wording import did_you_mean, nearest, quote
+
+
+def not_a_code(name: str) -> str:
+    return f"{quote(name)} is not a diagnostic code.{did_you_mean(nearest(name, CODES))}"
+
+
+def config_mistakes(config: Config) -> list[Mistake]:
+    unknown = [
+        Mistake(config.line_of("severity", name), not_a_code(name)) for name in config.severity if name not in CODES
+    ]
+    return sorted(config.mistakes + unknown)

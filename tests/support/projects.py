@@ -1,0 +1,57 @@
+"""Projects in memory, from one piece of text."""
+
+import os
+import re
+from textwrap import dedent
+
+from abl_lsp.model.document import Document
+from abl_lsp.project.config import Config
+from abl_lsp.project.project import Project
+from abl_lsp.text import Text
+
+ROOT = os.path.abspath("/project")
+MAIN = "agents/desk.agent.abl"
+_HEADER = re.compile(r"^\ufeff?(AGENT|SUPERVISOR|BEHAVIOR_PROFILE):", re.MULTILINE)
+
+
+def files_of(source):
+    """`# file: PATH` starts a file. Text ahead of the first is the agent Desk, and gets a header if it has none."""
+    main, *rest = re.split(r"^# file: (\S+)\n", dedent(source).lstrip("\n").rstrip(" "), flags=re.MULTILINE)
+    files = dict(zip(rest[::2], rest[1::2], strict=True))
+    if main or not files:
+        files = {MAIN: main if _HEADER.search(main) else f'AGENT: Desk\nGOAL: "Help"\n{main}', **files}
+    return files
+
+
+def build(source, *, marked=True, config=""):
+    """The members by file name. An agent Billing is there to route to, unless the source declares it."""
+    files = files_of(source) if isinstance(source, str) else source
+    project = Project(ROOT, is_marked=marked, is_complete=True)
+    settings = Config(os.path.join(ROOT, "abl-lsp.toml"), dedent(config))
+
+    def add(name, content):
+        path = os.path.join(ROOT, name)
+        return project.add(path, Document(path, Text(content)), settings)
+
+    if not any(
+        re.search(r"(?i:agent|supervisor): Billing\b", re.sub(r"- AGENT:", "", text)) for text in files.values()
+    ):
+        add("agents/billing.agent.abl", 'AGENT: Billing\nGOAL: "Settle bills"\n')
+    return {name: add(name, content) for name, content in files.items()}
+
+
+def at_cursor(source, **options):
+    """The member and the position that `$0` marks, and all the members."""
+    files = files_of(source)
+    name = next(name for name, content in files.items() if "$0" in content)
+    before = files[name].partition("$0")[0].split("\n")
+    members = build({**files, name: files[name].replace("$0", "")}, **options)
+    return members[name], len(before) - 1, len(before[-1]), members
+
+
+def edited(members, edits):
+    """The files' text after these edits."""
+    return {
+        name: str(member.document.text.apply(edit.change for edit in edits if edit.file is member.document))
+        for name, member in members.items()
+    }
