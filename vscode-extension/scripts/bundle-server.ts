@@ -37,7 +37,16 @@ function install(python: string): void {
     const wheels = path.join(copy, "wheels");
     pip("wheel", "--no-deps", "--wheel-dir", wheels, copy);
     const wheel = readdirSync(wheels).map((name) => path.join(wheels, name));
-    pip("install", "--target", LIBS, "--no-compile", "--only-binary=:all:", "--python-version", OLDEST_VERSION, ...wheel);
+    pip(
+      "install",
+      "--target",
+      LIBS,
+      "--no-compile",
+      "--only-binary=:all:",
+      "--python-version",
+      OLDEST_VERSION,
+      ...wheel,
+    );
   } finally {
     rmSync(copy, { recursive: true, force: true });
   }

@@ -147,7 +147,7 @@ const repository: Record<string, Rule> = {
     ],
   },
   signature: {
-    begin: r`^\s+(${NAME})(?=\((?:\s*\)\s*->|\s*${NAME}\??\s*:))`,
+    begin: r`^\s+(?:(${NAME})(?=\((?:\s*\)|\s*${NAME}\??\s*:))|(?=->\s*\{))`,
     beginCaptures: { 1: scope("entity.name.function") },
     end: "$",
     patterns: [

@@ -17,7 +17,8 @@ async function search(context: TestContext, programs: Record<string, string>, ch
   const root = scratch(context, programs);
   const surroundings: Surroundings = {
     setting: "",
-    pythonExtensionChoice: () => Promise.resolve(choices.chosenByExtension && path.join(root, choices.chosenByExtension)),
+    pythonExtensionChoice: () =>
+      Promise.resolve(choices.chosenByExtension && path.join(root, choices.chosenByExtension)),
     searchPath: ["work/.venv", "first", "second"].map((folder) => path.join(root, folder)).join(path.delimiter),
     workspaceFolders: [path.join(root, "work")],
     trusted: true,
@@ -66,7 +67,10 @@ test("the setting may be a command or a path in the workspace", async (context) 
 
 test("a wrong setting is reported, not worked around", async (context) => {
   const programs = { "home/python": python(9), "first/python3": python(12) };
-  assert.match(await search(context, programs, { setting: "~/python" }), /"~\/python" is Python 3\.9\. Change or clear/);
+  assert.match(
+    await search(context, programs, { setting: "~/python" }),
+    /"~\/python" is Python 3\.9\. Change or clear/,
+  );
   assert.match(await search(context, programs, { setting: "~/absent" }), /"~\/absent" does not exist/);
   assert.match(await search(context, programs, { setting: "absent" }), /"absent" was not found/);
 });
@@ -81,7 +85,10 @@ test("says what to do when there is none", async (context) => {
 test("an untrusted workspace has no say", async (context) => {
   const programs = { "work/.venv/python3": python(12), "chosen/python": python(12), "first/python3": python(11) };
   assert.equal(await search(context, programs), "work/.venv/python3");
-  assert.equal(await search(context, programs, { trusted: false, chosenByExtension: "chosen/python" }), "first/python3");
+  assert.equal(
+    await search(context, programs, { trusted: false, chosenByExtension: "chosen/python" }),
+    "first/python3",
+  );
   assert.match(await search(context, programs, { trusted: false, setting: ".venv/python3" }), /trust the workspace/);
 });
 

@@ -57,15 +57,25 @@ highlights(
   },
 );
 
-highlights(
-  "inline lists and maps",
-  ['  pass: [card, "due date", {limit: 3}] # few'],
-  { card: PLAIN, "due date": QUOTED, limit: KEY, 3: NUMBER, "# few": COMMENT },
-);
+highlights("inline lists and maps", ['  pass: [card, "due date", {limit: 3}] # few'], {
+  card: PLAIN,
+  "due date": QUOTED,
+  limit: KEY,
+  3: NUMBER,
+  "# few": COMMENT,
+});
 
 highlights(
   "whole-line and trailing comments",
-  ["# top", "MEMORY: # a", "  - card # b", "    // c", "    SCOPE: user #d", '    note: "x" # e', "    WHEN: n > 1 // f"],
+  [
+    "# top",
+    "MEMORY: # a",
+    "  - card # b",
+    "    // c",
+    "    SCOPE: user #d",
+    '    note: "x" # e',
+    "    WHEN: n > 1 // f",
+  ],
   {
     "# top": COMMENT,
     "# a": COMMENT,
@@ -127,7 +137,12 @@ highlights(
 
 highlights(
   "conditions, also over several lines",
-  ["  - WHEN: card IS NOT SET OR LENGTH(loans) >= 5", "      AND title contains 'atlas'", "    EXIT_WHEN: >-", "      done"],
+  [
+    "  - WHEN: card IS NOT SET OR LENGTH(loans) >= 5",
+    "      AND title contains 'atlas'",
+    "    EXIT_WHEN: >-",
+    "      done",
+  ],
   {
     card: VARIABLE,
     "IS NOT SET": WORD_OPERATOR,
@@ -148,15 +163,20 @@ highlights(
   { REQUIRE: KEYWORD, "BEFORE calling": KEYWORD, HANDOFF: KEYWORD, Fines: AGENT, total: VARIABLE, "=": OPERATOR },
 );
 
-highlights(
-  "a verb inside a message is prose",
-  ["  note: Please COMPLETE the form", "  GOAL: COMPLETE every loan"],
-  { "Please COMPLETE the form": PLAIN, "COMPLETE every loan": PLAIN },
-);
+highlights("a verb inside a message is prose", ["  note: Please COMPLETE the form", "  GOAL: COMPLETE every loan"], {
+  "Please COMPLETE the form": PLAIN,
+  "COMPLETE every loan": PLAIN,
+});
 
 highlights(
   "tool signatures",
-  ["TOOLS:", "  find(title: string, limit?: number = 5) -> {hits: Book[]}", "    method: GET", "  ping() -> boolean"],
+  [
+    "TOOLS:",
+    "  find(title: string, limit?: number = 5) -> {hits: Book[]}",
+    "    method: GET",
+    "  ping()",
+    "    -> {up: boolean}",
+  ],
   {
     find: FUNCTION,
     title: "variable.parameter",
@@ -167,6 +187,7 @@ highlights(
     Book: "support.type",
     method: KEY,
     ping: FUNCTION,
+    boolean: "support.type",
   },
 );
 
@@ -184,7 +205,16 @@ highlights(
     "MEMORY:",
     "  session:",
   ],
-  { steps: KEY, greet: STEP, options: KEY, finish: STEP, params: KEY, COMPLETE: KEYWORD, MEMORY: SECTION, session: KEY },
+  {
+    steps: KEY,
+    greet: STEP,
+    options: KEY,
+    finish: STEP,
+    params: KEY,
+    COMPLETE: KEYWORD,
+    MEMORY: SECTION,
+    session: KEY,
+  },
 );
 
 for (const unfinished of ['a: "open', "a: [1, {b", 'a: "{{x', "WHEN: f('", "find(a: "]) {

@@ -2,14 +2,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { Grant, Route } from "../src/graph/protocol";
 import { routeLines } from "../webview/captions";
-import type { Point } from "../webview/geometry";
+import type { Box, Point } from "../webview/geometry";
 import { place } from "../webview/layout";
 
 const BOX = { width: 100, height: 40 };
 
-function touches(point: Point | undefined, centre: Point | undefined): boolean {
-  assert.ok(point && centre);
-  return Math.abs(point.x - centre.x) <= BOX.width / 2 && Math.abs(point.y - centre.y) <= BOX.height / 2;
+function touches(point: Point | undefined, box: Box | undefined): boolean {
+  assert.ok(point && box);
+  return Math.abs(point.x - box.x) <= box.width / 2 && Math.abs(point.y - box.y) <= box.height / 2;
 }
 
 for (const direction of ["LR", "TB"] as const) {

@@ -17,8 +17,12 @@ export function draw(scene: SVGGElement, graph: AgentGraph, direction: Direction
   const lineLayer = add(scene, "g", { "aria-hidden": "true" });
   const names = new Map(graph.nodes.map(({ id, name }) => [id, name]));
 
+  // Cycles are broken in this order, so supervisors end up at the start of the picture.
+  const supervisorsFirst = graph.nodes.toSorted(
+    (a, b) => Number(b.kind === "supervisor") - Number(a.kind === "supervisor"),
+  );
   // Each agent is followed by its routes, which is the order that Tab takes.
-  const agents = graph.nodes.map((agent) => {
+  const agents = supervisorsFirst.map((agent) => {
     const group = addControl(scene, `agent ${agent.kind}`, describeAgent(agent), agent.location, open);
     const size = addBox(group, agentLines(agent), AGENT_PADDING);
     const routes = graph.edges
@@ -36,7 +40,9 @@ export function draw(scene: SVGGElement, graph: AgentGraph, direction: Direction
   const routes = agents.flatMap((agent) => agent.routes);
   const placement = place(new Map(agents.map(({ id, size }) => [id, size])), routes, direction);
   for (const { id, group } of agents) {
-    moveTo(group, placement.boxes.get(id));
+    const box = placement.boxes.get(id);
+    moveTo(group, box);
+    sizeFrame(group, box);
   }
   routes.forEach(({ look, description, control, box, location }, index) => {
     const placed = placement.links[index];
@@ -80,7 +86,7 @@ function addBox(parent: SVGGElement, lines: Line[], padding: Point): Size {
   if (lines.length === 0) {
     return { width: 0, height: 0 };
   }
-  const frame = add(parent, "rect");
+  add(parent, "rect");
   const widths = lines.map(({ text, style }, index) => {
     const element = add(parent, "text", { class: style, y: (index - (lines.length - 1) / 2) * LINE_HEIGHT });
     element.textContent = text;
@@ -88,8 +94,14 @@ function addBox(parent: SVGGElement, lines: Line[], padding: Point): Size {
   });
   const width = Math.ceil(Math.max(...widths)) + 2 * padding.x;
   const height = lines.length * LINE_HEIGHT + 2 * padding.y;
-  setAttributes(frame, { x: -width / 2, y: -height / 2, width, height });
+  sizeFrame(parent, { width, height });
   return { width, height };
+}
+
+function sizeFrame(parent: SVGGElement, { width, height }: Size = { width: 0, height: 0 }): void {
+  for (const frame of parent.querySelectorAll("rect")) {
+    setAttributes(frame, { x: -width / 2, y: -height / 2, width, height });
+  }
 }
 
 function addWire(parent: Element, look: string, description: string, d: string): SVGGElement {
@@ -100,16 +112,19 @@ function addWire(parent: Element, look: string, description: string, d: string):
   return wire;
 }
 
-function highlightTogether(...elements: SVGGElement[]): void {
+function highlightTogether(control: SVGGElement, wire: SVGGElement): void {
+  const both = [control, wire];
   const update = () => {
-    const active = elements.some((element) => element.matches(":hover, :focus-visible"));
-    elements.forEach((element) => element.classList.toggle("active", active));
+    const active = both.some((element) => element.matches(":hover, :focus-visible"));
+    both.forEach((element) => element.classList.toggle("active", active));
   };
-  for (const element of elements) {
-    for (const event of ["pointerenter", "pointerleave", "focus", "blur"]) {
-      element.addEventListener(event, update);
-    }
+  for (const element of both) {
+    element.addEventListener("pointerenter", update);
+    element.addEventListener("pointerleave", update);
   }
+  // Not on the wire: a focus listener would make it a tab stop of its own.
+  control.addEventListener("focus", update);
+  control.addEventListener("blur", update);
 }
 
 function moveTo(element: Element, { x, y }: Point = { x: 0, y: 0 }): void {

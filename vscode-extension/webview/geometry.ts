@@ -8,6 +8,9 @@ export interface Point {
   y: number;
 }
 
+/** `x` and `y` are the centre. */
+export type Box = Point & Size;
+
 /** Whether routes run left to right, or top to bottom. */
 export type Direction = "LR" | "TB";
 
@@ -21,8 +24,11 @@ export function curveThrough(points: Point[], direction: Direction): string {
       if (!last) {
         return `M${pair(along, across)}`;
       }
-      const bend = along === last.along ? along + Math.abs(across - last.across) * 0.7 : (along + last.along) / 2;
-      return `C${pair(bend, last.across)} ${pair(bend, across)} ${pair(along, across)}`;
+      const turnsBack = along === last.along;
+      // Short handles keep the lines of a fan apart.
+      const handle = turnsBack ? Math.abs(across - last.across) * 0.7 : (along - last.along) * 0.3;
+      const arrival = turnsBack ? along + handle : along - handle;
+      return `C${pair(last.along + handle, last.across)} ${pair(arrival, across)} ${pair(along, across)}`;
     })
     .join("");
 }

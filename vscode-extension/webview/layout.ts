@@ -1,7 +1,7 @@
 /** Places agents and routes, given the sizes of their boxes. */
 
 import { Graph, layout, type EdgeLabel, type GraphLabel, type NodeLabel } from "@dagrejs/dagre";
-import type { Direction, Point, Size } from "./geometry";
+import type { Box, Direction, Point, Size } from "./geometry";
 
 export interface Link {
   source: string;
@@ -9,13 +9,11 @@ export interface Link {
   label: Size;
 }
 
-/** `boxes` and `label` are centres. */
 export interface Placement {
-  boxes: Map<string, Point>;
+  /** A box grows where its lines need the room. */
+  boxes: Map<string, Box>;
   links: { points: Point[]; label: Point }[];
 }
-
-type Box = Point & Size;
 
 /** A link, and where it crosses each column between its agents; a self-edge has only its label's column. */
 interface Lane {
@@ -33,14 +31,15 @@ const ARROW_LENGTH = 10;
 
 export function place(sizes: Map<string, Size>, links: Link[], direction: Direction): Placement {
   // All below works left to right; top to bottom is its mirror image.
-  const turnSize = (size: Size) => (direction === "LR" ? size : { width: size.height, height: size.width });
+  const turnSize = ({ width, height }: Size) =>
+    direction === "LR" ? { width, height } : { width: height, height: width };
   const turnPoint = ({ x, y }: Point) => (direction === "LR" ? { x, y } : { x: y, y: x });
   const { boxes, lanes } = arrange(
     new Map([...sizes].map(([id, size]) => [id, turnSize(size)])),
     links.map((link) => ({ ...link, label: turnSize(link.label) })),
   );
   return {
-    boxes: new Map([...boxes].map(([id, box]) => [id, turnPoint(box)])),
+    boxes: new Map([...boxes].map(([id, box]) => [id, { ...turnPoint(box), ...turnSize(box) }])),
     links: connect([...boxes.values()], lanes).map(({ points, label }) => ({
       points: points.map(turnPoint),
       label: turnPoint(label),
@@ -48,17 +47,20 @@ export function place(sizes: Map<string, Size>, links: Link[], direction: Direct
   };
 }
 
-/** dagre tangles parallel edges and self-edges, so it gets one edge for each pair of agents, as wide as all its lanes. */
+/** dagre tangles parallel edges, so it gets one edge for each pair of agents, as wide as all its lanes. */
 function arrange(sizes: Map<string, Size>, links: Link[]): { boxes: Map<string, Box>; lanes: Lane[] } {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
-  graph.setGraph({ rankdir: "LR", nodesep: 24, edgesep: 16, ranksep: 72 });
+  graph.setGraph({ rankdir: "LR", nodesep: 30, edgesep: 20, ranksep: 84 });
 
   // dagre keeps nodes in plain objects, where an agent called `constructor` would not be safe.
   const keys = new Map([...sizes.keys()].map((id, index) => [id, `box${index}`]));
   const key = (id: string) => keys.get(id) ?? "";
   const box = (id: string) => graph.node(key(id)) as Box;
   for (const [id, size] of sizes) {
-    graph.setNode(key(id), { ...size });
+    const leaving = links.filter(({ source }) => source === id).length;
+    const arriving = links.filter(({ target }) => target === id).length;
+    const room = Math.max(leaving, arriving) * PORT_GAP + LANE_GAP;
+    graph.setNode(key(id), { width: size.width, height: Math.max(size.height, room) });
   }
 
   const shares = links.map((link) => {
@@ -99,10 +101,10 @@ function connect(boxes: Box[], lanes: Lane[]): Placement["links"] {
   }
   const columnEdge = (x: number, side: number) => x + (side * (columnWidths.get(x) ?? 1)) / 2;
   const ports = new Ports();
-  const leave = (box: Box, towards: Point) => {
+  const attach = (box: Box, towards: Point, straight: number) => {
     const side = Math.sign(towards.x - box.x);
     const port = ports.reserve(box, side, towards.y);
-    return () => [port(), { x: columnEdge(box.x, side) + side * ARROW_LENGTH, y: port().y }];
+    return () => [port(), { x: columnEdge(box.x, side) + side * straight, y: port().y }];
   };
 
   const plans = lanes.map(({ source, target, stops, label }) => {
@@ -111,7 +113,9 @@ function connect(boxes: Box[], lanes: Lane[]): Placement["links"] {
       source === target
         ? turnAround(label, columnEdge(label.x, -1))
         : stops.flatMap(({ x, y }) => [-heading, heading].map((side) => ({ x: columnEdge(x, side), y })));
-    return { start: leave(source, way[0] ?? label), way, end: leave(target, way.at(-1) ?? label), label };
+    const start = attach(source, way[0] ?? label, 1);
+    const end = attach(target, way.at(-1) ?? label, ARROW_LENGTH);
+    return { start, way, end, label };
   });
   return plans.map(({ start, way, end, label }) => ({ points: [...start(), ...way, ...end().reverse()], label }));
 }

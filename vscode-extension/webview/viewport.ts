@@ -78,7 +78,10 @@ export class Viewport {
     const box = element.getBoundingClientRect();
     const room = this.canvas.getBoundingClientRect();
     if (box.left < room.left || box.right > room.right || box.top < room.top || box.bottom > room.bottom) {
-      this.pan((room.left + room.right - box.left - box.right) / 2, (room.top + room.bottom - box.top - box.bottom) / 2);
+      this.pan(
+        (room.left + room.right - box.left - box.right) / 2,
+        (room.top + room.bottom - box.top - box.bottom) / 2,
+      );
     }
   }
 

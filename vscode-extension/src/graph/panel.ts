@@ -71,7 +71,8 @@ export class GraphPanel {
 
   private async currentContent(): Promise<ToWebview> {
     try {
-      const graph = this.file && (await this.server.request<AgentGraph | null>("abl/graph", { uri: this.file.toString() }));
+      const graph =
+        this.file && (await this.server.request<AgentGraph | null>("abl/graph", { uri: this.file.toString() }));
       return graph?.nodes.length
         ? { type: "graph", graph }
         : { type: "notice", text: "No agents to show. Open a file that declares an AGENT or a SUPERVISOR." };

@@ -4,7 +4,9 @@ import * as vscode from "vscode";
 
 export function traceChannel(output: vscode.LogOutputChannel): vscode.LogOutputChannel {
   const level = () =>
-    vscode.workspace.getConfiguration("abl").get("trace.server") === "off" ? vscode.LogLevel.Off : vscode.LogLevel.Trace;
+    vscode.workspace.getConfiguration("abl").get("trace.server") === "off"
+      ? vscode.LogLevel.Off
+      : vscode.LogLevel.Trace;
   return {
     ...output,
     get logLevel() {
