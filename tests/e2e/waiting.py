@@ -1,0 +1,33 @@
+"""Waiting for what Playwright cannot watch."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+TIMEOUT_SECONDS = 30
+
+T = TypeVar("T")
+
+
+def wait_until(condition: Callable[[], T | None], what: str) -> T:
+    """Returns the condition's first true value."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"Gave up waiting for {what}.")
+        time.sleep(0.05)
+    return value
+
+
+def repeat_until(action: Callable[[], object], outcome: Callable[[float], object], what: str) -> None:
+    """For keys that do nothing until the server is ready. `outcome` asserts, within the milliseconds given."""
+
+    def attempt() -> bool:
+        action()
+        with suppress(AssertionError):
+            outcome(2000)
+            return True
+        return False
+
+    wait_until(attempt, what)
