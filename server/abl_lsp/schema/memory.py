@@ -98,13 +98,9 @@ _REMEMBER = Key(
             ),
             required="missing-key",
         ),
-        Key("TTL", 'How long the value is kept, such as `"30d"`.', PLAIN),
+        Key("TTL", 'How long the value is kept, such as `"30d"`.', PLAIN, tag="lifetime"),
     ),
     snippet="- WHEN: ${1:name} IS SET\n  STORE: ${1:name} -> ${2:user.name}",
-)
-_EVENTS = (
-    "Use session:start, session:end, agent:NAME:before, agent:NAME:after, tool:NAME:after, entity:NAME:extracted, "
-    "step:enter:NAME or step:exit:NAME."
 )
 _RECALL = Key(
     "",
@@ -113,8 +109,9 @@ _RECALL = Key(
         Key(
             "ON",
             "The event that loads them.",
-            phrase("event", "session:start session:end", "unknown-recall-event", otherwise=_EVENTS),
+            phrase("event", "session:start session:end", None),
             required="missing-key",
+            tag="recall-event",
         ),
         Key("ACTION", "How they reach the agent.", choice("inject_context load_memory prompt_llm")),
         listing("PATHS", "The persistent paths to load.", READS),

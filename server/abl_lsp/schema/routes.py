@@ -121,7 +121,7 @@ HANDOFF = Key(
             Key(
                 "ON_FAILURE",
                 "What to do if the target cannot be reached.",
-                phrase("action", _FAILURE, "INVALID_HANDOFF_FAILURE_ACTION"),
+                phrase("action", _FAILURE, "INVALID_HANDOFF_FAILURE_ACTION")._replace(prose=True),
             ),
             *_REACH,
             Key("ASYNC", "Do not wait for a remote agent.", BOOLEAN),

@@ -1,0 +1,81 @@
+"""The agents that a unit sends work to from outside its route lists, and the ones that a project lacks."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from abl_lsp.model.routes import Route
+from abl_lsp.model.unit import Unit, derived
+from abl_lsp.project.project import View
+from abl_lsp.rules.findings import ERROR, WARNING, Severity
+from abl_lsp.rules.half_typed import may_hold
+from abl_lsp.schema.values import Kind, Role
+from abl_lsp.syntax.source import Place
+from abl_lsp.syntax.tree import Node
+
+RETURN_TO_PARENT = "__return_to_parent__"
+# The tags of the places that a transfer can be written in, and what to call each.
+SITES = {
+    "action-handler": "an action handler",
+    "digression": "a digression",
+    "error-handler": "an error handler",
+    "hook": "a hook",
+    "tool-reaction": "a tool's reaction",
+    "constraint": "a constraint",
+    "routing-rule": "a routing rule",
+    "escalate": "an escalation",
+    "on-start": "ON_START",
+    "step": "a step",
+}
+
+
+class Transfer(NamedTuple):
+    """A handoff or delegation written as an action."""
+
+    # `handoff` or `delegate`, as for a route.
+    kind: str
+    target: str
+    place: Place
+    # A key of SITES.
+    site: str
+
+
+@derived
+def transfers(unit: Unit) -> list[Transfer]:
+    found = []
+    for use in unit.occurrences(Kind.AGENT):
+        site = use.node.enclosing(*SITES)
+        is_dropped = use.node.spec is not None and use.node.spec.flag is not None
+        if use.role is Role.READ and site is not None and not is_dropped and use.name != RETURN_TO_PARENT:
+            verb = use.node.part("handoff_verb")
+            kind = "delegate" if (verb.text if verb else use.node.name) == "DELEGATE" else "handoff"
+            found.append(Transfer(kind, use.name, use.place, site.tag))
+    return found
+
+
+def lone_route(node: Node) -> Route:
+    """A route as far as its own entry tells: without its grants, and with no alias resolved."""
+    return Route(node, node.get("TO"), [])
+
+
+def may_be_remote(route: Route) -> bool:
+    remote = route.node.child("REMOTE")
+    location = route.node.child("LOCATION") or (remote.child("location") if remote else None)
+    is_unclear = location is not None and location.value.lower() != "local"
+    return route.is_remote or is_unclear or may_hold(route.node, "LOCATION", "ENDPOINT", "REMOTE")
+
+
+def is_schema(returns: Node) -> bool:
+    """Whether a delegate's RETURNS gives each field a type, and so copies nothing."""
+    return all(field.parts and field.part("target") is None for field in returns.children if field.key)
+
+
+def is_missing(view: View, agent: str) -> bool:
+    """Whether it is certain that no file of the project declares the agent."""
+    is_known = bool(view.agents(agent)) or agent in view.config.external_agents
+    return not is_known and view.is_complete and not view.has_unreadable_file
+
+
+def project_severity(view: View) -> Severity:
+    """Without a manifest, the folder may hold a part of a project or several."""
+    return ERROR if view.is_marked else WARNING

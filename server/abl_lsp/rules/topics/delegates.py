@@ -1,0 +1,149 @@
+"""DELEGATE entries, as far as the caller's own file decides them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from abl_lsp.model.memory import memory
+from abl_lsp.model.unit import Unit, derived
+from abl_lsp.project.project import View
+from abl_lsp.rules import edits
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
+from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
+from abl_lsp.rules.targets import Transfer, is_missing, is_schema, lone_route, transfers
+from abl_lsp.rules.topics.vocabulary import IGNORED_KEY, MISREAD_VALUE, MISSING_KEY
+from abl_lsp.rules.wording import quote
+from abl_lsp.syntax.tree import Node
+
+INVALID_FAILURE_ACTION = Code(
+    "INVALID_DELEGATE_FAILURE_ACTION",
+    ERROR,
+    "A delegate's ON_FAILURE is not one of its three actions.",
+    "It takes CONTINUE, ESCALATE, or RESPOND with or without a text. A delegation cannot be retried.",
+    """
+      DELEGATE:
+        - TO: Billing
+    -     ON_FAILURE: RETRY 2
+    +     ON_FAILURE: ESCALATE
+    """,
+)
+INVALID_TIMEOUT_SYNTAX = Code(
+    "INVALID_TIMEOUT_SYNTAX",
+    ERROR,
+    "A delegate's TIMEOUT is not a duration.",
+    "Write a number followed by `ms`, `s` or `m`. A number alone counts milliseconds.",
+    """
+      DELEGATE:
+        - TO: Billing
+    -     TIMEOUT: 20 seconds
+    +     TIMEOUT: 20s
+    """,
+)
+CEL_IN_INPUT_MAPPING = Code(
+    "CEL_IN_INPUT_MAPPING",
+    WARNING,
+    "A value of INPUT is an expression.",
+    "INPUT looks each value up as a name or a dotted path, and works nothing out. SET a variable first and send that.",
+    """
+    + ON_START:
+    +   SET: gross = session.net + session.tax
+      DELEGATE:
+        - TO: Billing
+          INPUT:
+    -       amount: session.net + session.tax
+    +       amount: gross
+    """,
+)
+USE_RESULT_NOT_A_NAME = Code(
+    "use-result-not-a-name",
+    WARNING,
+    "USE_RESULT holds a sentence.",
+    """It names the variable that takes the result. Older samples put instructions there; they compile, and the result
+    is stored nowhere. Advice for the model belongs in INSTRUCTIONS.""",
+    """
+      DELEGATE:
+        - TO: Billing
+    -     USE_RESULT: "Read the total out to the caller"
+    +     USE_RESULT: invoice
+    """,
+)
+REMOTE_DELEGATE = Code(
+    "remote-delegate",
+    WARNING,
+    "A delegation goes to a remote agent.",
+    """The reference allows it, but the guides say that it compiles and then fails to find the agent. A remote HANDOFF
+    with `RETURN: true` does the same work.""",
+    """
+    - DELEGATE:
+    + HANDOFF:
+        - TO: Courier
+          ENDPOINT: "https://courier.example/a2a"
+    +     RETURN: true
+    """,
+)
+
+_COMPUTED = ("binary", "call", "method", "prefix", "test", "choice")
+
+
+@entry_rule("delegate-input")
+def input_is_a_path(field: Node) -> Iterator[Finding]:
+    if any(parsed.tree is not None and parsed.tree.kind in _COMPUTED for parsed in field.expressions):
+        message = f"INPUT takes a name or a dotted path, so {quote(field.key)} gets no value. SET a variable first."
+        yield CEL_IN_INPUT_MAPPING.at(field.source.place, message)
+
+
+@entry_rule("use-result")
+def result_has_a_name(holder: Node) -> Iterator[Finding]:
+    if len(holder.value.split(maxsplit=1)) > 1:
+        yield USE_RESULT_NOT_A_NAME.at(
+            holder.key_place,
+            f"{holder.key} takes the name of a variable. With a sentence, the result is stored nowhere.",
+            lambda: [Fix("Remove it, and use 'delegate_result'", edits.remove(holder))],
+        )
+
+
+@entry_rule("delegate")
+def target_is_local(node: Node) -> Iterator[Finding]:
+    marker = node.child("LOCATION", "REMOTE", "ENDPOINT")
+    if marker is not None and lone_route(node).is_remote:
+        message = "A remote delegation compiles and then fails to find its agent. Use HANDOFF with 'RETURN: true'."
+        yield REMOTE_DELEGATE.at(marker.key_place, message)
+
+
+@entry_rule("delegate-context")
+def context_is_for_handoffs(context: Node) -> Iterator[Finding]:
+    # Grants in it have a finding and a fix of their own.
+    if any(child.spec is not None and child.tag != "grants" for child in context.children):
+        message = (
+            f"{quote(context.key)} is dropped from a DELEGATE entry. Send values with INPUT, and text with PURPOSE."
+        )
+        yield IGNORED_KEY.at(context.key_place, message)
+
+
+@agent_rule()
+def returns_is_no_schema_by_accident(unit: Unit) -> Iterator[Finding]:
+    for route in unit.nodes("delegate"):
+        returns = route.child("RETURNS")
+        for field in returns.children if returns is not None and is_schema(returns) else ():
+            if field.value[:1].isupper() and field.value in memory(unit):
+                message = (
+                    f"{quote(field.value)} is read as a type, so nothing is copied. Name the variable in lower case."
+                )
+                yield MISREAD_VALUE.at(field.value_place, message)
+
+
+@derived
+def _starts_without_entry(unit: Unit) -> list[Transfer]:
+    listed = {route.get("TO") for route in unit.nodes("delegate")}
+    if not unit.nodes("start-delegate") or any(section in ("DELEGATE", "") for section, _ in unit.unread()):
+        return []
+    starts = (transfer for transfer in transfers(unit) if (transfer.kind, transfer.site) == ("delegate", "on-start"))
+    return [transfer for transfer in starts if not transfer.target.startswith(tuple(listed))]
+
+
+@project_rule(needs_whole_project=False)
+def start_delegate_has_an_entry(unit: Unit, view: View) -> Iterator[Finding]:
+    for transfer in _starts_without_entry(unit):
+        if not is_missing(view, transfer.target):
+            message = f"{quote(transfer.target)} has no entry under DELEGATE, which a delegation at the start needs."
+            yield MISSING_KEY.at(transfer.place, message)
