@@ -18,13 +18,13 @@ from abl_lsp.schema.values import (
 )
 from abl_lsp.schema.voice import REPLY_VOICE
 
-_ASSIGNMENT = Key("", "`name = value`.", phrase("assignment", otherwise="Write `name = value`."), tag="assignment")
+ASSIGNMENT = Key("", "`name = value`.", phrase("assignment", otherwise="Write `name = value`."), tag="assignment")
 SET = Key(
     "SET",
     "Assign variables, as `name = value` on this line or one per line below.",
-    _ASSIGNMENT.value,
-    line=_ASSIGNMENT,
-    item=_ASSIGNMENT,
+    ASSIGNMENT.value,
+    line=ASSIGNMENT,
+    item=ASSIGNMENT,
     named=free_form("", "A variable and its new value.", value=EXPRESSION, names=WRITES, tag="assignment"),
     tag="set",
     repeats=True,
@@ -70,8 +70,10 @@ REPLY = (RESPOND, MESSAGE_KEY, MODEL_CONTEXT, REPLY_VOICE, RICH_CONTENT, ACTIONS
 TRANSITION = phrase("transition", "COMPLETE ESCALATE HANDOFF", kind=Kind.STEP)._replace(
     also=("CONTINUE", "RETRY", "GOTO", "DELEGATE", "RESUME")
 )
-THEN = Key("THEN", "Where to go next: a step, COMPLETE or ESCALATE.", TRANSITION)
-GOTO = Key("GOTO|TRANSITION", "Go to a step.", TRANSITION._replace(choices=(), also=("COMPLETE", "ESCALATE")))
+THEN = Key("THEN", "Where to go next: a step, COMPLETE or ESCALATE.", TRANSITION, tag="transition")
+GOTO = Key(
+    "GOTO|TRANSITION", "Go to a step.", TRANSITION._replace(choices=(), also=("COMPLETE", "ESCALATE")), tag="transition"
+)
 
 RETURN = Key(
     "RETURN|EXPECT_RETURN", "`true` brings the conversation back here when the target is done.", STRICT_BOOLEAN

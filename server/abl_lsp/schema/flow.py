@@ -41,7 +41,7 @@ _BRANCH = Key(
 
 
 def _outcome(name: str, help: str) -> Key:
-    return Key(name, help, TRANSITION._replace(prose=True), _OUTCOME_KEYS, item=_BRANCH, repeats=True)
+    return Key(name, help, TRANSITION._replace(prose=True), _OUTCOME_KEYS, item=_BRANCH, tag="outcome", repeats=True)
 
 
 _INTENT = Key("INTENT", "What the user wants, as one snake_case name.", PLAIN, required="missing-key")
@@ -60,7 +60,6 @@ _DIGRESSION_ACTIONS = (
 _DIGRESSION_ACTION = Key(
     "", "One action.", keys=(*_DIGRESSION_ACTIONS, WITH.but(hidden=True), AS.but(hidden=True)), unknown="E261"
 )
-_DASHLESS = Flag("E260", "needs a dash: each action of a DO list is an item.")
 _DIGRESSION = Key(
     "",
     "A side request that may interrupt the flow.",
@@ -71,7 +70,7 @@ _DIGRESSION = Key(
         Key(
             "DO",
             "Actions, run in order. RESUME, GOTO or HANDOFF comes last.",
-            keys=[key.but(flag=_DASHLESS) for key in _DIGRESSION_ACTIONS],
+            keys=[key.but(tag="dashless-action", hidden=True) for key in _DIGRESSION_ACTIONS],
             item=_DIGRESSION_ACTION,
             unknown="E260",
             tag="digression-do",
@@ -126,9 +125,10 @@ STEP = Key(
             "The session variables that the model may write: `true`, `false` or a list.",
             READS,
             value=BOOLEAN._replace(code=None),
+            tag="context-updates",
         ),
         Key("MAX_ATTEMPTS", "How often the step may run before ON_EXHAUSTED.", number(1, integer=True)),
-        Key("ON_EXHAUSTED", "Where to go when the attempts are spent.", TRANSITION),
+        Key("ON_EXHAUSTED", "Where to go when the attempts are spent.", TRANSITION, tag="transition"),
         *REPLY,
         CAROUSEL,
         Key("PRESENT", "Said before the step's questions.", TEMPLATE),
@@ -143,7 +143,12 @@ STEP = Key(
         CLEAR,
         LOG,
         DO,
-        Key("CHECK", "Go on only if this holds; otherwise ON_FAIL. Runs before the step's GATHER and CALL.", CONDITION),
+        Key(
+            "CHECK",
+            "Go on only if this holds; otherwise ON_FAIL. Runs before the step's GATHER and CALL.",
+            CONDITION,
+            tag="check",
+        ),
         _TRANSFORM,
         AWAIT_ATTACHMENT,
         SECURE_INPUT,
@@ -151,7 +156,7 @@ STEP = Key(
             "RESOLVE_SIP_DESTINATION",
             "Look up where a call is to be transferred.",
             keys=(
-                Key("FROM_WORKFLOW", "The workflow tool that knows.", refers(Kind.TOOL)),
+                Key("FROM_WORKFLOW", "The workflow tool that knows.", refers(Kind.TOOL), tag="project-tool"),
                 Key("FROM_MEMORY", "The variable that knows.", READS),
                 Key("TIMEOUT_MS", "How long to wait.", NUMBER),
             ),
@@ -161,8 +166,8 @@ STEP = Key(
         _outcome("ON_SUCCESS", "What follows a successful call."),
         _outcome("ON_FAIL", "What follows a failed CHECK or call."),
         _outcome("ON_FAILURE", "What follows a failed call."),
-        Key("ON_RESULT", "Branches on the values at hand.", item=_BRANCH),
-        Key("ON_INPUT", "Branches on the user's message, `input`.", item=_BRANCH),
+        Key("ON_RESULT", "Branches on the values at hand.", item=_BRANCH, tag="branches"),
+        Key("ON_INPUT", "Branches on the user's message, `input`.", item=_BRANCH, tag="branches"),
         Key("DIGRESSIONS", "Side requests allowed in this step.", item=_DIGRESSION),
         Key("SUB_INTENTS", "Side requests answered within this step.", item=_SUB_INTENT),
         Key(

@@ -19,11 +19,8 @@ from abl_lsp.schema.values import (
 )
 from abl_lsp.schema.voice import FREE_STANDING_VOICE, IGNORED_DELIVERY, REPLY_VOICE
 
-_START_SET = SET.but(
-    value=phrase("assignment", code="E393", otherwise="Write `name = value`."),
-    line=SET.line and SET.line.but(value=phrase("assignment", code="E393", otherwise="Write `name = value`.")),
-    tag="start-set",
-)
+_START_ASSIGNMENT = actions.ASSIGNMENT.but(value=phrase("assignment", code="E393", otherwise="Write `name = value`."))
+_START_SET = SET.but(value=_START_ASSIGNMENT.value, line=_START_ASSIGNMENT, item=_START_ASSIGNMENT, tag="start-set")
 _START_HANDOFF = HANDOFF.but(value=refers(Kind.AGENT, "W388"), tag="start-handoff")
 _DROPPED = Flag(
     "W381", "is dropped from the DO list of a start branch, which takes SET, CALL, HANDOFF and language actions."
@@ -46,7 +43,6 @@ _BRANCH_ACTION = Key(
     ),
     unknown="W380",
 )
-_IN_DO = Flag("E380", "must be an item of the branch's DO list.")
 _BRANCH = Key(
     "",
     "One welcome. The first branch that matches is used.",
@@ -55,11 +51,12 @@ _BRANCH = Key(
         Key("ELSE", "Applies when no branch above does.", bare=True),
         *REPLY,
         Key("DO", "What to do after this welcome.", item=_BRANCH_ACTION, unknown="W380", tag="start-branch-do"),
-        SET.but(flag=_IN_DO, tag="start-branch-action"),
-        CALL.but(flag=_IN_DO, tag="start-branch-action"),
+        *(key.but(tag="start-branch-action", hidden=True) for key in (SET, CALL, WITH, AS)),
     ),
+    tag="start-branch",
     snippet='- IF: $1\n  RESPOND: "$2"',
 ).extended(FREE_STANDING_VOICE)
+_NOT_IN_A_LIST = Flag("ignored-key", "is dropped from this list. Write it directly below ON_START.")
 _BESIDE_CALL = tuple(key.but(hidden=True, tag="beside-call") for key in (WITH, AS))
 
 ON_START = Key(
@@ -73,13 +70,13 @@ ON_START = Key(
         *_BESIDE_CALL,
         Key("WHEN", "Belongs below CALL.", CONDITION, hidden=True, tag="beside-call"),
         *LANGUAGE_ACTIONS,
-        Key("BRANCHES", "Different welcomes for different cases.", item=_BRANCH),
+        Key("BRANCHES", "Different welcomes for different cases.", item=_BRANCH, tag="branches"),
         _START_HANDOFF,
         DELEGATE.but(tag="start-delegate"),
         Key(
             "DO",
             "A list that holds the one handoff made at the start.",
-            item=actions.ACTION.extended(_START_HANDOFF),
+            item=actions.ACTION.extended(_START_HANDOFF, DELEGATE.but(tag="", flag=_NOT_IN_A_LIST)),
             hidden=True,
         ),
     ),
@@ -120,7 +117,9 @@ _HOOK = Key(
 def _voice_hook(name: str, help: str, code: str) -> Key:
     silent = Flag(code, "is not allowed: this hook cannot reply.", remove=True)
     replies = [key.but(flag=silent) for key in (RESPOND, RICH_CONTENT, ACTIONS)]
-    branch = Key("WHEN", "", condition(None), (*replies, *LANGUAGE_ACTIONS), hidden=True, tag="hook-branch")
+    branch = Key(
+        "WHEN", "", condition(None), (*replies, *LANGUAGE_ACTIONS), hidden=True, repeats=True, tag="hook-branch"
+    )
     hidden = [key.but(hidden=True) for key in (CLEAR, *LANGUAGE_ACTIONS)]
     return Key(name, help, keys=(CALL, SET, HANDOFF, _CRITICAL, branch, *replies, *hidden), bulleted=True, tag="hook")
 
@@ -147,12 +146,9 @@ HOOKS = Key(
     split=True,
 )
 
-_ERROR_TYPES = choice(
-    "default llm_error tool_error routing_error validation_error timeout_error unknown_error",
-    "ON_ERROR_HANDLER_TYPE_DRIFT",
-    otherwise="This handler never runs.",
-)
-_SUBTYPE = suggest("rate_limit auth_failure network_error tool_timeout max_retries_exceeded")
+ERROR_TYPES = suggest("default llm_error tool_error routing_error validation_error timeout_error unknown_error")
+TOOL_ERROR_CAUSES = ("rate_limit", "auth_failure", "network_error", "tool_timeout")
+_SUBTYPE = suggest(" ".join((*TOOL_ERROR_CAUSES, "max_retries_exceeded")))
 _RECOVERY = phrase(
     "action",
     "CONTINUE COMPLETE ESCALATE HANDOFF RETRY_STEP BACKTRACK",
@@ -182,8 +178,8 @@ _HANDLER = Key(
 ON_ERROR = Key(
     "ON_ERROR",
     "What to do when something fails, by type of error.",
-    named=_HANDLER.but(names=_ERROR_TYPES),
-    item=_HANDLER.extended(Key("TYPE", "The type of error.", _ERROR_TYPES, required="missing-key"), value=None),
+    named=_HANDLER.but(names=ERROR_TYPES),
+    item=_HANDLER.extended(Key("TYPE", "The type of error.", ERROR_TYPES, required="missing-key"), value=None),
 )
 
 _MESSAGE_KEYS = (

@@ -1,0 +1,23 @@
+"""Fixes that put a line, and all below it, somewhere else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from abl_lsp.rules import edits
+from abl_lsp.rules.findings import Fix
+from abl_lsp.syntax.tree import Node
+
+
+def as_item(node: Node) -> str:
+    return "- " + edits.lines_of(node).replace("\n", "\n  ")
+
+
+def move_below(node: Node, holder: Node, *, safe: bool = False) -> Iterator[Fix]:
+    if not (node.inline or holder.inline):
+        moved = [edits.append_child(holder, edits.lines_of(node)), *edits.remove(node, keep_comments=False)]
+        yield Fix(f"Move {node.name} below {holder.name}", moved, safe, preferred=True)
+
+
+def removal(node: Node, title: str = "", *, safe: bool = False) -> Iterator[Fix]:
+    yield Fix(title or f"Remove {node.name}", edits.remove(node), safe)
