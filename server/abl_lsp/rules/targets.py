@@ -1,19 +1,23 @@
-"""The agents that a unit sends work to from outside its route lists, and the ones that a project lacks."""
+"""What the rules on routes share: transfers written as actions, a route's shapes, and missing agents."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from abl_lsp.model.routes import Route
 from abl_lsp.model.unit import Unit, derived
+from abl_lsp.model.values import VERBS
 from abl_lsp.project.project import View
-from abl_lsp.rules.findings import ERROR, WARNING, Severity
+from abl_lsp.rules.edits import replace
+from abl_lsp.rules.findings import ERROR, WARNING, Fix, Severity
 from abl_lsp.rules.half_typed import may_hold
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.syntax.source import Place
+from abl_lsp.syntax.source import Place, Source
 from abl_lsp.syntax.tree import Node
 
 RETURN_TO_PARENT = "__return_to_parent__"
+_REMOTE_KEYS = ("LOCATION", "ENDPOINT", "REMOTE")
 # The tags of the places that a transfer can be written in, and what to call each.
 SITES = {
     "action-handler": "an action handler",
@@ -59,10 +63,26 @@ def lone_route(node: Node) -> Route:
 
 
 def may_be_remote(route: Route) -> bool:
+    if route.node.child(*_REMOTE_KEYS) is None:
+        return may_hold(route.node, *_REMOTE_KEYS)
     remote = route.node.child("REMOTE")
     location = route.node.child("LOCATION") or (remote.child("location") if remote else None)
     is_unclear = location is not None and location.value.lower() != "local"
-    return route.is_remote or is_unclear or may_hold(route.node, "LOCATION", "ENDPOINT", "REMOTE")
+    return route.is_remote or is_unclear or may_hold(route.node, *_REMOTE_KEYS)
+
+
+def bare_failure_text(route: Node) -> Source | None:
+    """The value of ON_FAILURE, if it starts with no action. One that starts with a wrong action is the schema's."""
+    failure = route.child("ON_FAILURE")
+    if failure is None or not failure.parts or failure.part(*VERBS) or not failure.value.strip():
+        return None
+    is_action = failure.value.split()[0].upper() in ("CONTINUE", "ESCALATE", "RESPOND")
+    return None if is_action else failure.source
+
+
+def respond_with(text: Source) -> Iterator[Fix]:
+    if text.is_quoted:
+        yield Fix("Put RESPOND in front", [replace(text.place, f"RESPOND {text.text}")], safe=True, preferred=True)
 
 
 def is_schema(returns: Node) -> bool:

@@ -74,7 +74,7 @@ _SHARED = (
         "How much of the conversation the target sees. Default: all of it.",
         suggest(f"{_HISTORY_MODES} last_5"),
         (
-            Key("mode", "Which part.", choice(f"last_n {_HISTORY_MODES}", "E330")),
+            Key("mode", "Which part.", suggest(f"last_n {_HISTORY_MODES}")),
             Key("count", "For `last_n`: how many messages.", PLAIN),
         ),
         tag="history",
@@ -122,6 +122,8 @@ HANDOFF = Key(
                 "ON_FAILURE",
                 "What to do if the target cannot be reached.",
                 phrase("action", _FAILURE, "INVALID_HANDOFF_FAILURE_ACTION")._replace(prose=True),
+                # It may also be a map, whose keys are not published.
+                unknown=None,
             ),
             *_REACH,
             Key("ASYNC", "Do not wait for a remote agent.", BOOLEAN),
@@ -194,7 +196,7 @@ DELEGATE = Key(
             Key(
                 "ON_FAILURE",
                 "What to do if the work fails.",
-                phrase("action", _FAILURE, "INVALID_DELEGATE_FAILURE_ACTION"),
+                phrase("action", _FAILURE, "INVALID_DELEGATE_FAILURE_ACTION")._replace(prose=True),
             ),
             *_REACH,
             flagged(

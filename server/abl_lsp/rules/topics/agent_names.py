@@ -153,9 +153,13 @@ def _mentions(unit: Unit) -> dict[str, list[_Mention]]:
         if transfer.target not in settled and (transfer.kind, transfer.site) != ("handoff", "on-start"):
             found.setdefault(transfer.target, []).append(_Mention(_UNKNOWN[transfer.kind], transfer.place))
     for use in unit.occurrences(Kind.AGENT):
-        holder = use.node.enclosing("model-writers", "roster", "recall-event") if use.role is Role.READ else None
+        if use.role is not Role.READ or use.node.tag == "route-target":
+            continue
+        holder = use.node.enclosing("model-writers", "roster", "recall-event")
         if holder is not None and holder.tag == "model-writers":
-            found.setdefault(use.name, []).append(_Mention(SESSION_MODEL_WRITER_UNKNOWN, use.place))
+            # Anything but a list has a finding already.
+            if holder.source.text[:1] in ("", "["):
+                found.setdefault(use.name, []).append(_Mention(SESSION_MODEL_WRITER_UNKNOWN, use.place))
         elif holder is not None and (use.name not in routed or use.node.key in _aliases(unit)):
             found.setdefault(use.name, []).append(_Mention(UNKNOWN_AGENT, use.place))
     return {name: mentions for name, mentions in found.items() if name and "{" not in name}

@@ -200,7 +200,7 @@ def children_fit_their_routes(unit: Unit, view: View) -> Iterator[Finding]:
                 )
         for fields in view.lookup("fields", route.target) if pairs else ():
             for pair in pairs:
-                if not _has_field(fields, pair.key):
+                if pair.key not in fields and not _has_field(fields, pair.key):
                     reported += 1
                     yield _unknown_field(route, pair, fields, should_guess=reported <= _MOST_GUESSES)
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from abl_lsp.model.memory import memory
-from abl_lsp.model.unit import Unit, derived
-from abl_lsp.project.project import View
+from abl_lsp.model.unit import Unit
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
-from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
-from abl_lsp.rules.targets import Transfer, is_missing, is_schema, lone_route, transfers
-from abl_lsp.rules.topics.vocabulary import IGNORED_KEY, MISREAD_VALUE, MISSING_KEY
+from abl_lsp.rules.scopes import agent_rule, entry_rule
+from abl_lsp.rules.targets import bare_failure_text, is_schema, lone_route, respond_with
+from abl_lsp.rules.topics.vocabulary import IGNORED_KEY, MISREAD_VALUE
 from abl_lsp.rules.wording import quote
 from abl_lsp.syntax.tree import Node
 
@@ -85,6 +85,13 @@ REMOTE_DELEGATE = Code(
 _COMPUTED = ("binary", "call", "method", "prefix", "test", "choice")
 
 
+@entry_rule("delegate")
+def failure_text_has_its_verb(node: Node) -> Iterator[Finding]:
+    if text := bare_failure_text(node):
+        message = "ON_FAILURE takes CONTINUE, ESCALATE or RESPOND. Write RESPOND in front of a text."
+        yield INVALID_FAILURE_ACTION.at(text.place, message, partial(respond_with, text))
+
+
 @entry_rule("delegate-input")
 def input_is_a_path(field: Node) -> Iterator[Finding]:
     if any(parsed.tree is not None and parsed.tree.kind in _COMPUTED for parsed in field.expressions):
@@ -130,20 +137,3 @@ def returns_is_no_schema_by_accident(unit: Unit) -> Iterator[Finding]:
                     f"{quote(field.value)} is read as a type, so nothing is copied. Name the variable in lower case."
                 )
                 yield MISREAD_VALUE.at(field.value_place, message)
-
-
-@derived
-def _starts_without_entry(unit: Unit) -> list[Transfer]:
-    listed = {route.get("TO") for route in unit.nodes("delegate")}
-    if not unit.nodes("start-delegate") or any(section in ("DELEGATE", "") for section, _ in unit.unread()):
-        return []
-    starts = (transfer for transfer in transfers(unit) if (transfer.kind, transfer.site) == ("delegate", "on-start"))
-    return [transfer for transfer in starts if not transfer.target.startswith(tuple(listed))]
-
-
-@project_rule(needs_whole_project=False)
-def start_delegate_has_an_entry(unit: Unit, view: View) -> Iterator[Finding]:
-    for transfer in _starts_without_entry(unit):
-        if not is_missing(view, transfer.target):
-            message = f"{quote(transfer.target)} has no entry under DELEGATE, which a delegation at the start needs."
-            yield MISSING_KEY.at(transfer.place, message)

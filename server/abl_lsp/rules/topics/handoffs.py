@@ -13,7 +13,7 @@ from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.half_typed import may_hold
 from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
-from abl_lsp.rules.targets import lone_route, may_be_remote
+from abl_lsp.rules.targets import bare_failure_text, lone_route, may_be_remote, respond_with
 from abl_lsp.rules.topics.vocabulary import IGNORED_KEY
 from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote, series
 from abl_lsp.schema.builtins import OPEN_ROOTS
@@ -110,12 +110,9 @@ _ACTIONS = ("continue", "resume_intent")
 
 @entry_rule("handoff")
 def failure_text_has_its_verb(node: Node) -> Iterator[Finding]:
-    failure = node.child("ON_FAILURE")
-    if failure is not None and failure.source.is_quoted and failure.value.upper() not in ("", "CONTINUE", "ESCALATE"):
-        source = failure.source
+    if text := bare_failure_text(node):
         message = "A text without RESPOND may not compile. Write RESPOND in front of it."
-        fixes = change_to(source.place, f"RESPOND {source.text}", safe=True)
-        yield INVALID_FAILURE_ACTION.at(source.place, message, fixes, severity=WARNING)
+        yield INVALID_FAILURE_ACTION.at(text.place, message, partial(respond_with, text), severity=WARNING)
 
 
 @entry_rule("handoff")
@@ -182,19 +179,23 @@ def _near_misses(unit: Unit) -> list[tuple[Node, str]]:
     passed = [item for item in unit.nodes("passed") if item.value.partition(".")[0] not in OPEN_ROOTS]
     own = own_variables(unit) if passed else frozenset()
     unknown = [item for item in passed if own.isdisjoint(ancestry(item.value)) and not is_unsure(unit, item.value)][:20]
-    names = sorted(own) if unknown else []
-    guesses = ((item, nearest(item.value, (name for name in names if _is_slip(item.value, name)))) for item in unknown)
-    return [(item, guess) for item, guess in guesses if guess]
+    slips = ((item, _slips_of(item.value, own)) for item in unknown)
+    return [(item, min(names)) for item, names in slips if names]
 
 
-def _is_slip(written: str, name: str) -> bool:
-    """At most a letter added, dropped or changed, or the same letters in another order or case."""
-    ours, theirs = written.lower(), name.lower()
-    if abs(len(ours) - len(theirs)) > 1 or written[-1:].isdigit():
-        return False
-    shorter, longer = sorted((ours, theirs), key=len)
-    at = next((at for at, pair in enumerate(zip(shorter, longer, strict=False)) if pair[0] != pair[1]), len(shorter))
-    return longer[at + 1 :] in (shorter[at:], shorter[at + 1 :]) or sorted(ours) == sorted(theirs)
+def _slips_of(written: str, names: frozenset[str]) -> list[str]:
+    """The names that differ by case, by one letter, or by the order of their letters. `line1` is not `line2`."""
+    if written[-1:].isdigit():
+        return []
+    ours = written.lower()
+    alike = (name for name in names if name[:1].lower() == ours[:1] and abs(len(name) - len(ours)) < 2)
+    return [name for name in alike if _is_one_apart(ours, name.lower()) or sorted(ours) == sorted(name.lower())]
+
+
+def _is_one_apart(one: str, other: str) -> bool:
+    shorter, longer = sorted((one, other), key=len)
+    at = next((at for at, letter in enumerate(shorter) if letter != longer[at]), len(shorter))
+    return longer[at + 1 :] in (shorter[at:], shorter[at + 1 :])
 
 
 @project_rule()

@@ -11,7 +11,7 @@ from abl_lsp.rules.half_typed import may_hold
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.targets import lone_route
 from abl_lsp.rules.topics.vocabulary import INVALID_VALUE, MISREAD_VALUE, MISSING_KEY
-from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote
+from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote, series
 from abl_lsp.syntax.tree import Node
 
 E330 = Code(
@@ -131,6 +131,11 @@ def _block(history: Node) -> Iterator[Finding]:
     if mode is None:
         if not history.value and not may_hold(history, "MODE") and count is not None:
             yield MISSING_KEY.at(history.key_place, f"{history.key} has a count and no mode. Add 'mode: last_n'.")
+    elif mode.value.lower() not in (*_MODES, "last_n"):
+        if mode.has_colon and "{{" not in mode.value:
+            guess = nearest(mode.value, (*_MODES, "last_n"))
+            message = f"{quote(mode.value)} is not a history mode. Use {series(('last_n', *_MODES))}."
+            yield E330.at(mode.value_place, message, change_to(mode.value_place, guess))
     elif mode.value.lower() != "last_n" or may_hold(history, "COUNT"):
         return
     elif count is None or not count.value:
