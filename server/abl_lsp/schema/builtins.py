@@ -89,6 +89,15 @@ def find_function(name: str) -> Function | None:
     return FUNCTIONS.get(name) or (FUNCTIONS.get(name[4:].upper()) if name.startswith("abl.") else None)
 
 
+# CEL's own, which the vendor does not list.
+CEL_FUNCTIONS = frozenset("int uint double string bool bytes dyn type timestamp duration matches".split())
+# The reference calls these in guardrails, and defines them nowhere.
+GUARDRAIL_FUNCTIONS = frozenset(
+    "length not_matches_pattern toxicity_score collapse_whitespace not_contains_blocked_words not_contains_ssn "
+    "not_contains_credentials not_contains_full_account_number not_contains_excessive_whitespace".split()
+)
+
+
 SYSTEM_IDENTIFIERS = frozenset({"user_id", "session_id", "tenant_id", "project_id"})
 
 VARIABLES = {
@@ -118,7 +127,7 @@ OPEN_ROOTS = SYSTEM_IDENTIFIERS | frozenset(
     "input_transcript human decision response handoff_from request user_request customer_request query message "
     "utterance latest_user_utterance delegate_result call_result conversation_summary conversation_history now "
     "channel active_agent handoff_count routing_failures turn_count history messages session_principal_id secure "
-    "secrets route sip interaction language result error preferences always abl".split()
+    "secrets route sip interaction language result error preferences always abl match handoff_successful".split()
 )
 
 # A profile's WHEN can read these and nothing else.

@@ -104,14 +104,12 @@ _FIELD = Key(
 )
 _FIELD_ITEM = _FIELD.but(snippet='- ${1:name}: required\n  prompt: "$2"')
 _TOP_FIELD = _FIELD.extended(flagged("VOICE", "W170", "is only read on the field of a step."))
-_DROPPED = Flag("misread-value", "declares nothing: the top-level GATHER takes `name:` blocks, not list items.")
 
 GATHER = Key(
     "GATHER",
     "Values to collect from the user.",
-    PLAIN,
     named=_TOP_FIELD,
-    item=_TOP_FIELD.but(flag=_DROPPED, snippet=""),
+    item=_TOP_FIELD.but(snippet=""),
     tag="top-gather",
     split=True,
 )
@@ -184,6 +182,7 @@ LOOKUP_TABLES = Key(
             Key("fuzzy_match", "Accept near matches.", BOOLEAN),
             Key("fuzzy_threshold", "How near a match must be. Default: 0.85.", FRACTION),
         ),
+        tag="lookup-table",
     ),
     flag=Flag(
         "AGENT_LOOKUP_TABLE_EXPERIMENTAL",

@@ -1,7 +1,7 @@
 """INTENTS, ENTITIES, NLU and MULTI_INTENT."""
 
 from abl_lsp.schema.gather import FIELD_TYPES, TRUE_OR_YES
-from abl_lsp.schema.keys import Key, free_form, listing
+from abl_lsp.schema.keys import Flag, Key, free_form, listing
 from abl_lsp.schema.values import BOOLEAN, PLAIN, Kind, choice, declares, number
 
 _INTENT = free_form("", "An intent, with a quoted description.", value=PLAIN, names=declares(Kind.INTENT), tag="intent")
@@ -28,6 +28,7 @@ _ENTITY_KEYS = (
         "SYNONYMS",
         "Other words for each value.",
         named=listing("", "A value, and its other words on one line.", tag="synonyms"),
+        tag="synonym-map",
     ),
     Key("PATTERN", "A regular expression that finds it in a message.", PLAIN, tag="pattern"),
     Key("DESCRIPTION", "What it means, for the model.", PLAIN),
@@ -53,7 +54,7 @@ ENTITIES = Key(
 _UNREAD_BLOCKS = (
     "intents embeddings languages default_language allow_code_switching language_models models evaluation glossary"
 )
-_UNREAD = "Compiles, but the platform does not read it."
+_UNREAD = Flag("ignored-key", "compiles, but nothing reads it: of NLU, only categories and entities take effect.")
 NLU = Key(
     "NLU",
     "Keywords and entities that help to understand a message.",
@@ -69,6 +70,7 @@ NLU = Key(
                     listing("PATTERNS", "Whole words or phrases, on one line.", tag="one-line-list"),
                 ),
                 miscased="ignored-key",
+                tag="nlu-category",
             ),
         ),
         Key(
@@ -80,7 +82,7 @@ NLU = Key(
                 keys=(Key("NAME", "Its name.", declares(Kind.ENTITY), required="missing-key"), *_ENTITY_KEYS),
             ).extended(Key("TYPE", "What kind of value it is.", choice(FIELD_TYPES)), tag="nlu-entity"),
         ),
-        *(free_form(name, _UNREAD, hidden=True, tag="inert-nlu") for name in _UNREAD_BLOCKS.split()),
+        *(free_form(name, "The platform does not read it.", flag=_UNREAD) for name in _UNREAD_BLOCKS.split()),
         Key("config_file", "A YAML file that is merged into this section.", PLAIN, hidden=True, tag="nlu-file"),
     ),
     split=True,

@@ -23,6 +23,8 @@ _SYNONYMS = {"&&": "AND", "||": "OR", "!": "NOT", "NOT_IN": "NOT IN"}
 _PRECEDENCE = {"IMPLIES": 1, "OR": 2, "AND": 3, "+": 5, "-": 5, "*": 6, "/": 6, "%": 6}
 _COMPARISON = 4
 _OPERATOR_SIGN = re.compile(r"[=!<>]=|[<>]|=|&&|\|\||\bIS (?:NOT )?SET\b|\w\(")
+_OPERATOR_WORD = re.compile(r"""\b(?:AND|OR|IMPLIES|(?i:contains|matches|startswith|endswith)(?= ["']))\b""")
+_LANDMARKS = frozenset({"comment", "wrong_sign", "clause_word", "open_quote", "bracket", "string"})
 
 
 class Expr(NamedTuple):
@@ -85,6 +87,19 @@ def looks_like_expression(text: str) -> bool:
     return _OPERATOR_SIGN.search(text) is not None
 
 
+class Landmark(NamedTuple):
+    rule: str
+    text: str
+    start: int
+    end: int
+
+
+def landmarks(text: str) -> list[Landmark]:
+    """The comments, strings, brackets and foreign operators of any text, whether or not it is an expression."""
+    tree = peg.grammar("expressions")["landmarks"].parse(text)
+    return [Landmark(node.expr_name, node.text, node.start, node.end) for node in peg.find(tree, _LANDMARKS)]
+
+
 def parse_expression(source: Source, rule: str = "whole") -> Parsed:
     try:
         tree = peg.parse("expressions", rule, source.text)
@@ -103,13 +118,20 @@ def parse_condition(written: Source, *, allow_prose: bool) -> Parsed:
     parsed = parse_expression(source)
     if parsed.tree is None:
         mixed = parse_expression(source, "mixed") if allow_prose and has_operator and not quoted else parsed
-        # Words alone are a sentence, unless they end in an operator that lacks its operand.
-        unfinished = not quoted and source.text.endswith((" AND", " OR", ".")) and len(source.text.split()) <= 2
-        is_sentence = not (has_operator or unfinished) or (quoted and allow_prose)
+        is_sentence = (quoted and allow_prose) or not (has_operator or (not quoted and _is_unfinished(source.text)))
         parsed = mixed if mixed.tree else Parsed(source, None) if is_sentence else parsed
     elif quoted and allow_prose and not has_operator and _reads_as_words(parsed.tree):
         parsed = Parsed(source, None)
     return parsed._replace(is_condition=True, quoted=quoted)
+
+
+def _is_unfinished(text: str) -> bool:
+    """Words alone are a sentence, unless an operator among them lacks its operand or leaves something open."""
+    if text.endswith((" AND", " OR")) or " IN [" in text or (text.endswith(".") and len(text.split()) == 1):
+        return True
+    if _OPERATOR_WORD.search(text) is None:
+        return False
+    return peg.brackets(text)[0] != 0 or any(mark.rule == "open_quote" for mark in landmarks(text))
 
 
 def _reads_as_words(tree: Expr) -> bool:
@@ -131,27 +153,34 @@ def _expression(node: PegNode) -> Expr:
     if not choice.children:
         return tree
     _, _, then, _, _, otherwise = choice.children[0].children
-    last = _expression(otherwise)
-    return Expr("choice", "?", tree.start, last.end, (tree, _expression(then), last))
+    return Expr("choice", "?", node.start, _end_of(otherwise), (tree, _expression(then), _expression(otherwise)))
+
+
+def _end_of(node: PegNode) -> int:
+    """Where a match ends, with its closing bracket and without the blanks and comments after it."""
+    while node.children:
+        node = next(child for child in reversed(node.children) if child.end > child.start and child.expr_name != "gap")
+    return node.start + len(node.text.rstrip())
 
 
 def _chain(parts: list[PegNode]) -> Expr:
     """Operands and operators in turn, grouped by precedence without recursion."""
-    operands = [_operand(parts[0])]
+    # Each with the matches that it starts and ends in, since a group's own span leaves out its brackets.
+    operands = [(_operand(parts[0]), parts[0], parts[0])]
     operators: list[str] = []
 
     def group_down_to(precedence: int) -> None:
         while operators and _PRECEDENCE.get(operators[-1], _COMPARISON) >= precedence:
-            right, left = operands.pop(), operands.pop()
-            operands.append(Expr("binary", operators.pop(), left.start, right.end, (left, right)))
+            (right, _, last), (left, first, _) = operands.pop(), operands.pop()
+            operands.append((Expr("binary", operators.pop(), first.start, _end_of(last), (left, right)), first, last))
 
     for sign, operand in zip(parts[1::2], parts[2::2], strict=True):
         operator = _operator(sign.text)
         group_down_to(_PRECEDENCE.get(operator, _COMPARISON))
         operators.append(operator)
-        operands.append(_operand(operand))
+        operands.append((_operand(operand), operand, operand))
     group_down_to(0)
-    return operands[0]
+    return operands[0][0]
 
 
 def _operand(node: PegNode) -> Expr:
@@ -161,18 +190,18 @@ def _operand(node: PegNode) -> Expr:
     tree = _atom(atom.children[0])
     for suffix in suffixes.children:
         part = suffix.children[0]
-        end = part.start + len(part.text.rstrip())
+        end = _end_of(part)
         if part.expr_name == "test":
             tree = Expr("test", _operator(part.text), atom.start, end, (tree,))
         elif part.expr_name == "member":
             tree = Expr("member", part.text.strip().lstrip("?."), atom.start, end, (tree,))
         elif part.expr_name == "index":
-            tree = Expr("index", "", atom.start, end, (tree, _expression(part.children[2])))
+            tree = Expr("index", "", atom.start, end, (tree, _expression(part.children[3])))
         else:
             name = part.children[0].text.strip().lstrip("?.")
             tree = Expr("method", name, atom.start, end, (tree, *_arguments(part.children[1])))
     for prefix in reversed(prefixes.children):
-        tree = Expr("prefix", _operator(prefix.text), prefix.start, tree.end, (tree,))
+        tree = Expr("prefix", _operator(prefix.text), prefix.start, _end_of(node), (tree,))
     return tree
 
 
@@ -181,7 +210,9 @@ def _atom(node: PegNode) -> Expr:
     if rule == "path":
         return Expr("constant" if node.text in _CONSTANTS else "path", node.text, start, end)
     if rule == "string":
-        return Expr("string", node.text.removeprefix("r")[1:-1], start, end)
+        literal = node.text.lstrip("rRbB")
+        quotes = 3 if len(literal) >= 6 and literal.startswith(literal[0] * 3) else 1
+        return Expr("string", literal[quotes:-quotes], start, end)
     if rule == "group":
         return _expression(node.children[2])
     if rule in ("list", "object"):
@@ -201,7 +232,7 @@ def _arguments(node: PegNode) -> tuple[Expr, ...]:
     for argument in peg.find(node, {"argument"}):
         label, value = argument.children[0].text, _expression(argument.children[1])
         name = label.rstrip().rstrip(":=").rstrip()
-        arguments.append(Expr("argument", name, argument.start, value.end, (value,)) if label else value)
+        arguments.append(Expr("argument", name, argument.start, _end_of(argument), (value,)) if label else value)
     return tuple(arguments)
 
 

@@ -1,0 +1,132 @@
+import pytest
+
+from support.rules import findings, fixed, fixes, marks, underlined
+
+
+def route(condition):
+    return f"HANDOFF:\n  - TO: Billing\n    WHEN: {condition}\n"
+
+
+def completion(condition):
+    return f"COMPLETE:\n  - WHEN: {condition}\n"
+
+
+@pytest.mark.parametrize(
+    ("condition", "subject", "words"),
+    [
+        ("user.a === 1", "===", "Write '=='"),
+        ("user.a ==== 1", "====", "not an operator"),
+        ("(user.a == 1", "(", "not closed"),
+        ("user.a == 1)", ")", "closes nothing"),
+        ("user.a IN [1, 2)", ")", "Expected ']'"),
+        ('user.a == "x', '"', "quote is not closed"),
+        ("user.a ==", "==", "ends too soon"),
+        ("user.a == 1 AND", "AND", "ends too soon"),
+        ("user.a == 1 user.b", "user.b", "cannot stand here"),
+        ("user.a == 1 AND user.b IS EMPTY", "IS", "IS SET"),
+        ("user.a == https://example.com", "//example.com", "in quotes"),
+        ("\"user.a == 'x' && (user.b\"", "(", "not closed"),
+        ("|\n      user.a == 1 AND\n      user.b = 2", "=", "Write '=='"),
+        ("// later", "// later", "only a comment"),
+    ],
+)
+def test_a_broken_condition_gets_one_finding_at_the_cause(condition, subject, words):
+    [finding] = findings(completion(condition))
+    assert (finding.code.name, finding.subject) == ("INVALID_CEL_SYNTAX", subject)
+    assert words in finding.message
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right", "safe"),
+    [
+        ('user.a === "===" AND user.b !== 2', 'user.a == "===" AND user.b != 2', True),
+        ("user.a = 1", "user.a == 1", True),
+        ("user.a =< 1", "user.a <= 1", True),
+        ("user.a => 1", "user.a >= 1", True),
+        ("user.a => user.b", "user.a >= user.b", False),
+        ("user.a <> 1 & user.b", "user.a != 1 && user.b", True),
+    ],
+)
+def test_foreign_operators_are_replaced(wrong, right, safe):
+    assert fixed(route(wrong), "INVALID_CEL_SYNTAX") == route(right)
+    assert fixes(route(wrong), "INVALID_CEL_SYNTAX")[0].safe is safe
+
+
+def test_each_place_has_its_own_code():
+    source = 'ON_START:\n  BRANCHES:\n    - IF: user.a === 1\n      RESPOND: "Hi"\n'
+    assert marks(source) == ["warning malformed-condition ==="]
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "the caller is upset",
+        '"asks about billing or refunds (any kind)"',
+        '"mentions https://example.com"',
+        'user.vip AND "sounds upset"',
+        'user.site == "https://example.com"',
+        "user.a == 1 // only for now",
+        "user.a == 1 // TODO: use b == 2",
+        'user.a IS SET AND user.a != ""',
+        'user.a != null && user.a != ""',
+        'input != ""',
+        'user.a == ""',
+    ],
+)
+def test_valid_route_conditions_are_silent(condition):
+    assert marks(route(condition)) == []
+
+
+def test_capital_operators_in_a_sentence_are_lowered():
+    assert fixed(route('"upset AND NOT a member"'), "malformed-condition") == route('"upset and not a member"')
+
+
+def test_a_quoted_expression_that_is_broken_is_only_a_warning_on_a_route():
+    assert marks(route('"user.a === 1"')) == ["warning malformed-condition user.a === 1"]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (completion('"the work is done"'), ["error PLAIN_ENGLISH_COMPLETE_WHEN the work is done"]),
+        (completion("user.done"), []),
+        (completion('user.done AND "seems happy"'), ['warning prose-condition "seems happy"']),
+        ('CONSTRAINTS:\n  - REQUIRE a polite tone\n    ON_FAIL: "No"', ["warning prose-condition a polite tone"]),
+        (route("user.a == 1 // AND user.b == 2"), ["warning comment-cuts-condition // AND user.b == 2"]),
+        (route("user.a == user.b//2"), ["warning comment-cuts-condition //2"]),
+    ],
+)
+def test_text_that_is_not_evaluated(source, expected):
+    assert marks(source) == expected
+
+
+def test_prose_in_a_gate_is_left_to_the_route_rules():
+    source = route("true") + "    ENABLED_WHEN: the caller is a member\n"
+    assert underlined(source, "prose-condition") == []
+
+
+@pytest.mark.parametrize("value", ["", ' ""', ' "// soon"'])
+def test_an_activation_needs_a_condition(value):
+    source = f"GATHER:\n  city:\n    required: false\n    activation:\n      when:{value}\n"
+    assert [finding.code.name for finding in findings(source)] == ["INVALID_CEL_SYNTAX"]
+
+
+def test_a_presence_test_becomes_is_set():
+    assert fixed(route("user.b OR '' != user.a"), "empty-string-test") == route("user.b OR user.a IS SET")
+
+
+@pytest.mark.parametrize(
+    "start", ['MEMORY:\n  session:\n    - note\n      INITIAL: ""\n', 'ON_START:\n  SET: note = ""\n']
+)
+def test_a_variable_that_starts_empty_may_be_compared_with_the_empty_string(start):
+    assert underlined(start + route('note != ""'), "empty-string-test") == []
+
+
+@pytest.mark.parametrize(("clauses", "count"), [(1000, 0), (1100, 1)])
+def test_a_long_condition_is_fine_until_it_has_too_many_parts(clauses, count):
+    assert len(findings(completion(" OR ".join(["user.a == 1"] * clauses)), "CEL_EXPRESSION_LIMIT")) == count
+
+
+@pytest.mark.parametrize(("value", "expected"), [("ADD(1, 2", ["("]), ("https://a.b/?c=d", []), ("smile :(", [])])
+def test_a_value_that_does_not_parse_is_text_unless_it_starts_as_a_call(value, expected):
+    assert underlined(f"ON_START:\n  SET: a = {value}\n", "invalid-value") == expected
