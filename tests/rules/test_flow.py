@@ -230,6 +230,10 @@ def test_an_intent_becomes_a_name():
     assert marks(source.replace("help", '"help"')) == []
 
 
+def test_an_intent_takes_no_comment():
+    assert marks(digression("RESUME: true").replace("help", "help # common")) == ["warning misread-value help"]
+
+
 def test_intents_are_unique_across_steps_but_sub_intents_are_free():
     listed = '  - INTENT: help\n    RESPOND: "a"'
     source = flow(step("a", "DIGRESSIONS:", listed, "SUB_INTENTS:", listed), step("b", "DIGRESSIONS:", listed))

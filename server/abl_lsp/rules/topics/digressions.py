@@ -12,6 +12,7 @@ from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.moves import as_item, removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule
+from abl_lsp.rules.topics.vocabulary import MISREAD_VALUE
 from abl_lsp.rules.wording import change_to, quote
 from abl_lsp.syntax.tree import Node
 
@@ -197,6 +198,13 @@ def the_intent_is_a_name(digression: Node) -> Iterator[Finding]:
         name = "_".join(re.findall(r"\w+", intent.value.replace("'", "").lower()))
         message = f"{quote(intent.value)} is not a name. Write it in snake_case, and put phrases in KEYWORDS."
         yield W260.at(intent.value_place, message, change_to(intent.source.place, name))
+
+
+@entry_rule("digression")
+def the_intent_has_no_comment(digression: Node) -> Iterator[Finding]:
+    intent = digression.child("INTENT")
+    if intent and intent.value and not intent.inline and intent.row in edits.comments_in(intent):
+        yield MISREAD_VALUE.at(intent.value_place, "A comment on this line is misread. Put it on a line of its own.")
 
 
 @entry_rule("digression")

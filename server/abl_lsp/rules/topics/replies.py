@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from abl_lsp.model.actions import is_understood
-from abl_lsp.rules.findings import CODES, Finding
+from abl_lsp.rules.findings import ERROR, Code, Finding
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.topics.vocabulary import MISREAD_VALUE
 from abl_lsp.rules.wording import quote
@@ -14,6 +14,23 @@ from abl_lsp.schema.voice import REPLY_VOICE
 from abl_lsp.syntax.collections import is_map
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
+
+MODEL_CONTEXT_INVALID = Code(
+    "MODEL_CONTEXT_INVALID",
+    ERROR,
+    "MODEL_CONTEXT has the wrong form for its place.",
+    """Beside a RESPOND it is text, which the model remembers in place of the reply. On a tool it holds either a list
+    of FIELDS or a TEMPLATE, and not both.""",
+    """
+      FLOW:
+        show:
+          REASONING: false
+          RESPOND: "Basic, Plus or Premium?"
+    -     MODEL_CONTEXT:
+    -       TEMPLATE: "Offered three plans."
+    +     MODEL_CONTEXT: "Offered three plans."
+    """,
+)
 
 
 @entry_rule("reply-context")
@@ -26,8 +43,7 @@ def model_context_is_text_beside_a_reply(node: Node) -> Iterator[Finding]:
         message = "MODEL_CONTEXT stands in for a reply, and this action has no RESPOND."
     else:
         return
-    # The code is shared with a tool's own MODEL_CONTEXT, and documented there.
-    yield CODES["MODEL_CONTEXT_INVALID"].at(node.key_place, message)
+    yield MODEL_CONTEXT_INVALID.at(node.key_place, message)
 
 
 @entry_rule("hook", "on-start", "error-handler")
