@@ -193,7 +193,7 @@ def _condition_finding(node: Node, parsed: Parsed, code: Code) -> Finding | None
 
 @entry_rule("activation-condition")
 def activation_has_a_condition(node: Node) -> Iterator[Finding]:
-    if not node.value.strip():
+    if node.has_colon and not node.value.strip():
         yield INVALID_CEL_SYNTAX.at(node.key_place, f"{node.key} has no condition.")
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from abl_lsp.model.routes import route_target
 from abl_lsp.model.tools import tools
@@ -184,7 +184,7 @@ def _is_optional(field: Node) -> bool:
 
 def _lacks(field: Node, *names: str) -> bool:
     """It has none of these keys, and no misspelt or half-typed line that could be one."""
-    return field.child(*names) is None and all(child.spec is not None for child in field.children)
+    return field.child(*names) is None and all(child.spec and child.has_colon for child in field.children)
 
 
 def _removal(nodes: list[Node], *, safe: bool = False) -> Iterator[Fix]:
@@ -335,19 +335,19 @@ def _unused_fields(unit: Unit) -> list[Node]:
         and name.isidentifier()
         and name not in SYSTEM_IDENTIFIERS
     }
-    if not required:
-        return []
-    used = {
-        use.name.removeprefix("session.").partition(".")[0]
-        for use in unit.occurrences(Kind.VARIABLE)
-        if use.node is not required.get(use.name)
-    }
-    used.update(use.name for use in unit.occurrences(Kind.TARGET_VARIABLE))
-    used.update(parameter.name for tool in tools(unit).values() for parameter in tool.parameters or ())
+    declared = tools(unit).values()
     # A tool whose parameters are not known may take any of them.
-    if unit.nodes("tool-import") or any(tool.parameters is None for tool in tools(unit).values()):
+    if not required or unit.nodes("tool-import") or any(tool.parameters is None for tool in declared):
         return []
-    return [field for name, field in required.items() if name not in used and not is_unsure(unit, name)]
+    for parameter in (parameter for tool in declared for parameter in tool.parameters or ()):
+        required.pop(parameter.name, None)
+    for use in chain(unit.occurrences(Kind.TARGET_VARIABLE), unit.occurrences(Kind.VARIABLE)):
+        name = use.name.removeprefix("session.").partition(".")[0] if "." in use.name else use.name
+        if name in required and use.node is not required[name]:
+            del required[name]
+            if not required:
+                break
+    return [field for name, field in required.items() if not is_unsure(unit, name)]
 
 
 @exports
@@ -359,9 +359,9 @@ def _mapped_fields(unit: Unit) -> Facts:
 @project_rule()
 def required_fields_are_used(unit: Unit, view: View) -> Iterator[Finding]:
     fields = _unused_fields(unit)
-    # A delegate's whole result goes back to its caller.
     if not fields or view.has_unreadable_file:
         return
+    # A delegate's whole result goes back to its caller.
     if any(route.is_unsure or route.kind == "delegate" for route in view.incoming(unit.name)):
         return
     for field in fields:

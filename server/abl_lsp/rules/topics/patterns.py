@@ -113,7 +113,8 @@ _NOT_TEXT = ("number", "integer", "float", "currency", "boolean")
 @entry_rule("validate")
 def validate_is_one_rule(node: Node) -> Iterator[Finding]:
     field, text = node.parent, node.value
-    assert field is not None
+    if field is None or not node.has_colon:
+        return
     process = field.get("validation_process").upper()
     if shape := _wrong_shape(node):
         step_code = VALIDATE_IS_A_COLLECTION if shape.startswith("an inline") else VALIDATE_IS_A_BLOCK
