@@ -58,6 +58,7 @@ AGENT_DOCUMENT = Key(
                 listing("expertise", "Subjects added to the persona."),
                 _LIMITATIONS.but("limitations"),
             ),
+            tag="identity",
         ),
         Key(
             "SYSTEM_PROMPT",

@@ -1,6 +1,6 @@
 """The two ways out of a conversation: ESCALATE and COMPLETE."""
 
-from abl_lsp.schema.actions import CLEAR, REPLY, SET
+from abl_lsp.schema.actions import REPLY, SET
 from abl_lsp.schema.keys import Key, flagged, free_form, listing
 from abl_lsp.schema.values import (
     BOOLEAN,
@@ -32,6 +32,7 @@ _GENESYS = Key(
         free_form("metadata", "Further data, as text or a map."),
         free_form("additional_headers", "Other headers and their values."),
     ),
+    tag="genesys-headers",
 )
 _TRIGGER = Key(
     "",
@@ -77,7 +78,7 @@ _DESTINATION_KEYS = (
         "How a call is transferred.",
         keys=(
             Key("transfer_method", "The SIP method.", choice("invite refer bye")),
-            Key("call_transfer_type", "Where the call goes.", choice("sip pstn custom")),
+            Key("call_transfer_type", "Where the call goes.", choice("sip pstn custom", "invalid-escalation-routing")),
             free_form("sip_headers", "Headers sent with the transfer."),
             Key("sip_transfer_id", "For `sip`: the address.", TEMPLATE),
             listing(
@@ -88,6 +89,7 @@ _DESTINATION_KEYS = (
             ),
             flagged("sip_transfer_id_source", "ignored-key", "is thrown away.", remove=True, safe=True),
         ),
+        tag="call-transfer",
     ),
     _GENESYS,
     flagged("skill_tags", "ignored-key", "is retired and ignored. Write `skills`.", rename="skills"),
@@ -141,6 +143,11 @@ ESCALATE = Key(
                 "",
                 "`IF condition: action`.",
                 phrase("outcome", code=None),
+                [
+                    Key(name, "A part of the outcome, written as a key.", PLAIN, hidden=True)
+                    for name in ("condition", "action")
+                ],
+                tag="human-outcome",
                 locals="decision human",
                 snippet='- IF decision == "$1": ${2:CONTINUE}',
             ),
@@ -165,7 +172,6 @@ COMPLETE = Key(
             Key("WHEN", "An expression, never plain language.", CONDITION, required="missing-key"),
             *REPLY,
             SET,
-            CLEAR.but(hidden=True),
             Key("TERMINAL", "`false` keeps the session open.", BOOLEAN),
             Key("STORE", "The analytics collection that records it.", TEMPLATE),
         ),

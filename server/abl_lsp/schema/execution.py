@@ -15,8 +15,10 @@ from abl_lsp.schema.values import (
 )
 from abl_lsp.schema.voice import IGNORED_DELIVERY, LISTENING, SPEECH, TURN_TAKING
 
-_OPERATIONS = "extraction validation tool_selection response_gen summarization reasoning realtime_voice coordination "
-"embedding title"
+_OPERATIONS = suggest(
+    "extraction validation tool_selection response_gen summarization reasoning realtime_voice coordination "
+    "embedding title"
+)
 _ENABLED = Key("enabled", "Turns it on.", BOOLEAN)
 
 
@@ -130,7 +132,7 @@ EXECUTION = Key(
         Key(
             "models",
             "A model for each kind of work.",
-            named=Key("", "The model for this kind of work.", TEMPLATE, names=suggest(_OPERATIONS)),
+            named=Key("", "The model for this kind of work.", TEMPLATE, names=_OPERATIONS, tag="model-operation"),
         ),
         Key("temperature", "How much replies vary.", number(0, 2)),
         *(

@@ -246,7 +246,8 @@ _BINDINGS = (
 TOOL = Key(
     "",
     "A tool.",
-    SIGNATURE,
+    # A rule reports an unreadable one, since it may be the removed `FROM ... USE`.
+    SIGNATURE._replace(code=None),
     (*_ANY_TOOL, *_BINDINGS),
     locals="result error params input",
     tag="tool",

@@ -36,7 +36,7 @@ TURN_TAKING = (
         "TURN_DETECTION",
         "Let a model judge when the caller has finished.",
         keys=(
-            Key("enabled", "Turns it on.", boolean(_TURN_CODE)),
+            Key("enabled", "Turns it on.", boolean(_TURN_CODE), required="missing-key"),
             Key(
                 "eou_threshold",
                 "How sure it must be that the turn is over. Default: 0.5.",
@@ -137,11 +137,16 @@ DTMF = Key(
         Key(
             "finishOnKey",
             'The key that ends the entry. Default: `"#"`.',
-            choice('"#" "*" none', "GATHER_DTMF_FINISH_KEY_INVALID", also="# *"),
+            suggest('"#" "*" none'),
         ),
-        Key("interDigitTimeoutMs", "The pause that ends the entry. Default: 2000.", number(500, 30_000)),
+        Key(
+            "interDigitTimeoutMs",
+            "The pause that ends the entry. Default: 2000.",
+            number(500, 30_000, "invalid-keypad-setting"),
+        ),
         FINISH_KEY_ALONE,
     ),
+    tag="keypad",
 )
 ASR = Key(
     "ASR",
