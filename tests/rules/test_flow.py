@@ -29,6 +29,7 @@ FIRST = step("first", "THEN: last")
         ("   last:", 5, "not indented by two spaces"),
         (" last:", 4, "not indented by two spaces"),
         ("    last:", 6, "not indented by two spaces"),
+        ("    last:", 4, "not indented by two spaces"),
         ("  last:  ", 4, "spaces after the colon"),
     ],
 )

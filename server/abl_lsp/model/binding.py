@@ -36,12 +36,20 @@ def bind_entry(entry: Entry) -> None:
         entry.unread.append(Source(entry, 0, 0, "\n".join(entry.lines)))
     binder = _Binder(entry)
     if entry.is_child:
-        entry.root.children = tree.roots
+        entry.root.children = _nest_level_keys(tree.roots) if entry.section_name == "FLOW" else tree.roots
         binder.bind_children(entry.root)
     else:
         binder.bind_section(tree.roots)
     for occurrence in binder.values.found:
         entry.occurrences.setdefault(occurrence.kind, []).append(occurrence)
+
+
+def _nest_level_keys(roots: list[Node]) -> list[Node]:
+    """A step's header that is indented as far as its keys still owns them."""
+    if level := [node for node in roots[1:] if node.key.isupper()]:
+        roots[0].children += level
+        roots[0].end_row = level[-1].end_row
+    return [node for node in roots if node is roots[0] or not node.key.isupper()]
 
 
 class _Binder:

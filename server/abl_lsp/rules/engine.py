@@ -17,6 +17,7 @@ from abl_lsp.rules.findings import CODES, WARNING, Finding, Severity
 from abl_lsp.rules.scopes import AGENT_RULES, ENTRY_RULES, NODE_RULES, PROJECT_RULES
 from abl_lsp.rules.topics.files import file_findings
 from abl_lsp.rules.topics.ignores import apply_ignores
+from abl_lsp.syntax.source import Place
 
 for _file in sorted(os.listdir(topics.__path__[0])):
     if _file.endswith(".py") and _file != "__init__.py":
@@ -39,7 +40,6 @@ def check(member: Member) -> list[Finding]:
     for finding in found:
         view.looked_up.update(("positions", related.place.file.path) for related in finding.related)
     member.project.record_lookups(member, view.looked_up)
-    member.project.stale.discard(member)
     found = [adjusted for finding in found if (adjusted := _configured(finding, member))]
     return _within_limits(sorted(found, key=lambda finding: (finding.place.span, finding.code.name, finding.message)))
 
@@ -63,7 +63,13 @@ def _entry_findings(entry: Entry) -> list[Finding]:
     found = [finding for rule in ENTRY_RULES for finding in _guarded(rule, entry)]
     for tag, nodes in entry.tagged.items():
         found += (finding for rule in NODE_RULES.get(tag, ()) for node in nodes for finding in _guarded(rule, node))
-    return found
+    # What stands in a list that is not closed is half typed too.
+    broken = [problem.place for problem in entry.problems if problem.code == "syntax-error"][:10]
+    return [finding for finding in found if not any(_is_within(finding, place) for place in broken)]
+
+
+def _is_within(finding: Finding, place: Place) -> bool:
+    return place[1:3] <= finding.place[1:3] < place[3:] and finding.code.name != "syntax-error"
 
 
 def _unit_findings(unit: Unit, view: View) -> list[Finding]:

@@ -132,8 +132,7 @@ class _Margin:
         has_body = _next_content(self.lines, number)[:1] in (" ", "\t", "\u00a0", "-")
         if last.section is _FLOW and not DOCUMENTS[last.owner].spells(name) and self._is_step(word, number, has_body):
             return "step"
-        after_gap = number == 0 or not self.lines[number - 1].strip()
-        if not has_colon and not (word.isupper() and (after_gap or DOCUMENTS[last.owner].spells(name))):
+        if not has_colon and not (word.isupper() and self._opens_section(name, number)):
             return "more"
         owner, starts_unit = self._owner(name.upper())
         section = self._section(DOCUMENTS[owner], name, has_body)
@@ -142,6 +141,14 @@ class _Margin:
             self.cuts[0] = self.cuts[0]._replace(owner=owner)
         self.cuts.append(Cut(number, owner, section, False, starts_unit))
         return "section"
+
+    def _opens_section(self, word: str, number: int) -> bool:
+        """A word with no colon is a half-typed header, unless it interrupts lines that go deeper than a header's."""
+        document = DOCUMENTS[self.cuts[-1].owner]
+        if number == 0 or not self.lines[number - 1].strip() or document.spells(word):
+            return True
+        starts_body = _next_content(self.lines, number)[:3].count(" ") <= 2
+        return starts_body and any(key.name.startswith(word) for key in document.keys)
 
     def _is_step(self, word: str, number: int, has_body: bool) -> bool:
         below = _next_content(self.lines, number).lstrip(INDENT_CHARACTERS)

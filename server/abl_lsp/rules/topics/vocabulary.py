@@ -247,8 +247,6 @@ def _value_finding(node: Node, spec: Key) -> Finding | None:
         return _boolean_finding(node, value, name)
     if value.form is Form.NUMBER:
         return _number_finding(node, value, name)
-    if value.form is Form.SIGNATURE and not node.parts:
-        return SYNTAX_ERROR.at(node.source.place, "Expected a tool signature: `name(parameter: type) -> type`.")
     return _phrase_finding(node, value, name) if value.form is Form.PHRASE else None
 
 
