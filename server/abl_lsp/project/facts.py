@@ -132,8 +132,10 @@ def _names(unit: Unit) -> Facts:
 @exports
 def _memory(unit: Unit) -> Facts:
     for declared in [] if unit.is_opaque else declarations(unit):
-        fact = MemoryFact(unit.name, declared.path, declared.scope, declared.access, Origin(unit, declared))
-        yield ("memory", declared.path), fact
+        path, scope, access = declared[:3]
+        yield ("memory", path), MemoryFact(unit.name, path, scope, access, Origin(unit, declared))
+        if declared.has_default:
+            yield ("writer", path), unit.name
 
 
 @exports

@@ -37,7 +37,7 @@ class Project:
         # Every file has been read. Never true of a buffer that stands alone.
         self.is_complete = is_complete
         self.members: dict[str, Member] = {}
-        # Members whose findings may have changed since they were last worked out.
+        # Members whose findings may have changed since they were published. Whoever publishes takes them out.
         self.stale: set[Member] = set()
         self._providers: dict[FactKey, set[Member]] = {}
         self._sorted: dict[FactKey, list[Any]] = {}
@@ -80,6 +80,9 @@ class Project:
             self._sorted[key] = [fact for member in providers for fact in member.facts[key]]
         return self._sorted[key]
 
+    def has_facts(self, key: FactKey) -> bool:
+        return key in self._providers
+
     def record_lookups(self, member: Member, keys: Iterable[FactKey]) -> None:
         old, member.looked_up = member.looked_up, set(keys)
         for key in old - member.looked_up:
@@ -111,6 +114,11 @@ class View:
     def lookup(self, table: str, name: str = "") -> list[Any]:
         self.looked_up.add((table, name))
         return self._project.facts((table, name))
+
+    def has(self, table: str, name: str = "") -> bool:
+        """Cheaper than a lookup where there may be a fact from every file."""
+        self.looked_up.add((table, name))
+        return self._project.has_facts((table, name))
 
     def agents(self, name: str) -> list[Named]:
         return self.lookup("agent", name)

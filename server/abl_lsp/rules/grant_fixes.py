@@ -176,15 +176,18 @@ def for_undeclared(unit: Unit, view: View, grant: Grant, guess: str | None) -> I
         title = f"Declare {quote(grant.path)} as {facts[0].agent} does{', and grant it read only' if lowered else ''}"
         yield Fix(title, copy and copy + lowered)
         return
-    root, dot, _ = grant.path.partition(".")
-    in_tree = grant.access == "readwrite" or grant.has_tree_prefix or root == "workflow"
-    scope = "execution_tree" if in_tree else "project" if root == "project" else "user"
-    item = f"- {_cased('PATH', grant.node)}: {grant.path}\n  {_cased('SCOPE', grant.node)}: {scope}"
-    is_persistent = bool(dot) or in_tree
-    yield Fix(
-        f"Declare {quote(grant.path)} in MEMORY",
-        declare(unit, item if is_persistent else f"- {grant.path}", is_persistent),
-    )
+    in_tree = grant.access == "readwrite" or grant.has_tree_prefix
+    yield Fix(f"Declare {quote(grant.path)} in MEMORY", declare_new(unit, grant.path, in_tree=in_tree))
+
+
+def declare_new(unit: Unit, path: str, *, in_tree: bool) -> list[Edit]:
+    """With the scope that the path's first segment suggests."""
+    root, dot, _ = path.partition(".")
+    if not dot and not in_tree:
+        return declare(unit, f"- {path}", False)
+    scope = "execution_tree" if in_tree or root == "workflow" else "project" if root == "project" else "user"
+    head, key = ("path", "scope") if unit.is_opaque else ("PATH", "SCOPE")
+    return declare(unit, f"- {head}: {path}\n  {key}: {scope}", True)
 
 
 def _copy_of(declared: Declaration) -> str:
