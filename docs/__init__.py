@@ -1,0 +1,1 @@
+"""Installed as `abl_lsp.docs`, so that diagnostics can link to rules.md offline."""

@@ -1,0 +1,55 @@
+"""Quick-fixes for a range, and fix-all as a few small edits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from abl_lsp.project.project import Member
+from abl_lsp.rules.engine import check
+from abl_lsp.rules.findings import Finding, Fix
+from abl_lsp.rules.fix_all import fixed_text
+from abl_lsp.rules.topics.ignores import ignore_fixes
+from abl_lsp.text import Edit, Span
+
+_MOST_FINDINGS = 50
+
+
+def quick_fixes(member: Member, span: Span) -> Iterator[tuple[Finding, Fix]]:
+    """For the findings under the range or, failing that, on its lines. The ignore comments come last."""
+    on_lines = [
+        found
+        for found in check(member)
+        if span.line <= found.place.span.end_line and found.place.span.line <= span.end_line
+    ]
+    findings = ([found for found in on_lines if found.place.span.touches(span)] or on_lines)[:_MOST_FINDINGS]
+    offered = [(finding, fix) for finding in findings for fix in finding.list_fixes()]
+    offered += [(finding, fix) for finding in findings for fix in ignore_fixes(member.document, finding)]
+    seen = set()
+    for finding, fix in offered:
+        if (key := (fix.title, tuple(fix.edits))) not in seen:
+            seen.add(key)
+            yield finding, fix
+
+
+def fix_all(member: Member) -> list[Edit]:
+    """Whole lines that differ, so that other extensions' edits on save and the cursor are left in place."""
+    document = member.document
+    text, count = fixed_text(member)
+    if not count:
+        return []
+    old, new = document.text.lines, text.lines
+    edits = []
+    for operation, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        if operation == "equal":
+            continue
+        if end < len(old):
+            edits.append(
+                Edit(document, Span(start, 0, end, 0), "".join(f"{line}\n" for line in new[new_start:new_end]))
+            )
+        elif start:
+            span = Span(start - 1, len(old[start - 1]), end - 1, len(old[-1]))
+            edits.append(Edit(document, span, "".join(f"\n{line}" for line in new[new_start:new_end])))
+        else:
+            edits.append(Edit(document, Span(0, 0, end - 1, len(old[-1])), "\n".join(new)))
+    return edits

@@ -1,0 +1,162 @@
+"""Hover: what a key, name or function means, and who can see a variable."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from abl_lsp.features import markdown
+from abl_lsp.features.access import AccessTable, markdown_table
+from abl_lsp.features.cursor import node_at
+from abl_lsp.features.explain import paragraph
+from abl_lsp.features.markdown import code, plain
+from abl_lsp.features.navigation import Found, symbol_at
+from abl_lsp.features.symbols import agent_named
+from abl_lsp.model.memory import Declaration, memory
+from abl_lsp.model.routes import Route
+from abl_lsp.model.tools import called_tool, tools
+from abl_lsp.model.unit import Unit
+from abl_lsp.project.project import Member, Project
+from abl_lsp.rules.engine import CODES
+from abl_lsp.schema.builtins import VARIABLES, find_function
+from abl_lsp.schema.values import Form, Kind, Role
+from abl_lsp.syntax.tree import Node
+from abl_lsp.text import Span
+
+_MOST_ROWS = 30
+
+
+class Hover(NamedTuple):
+    span: Span
+    markdown: str
+
+
+def hover(member: Member, line: int, column: int) -> Hover | None:
+    document = member.document
+    if found := symbol_at(member, line, column):
+        text = _of_symbol(member.project, found)
+        return Hover(found.use.place.span, text) if text else None
+    text = document.text.lines[line]
+    start = max(0, column - 200)
+    word = next(
+        (
+            word
+            for word in re.compile(r"[\w.-]+").finditer(text, start, column + 200)
+            if word.start() <= column <= word.end()
+        ),
+        None,
+    )
+    if word is None:
+        return None
+    span = Span(line, word.start(), line, word.end())
+    if word[0] in CODES and any(comment.place.span.line == line for comment in document.entry_at(line).directives):
+        return Hover(
+            span, _join(f"**{plain(word[0])}**: {CODES[word[0]].summary}", paragraph(CODES[word[0]].explanation))
+        )
+    node = node_at(document, line, column)
+    if node is None:
+        return None
+    if node.key and node.key_place.span.holds(line, column) and not document.is_yaml:
+        return Hover(node.key_place.span, about) if (about := _of_key(node)) else None
+    function = find_function(word[0])
+    is_code = node.expressions or text.rfind("{{", 0, column) > text.rfind("}}", 0, column)
+    if function and is_code and text[word.end() :].lstrip().startswith("("):
+        return Hover(span, _join(f"`{function.signature}`", function.help))
+    verb = node.part("constraint_verb")
+    return Hover(span, node.spec.help) if verb and node.spec and verb.place.span.holds(line, column) else None
+
+
+def _join(*paragraphs: str) -> str:
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _of_key(node: Node) -> str:
+    if node.spec is None or not node.spec.help:
+        return ""
+    value = node.spec.value
+    choices = value.choices if value and value.form in (Form.CHOICE, Form.PHRASE) and node.name else ()
+    return _join(f"**{plain(node.key)}**", node.spec.help, ", ".join(map(code, choices)))
+
+
+def _of_symbol(project: Project, found: Found) -> str:
+    unit, use, symbol = found
+    if symbol.kind is Kind.VARIABLE:
+        return _of_variable(project, found)
+    if symbol.kind is Kind.AGENT:
+        agent = unit if use.role is Role.DECLARE else agent_named(project, symbol.name)
+        return _of_agent(project, agent) if agent else ""
+    if symbol.kind is Kind.PARAMETER:
+        tool = tools(unit).get(called_tool(use.node))
+        parameter = next((known for known in (tool and tool.parameters) or () if known.name == use.name), None)
+        details = tool and next(
+            (node for holder in tool.node.all("params") for node in holder.children if node.key == use.name), None
+        )
+        head = (
+            parameter
+            and f"{code(f'{parameter.name}: {parameter.type}')} ({'required' if parameter.is_required else 'optional'})"
+        )
+        return _join(head or "", plain(details.get("description")) if details else "")
+    declarations = sorted(
+        (hit for hit in symbol.hits if hit.use.role is Role.DECLARE), key=lambda hit: hit.unit is not unit
+    )
+    if not declarations:
+        return ""
+    node = declarations[0].use.node
+    if symbol.kind is Kind.TOOL:
+        return _join(f"tool {code(node.source.text or node.key)}", plain(node.get("description")))
+    about = node.value if node.key and not node.name else ""
+    summary = [f"{child.name}: {plain(child.value)}" for child in node.children if child.name and child.value][:6]
+    return _join(f"{symbol.kind} {code(symbol.name)}", plain(about), "  \n".join(summary))
+
+
+def declaration_summary(declared: Declaration) -> str:
+    """`execution_tree, readwrite, string`."""
+    facts = (declared.scope, declared.access, declared.node.get("TYPE"), "sensitive" * declared.is_sensitive)
+    return ", ".join(filter(None, facts))
+
+
+def _of_variable(project: Project, found: Found) -> str:
+    unit, use, symbol = found
+    owners = sorted(
+        (hit.unit for hit in symbol.hits if hit.use.role is Role.DECLARE), key=lambda owner: owner is not unit
+    )
+    if owners and (declared := memory(owners[0]).get(symbol.name)):
+        return _join(
+            f"{code(declared.path)} ({plain(declaration_summary(declared))})",
+            plain(declared.node.get("DESCRIPTION")),
+            markdown_table(AccessTable(project).of(owners[0], declared), _MOST_ROWS),
+        )
+    if field := next((hit.use.node for hit in symbol.hits if hit.use.node.tag == "field"), None):
+        kind = field.get("type") or "string"
+        return _join(
+            f"field {code(symbol.name)} ({plain(kind)})", plain(field.get("description") or field.get("prompt"))
+        )
+    writers = dict.fromkeys(hit.unit.name for hit in symbol.hits if hit.use.role is Role.WRITE)
+    if writers:
+        return f"variable {code(symbol.name)}, set in {', '.join(map(code, list(writers)[:_MOST_ROWS]))}"
+    return _join(code(use.name), VARIABLES[use.name]) if use.name in VARIABLES else ""
+
+
+def _of_agent(project: Project, agent: Unit) -> str:
+    goal = agent.section("GOAL")
+    callers = project.facts(("incoming", agent.name))
+    rows = [_caller_row(fact.caller, fact.origin.source) for fact in callers[:_MOST_ROWS]]
+    return _join(
+        f"{'supervisor' if agent.is_supervisor else 'agent'} {code(agent.name)}",
+        plain(goal.head.value) if goal else "",
+        markdown.table(("Caller", "By", "Grants", "Passed", "History"), rows) if rows else "No route leads here.",
+        f"{len(callers) - len(rows)} more routes." * (len(callers) > len(rows)),
+    )
+
+
+def _caller_row(caller: str, route: Route) -> tuple[str, ...]:
+    grants = [
+        code(grant.path) + (" (**readwrite**)" if grant.access == "readwrite" else " (read)") for grant in route.grants
+    ]
+    return (
+        code(caller),
+        route.kind,
+        ", ".join(grants) or "none",
+        ", ".join(map(code, route.passed)) or "none",
+        plain(route.history),
+    )

@@ -1,0 +1,157 @@
+"""Rename: complete, or refused with the reason."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from abl_lsp.features.navigation import Found, symbol_at
+from abl_lsp.features.symbols import Symbol
+from abl_lsp.model.document import Document
+from abl_lsp.model.entry import ancestry, split_prefix
+from abl_lsp.project import disk
+from abl_lsp.project.project import Member, Project
+from abl_lsp.rules.edits import replace
+from abl_lsp.rules.engine import check
+from abl_lsp.rules.wording import quote, series
+from abl_lsp.schema.builtins import SYSTEM_IDENTIFIERS, VARIABLES
+from abl_lsp.schema.values import Kind, Role
+from abl_lsp.syntax.peg import brackets
+from abl_lsp.syntax.source import Place
+from abl_lsp.text import Edit, File, Span
+
+_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_AGENT_NAME = re.compile(r"[A-Za-z]\w{0,99}", re.ASCII)
+_PATH = re.compile(r"[A-Za-z_]\w*(?:\.\w+)*", re.ASCII)
+_RESERVED = frozenset("true false null undefined and or not in is contains matches implies".split())
+_RESERVED_STEPS = frozenset("COMPLETE ESCALATE HANDOFF steps entry_point global_digressions".split())
+
+
+class RefusedError(Exception):
+    """Its message is the reason, for the user."""
+
+
+def prepare_rename(member: Member, line: int, column: int) -> tuple[Place, str]:
+    _, use, symbol = _renameable(member, line, column)
+    hit = symbol.hit_of(use)
+    return hit.place if hit else use.place, symbol.name
+
+
+def rename(member: Member, line: int, column: int, new_name: str) -> list[Edit]:
+    symbol, project = _renameable(member, line, column).symbol, member.project
+    new_name = split_prefix(new_name.strip())[1] if symbol.kind is Kind.VARIABLE else new_name.strip()
+    if new_name == symbol.name:
+        return []
+    _require_valid(symbol, new_name)
+    _require_no_clash(symbol, new_name)
+    _require_readable(project, symbol)
+    edits = [
+        replace(place, new_name) for place in dict.fromkeys([*(hit.place for hit in symbol.hits), *_labels(symbol)])
+    ]
+    _require_same_findings(project, edits)
+    return edits + list(_manifest_edits(project, symbol, new_name))
+
+
+def _renameable(member: Member, line: int, column: int) -> Found:
+    found = symbol_at(member, line, column)
+    if found is None:
+        raise RefusedError("There is no name here to rename.")
+    kind, name, hits, _ = found.symbol
+    if kind is Kind.PARAMETER:
+        raise RefusedError("A parameter belongs to the tool's implementation, which is not in these files.")
+    is_defined = any(hit.use.role is not Role.READ or hit.use.kind is Kind.TARGET_VARIABLE for hit in hits)
+    if not is_defined or (kind is Kind.VARIABLE and name in SYSTEM_IDENTIFIERS):
+        raise RefusedError(f"{quote(name)} is not defined in this project, so it cannot be renamed here.")
+    return found
+
+
+def _require_valid(symbol: Symbol, name: str) -> None:
+    pattern = {Kind.VARIABLE: _PATH, Kind.AGENT: _AGENT_NAME}.get(symbol.kind, _NAME)
+    is_field = any(hit.use.node.tag == "field" for hit in symbol.hits)
+    if not (_NAME if is_field else pattern).fullmatch(name):
+        dots = ", with dots between segments" if pattern is _PATH and not is_field else ""
+        raise RefusedError(f"{quote(name)} is not a valid name: use a letter, then letters, digits or _{dots}.")
+    is_reserved = {
+        Kind.VARIABLE: name.lower() in _RESERVED or name in VARIABLES or name in ("granted_memory", "execution_tree"),
+        Kind.STEP: name in _RESERVED_STEPS,
+    }
+    if is_reserved.get(symbol.kind):
+        raise RefusedError(f"{quote(name)} is reserved.")
+
+
+def _require_no_clash(symbol: Symbol, name: str) -> None:
+    own = {id(hit.use) for hit in symbol.hits}
+    for unit in symbol.scope:
+        for use in unit.occurrences(symbol.kind):
+            overlaps = symbol.kind is Kind.VARIABLE and (name in ancestry(use.name) or use.name in ancestry(name))
+            if (use.name == name or overlaps) and id(use) not in own:
+                raise RefusedError(f"{quote(name)} clashes with {quote(use.written)} in {_address(use.place)}.")
+
+
+def _require_readable(project: Project, symbol: Symbol) -> None:
+    word = re.compile(rf"(?<!\w){re.escape(symbol.name)}(?!\w)")
+    edited = {hit.unit.file for hit in symbol.hits}
+    for member in project.members.values():
+        refusal, name = member.document.refusal, os.path.basename(member.document.path)
+        if refusal is not None and refusal.code != "not-abl":
+            raise RefusedError(f"{name} may use {quote(symbol.name)}, and could not be read. {refusal.message}")
+        if member.undecodable_line is not None and member.document in edited:
+            raise RefusedError(f"{name} is not UTF-8, so it cannot be rewritten safely.")
+    for unit in symbol.scope:
+        for _, source in unit.unread():
+            if match := word.search(source.text):
+                where = _address(source.place_of(*match.span()))
+                raise RefusedError(f"{quote(symbol.name)} appears in {where}, on a line that could not be understood.")
+
+
+def _address(place: Place) -> str:
+    return f"{os.path.basename(place.file.path)}, line {place.span.line + 1}"
+
+
+def _labels(symbol: Symbol) -> Iterator[Place]:
+    """MESSAGES names a field's label after the field."""
+    prefix = "gather_field_label_"
+    for unit in {hit.unit for hit in symbol.hits if hit.use.node.tag == "field"}:
+        nodes = (node for node in unit.nodes("message") if node.key == prefix + symbol.name)
+        yield from (node.key_place.part(len(prefix), len(symbol.name)) for node in nodes)
+
+
+def _require_same_findings(project: Project, edits: list[Edit]) -> None:
+    """The last word: try it on a copy. A name can carry meaning, as `workflow.` does, or be a key of its block."""
+    changes: dict[File, list[tuple[Span, str]]] = {}
+    for edit in edits:
+        changes.setdefault(edit.file, []).append(edit.change)
+    trial = Project(project.root, is_marked=project.is_marked, is_complete=project.is_complete)
+    for identity, member in project.members.items():
+        document = member.document
+        if document in changes:
+            document = Document(document.path, document.text.apply(changes[document]))
+        trial.add(identity, document, member.config).undecodable_line = member.undecodable_line
+    before, after = (
+        Counter(
+            (found.code.name, found.severity, found.place.file.path) for member in members for found in check(member)
+        )
+        for members in (project.members.values(), trial.members.values())
+    )
+    if changed := sorted(
+        {f"{code} in {os.path.basename(path)}" for code, _, path in (before - after) + (after - before)}
+    ):
+        raise RefusedError(f"The new name would change what the project means: see {series(changed, 'and', 3)}.")
+
+
+def _manifest_edits(project: Project, symbol: Symbol, new_name: str) -> Iterator[Edit]:
+    """The manifest lists agents and profiles. Its schema is not published, so any key or value may be the name."""
+    scalar = re.compile(rf"""(?:^\s*(?:- )?|[:\[,{{]\s*)(["']?)({re.escape(symbol.name)})\1(?=\s*(?:[:,\]}}]|$))""")
+    for name in ("project.json", "project.yaml") if project.root and symbol.kind in (Kind.AGENT, Kind.PROFILE) else ():
+        path = os.path.join(project.root, name)
+        manifest = File(path, disk.read(path).text)
+        depth = 0
+        for number, line in enumerate(manifest.text.lines):
+            for match in scalar.finditer(line):
+                before = line[: match.start(1)]
+                is_top_level = depth + brackets(before)[0] == 1 if name.endswith("json") else line[:1] != " "
+                if not (is_top_level and re.search(r"\bname\"?\s*:\s*$", before)):
+                    yield Edit(manifest, Span(number, match.start(2), number, match.end(2)), new_name)
+            depth += brackets(line)[0]
