@@ -8,7 +8,7 @@ import { OLDEST_VERSION } from "../src/python/probe";
 import { EXTENSION, REPOSITORY } from "./folders";
 
 const LIBS = path.join(EXTENSION, "bundled", "libs");
-const SOURCES = ["pyproject.toml", "README.md", "LICENSE", "server", "grammar"];
+const SOURCES = ["pyproject.toml", "README.md", "LICENSE", "server", "grammar", "docs/__init__.py", "docs/rules.md"];
 // parsimonious falls back to `re` without `regex`; the others name paths of the building machine.
 const UNWANTED = /^(regex|regex-.*\.dist-info|bin)$|\.dist-info[\\/](direct_url\.json|RECORD)$/;
 const COMPILED = /\.(so|pyd|dylib|dll)$/;

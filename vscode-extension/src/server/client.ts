@@ -25,7 +25,7 @@ export class AblClient extends LanguageClient {
         documentSelector: ABL_DOCUMENTS,
         outputChannel: output,
         traceOutputChannel: traceChannel(output),
-        initializationOptions: { projectChanged: true, rulesUrl: RULES_URL },
+        initializationOptions: { projectChanged: true, triggerSuggest: true, rulesUrl: RULES_URL },
         initializationFailedHandler: () => false,
         errorHandler: {
           error: () => ({ action: ErrorAction.Continue, handled: true }),

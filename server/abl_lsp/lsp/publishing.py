@@ -1,0 +1,79 @@
+"""Sending diagnostics: always for a buffer that has changed, and for other files when their list has."""
+
+from __future__ import annotations
+
+import logging
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from abl_lsp.lsp.client import Client
+from abl_lsp.project.project import Member
+from abl_lsp.project.workspace import Workspace
+from abl_lsp.rules.engine import CRASHES, check
+from abl_lsp.rules.settings import config_mistakes
+from abl_lsp.text import File, Span
+
+logger = logging.getLogger(__name__)
+
+
+class Publisher:
+    def __init__(self, server: LanguageServer, client: Client, workspace: Workspace) -> None:
+        self._server = server
+        self._client = client
+        self._workspace = workspace
+        # By path. Only lists that are not empty are kept.
+        self._shown: dict[str, tuple[str, list[types.Diagnostic]]] = {}
+        self._configs: set[str] = set()
+        self._reported_crashes: set[str] = set()
+
+    def publish(self, member: Member, *, even_if_same: bool = False) -> None:
+        member.project.stale.discard(member)
+        self._send(member.document.path, [self._client.diagnostic(finding) for finding in check(member)], even_if_same)
+        for rule in CRASHES.keys() - self._reported_crashes:
+            self.report_crash(f"the check {rule}", CRASHES[rule])
+            self._reported_crashes.add(rule)
+
+    def report_crash(self, what: str, error: Exception) -> None:
+        """Logged and shown once, however often it happens."""
+        if what not in self._reported_crashes:
+            self._reported_crashes.add(what)
+            logger.error("Internal error in %s", what, exc_info=error)
+            message = f"abl-lsp: internal error in {what}. The other checks go on; the server's log has the details."
+            self._server.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
+
+    def withdraw_removed(self) -> None:
+        removed, self._workspace.removed = self._workspace.removed, []
+        for path in (member.document.path for member in removed):
+            successor = self._workspace.find(path) if path in self._shown else None
+            if successor is None or successor.document.path != path:
+                self._send(path, [])
+
+    def publish_settings(self) -> None:
+        configs = self._workspace.survey.configs
+        for path in self._configs - configs.keys():
+            self._send(path, [])
+        self._configs = set(configs)
+        for path, config in configs.items():
+            file = File(path, config.text)
+            diagnostics = [
+                types.Diagnostic(
+                    self._client.range(file, Span(line, 0, line, 1000)),
+                    message,
+                    types.DiagnosticSeverity.Error,
+                    source="abl",
+                )
+                for line, message in config_mistakes(config)
+            ]
+            self._send(path, diagnostics)
+
+    def _send(self, path: str, diagnostics: list[types.Diagnostic], even_if_same: bool = False) -> None:
+        uri, version = self._client.buffers.get(path, (None, None))
+        old_uri, old = self._shown.pop(path, (uri or self._client.uri(path), []))
+        uri = uri or old_uri
+        if old and uri != old_uri:
+            self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(old_uri, []))
+        if diagnostics:
+            self._shown[path] = uri, diagnostics
+        if even_if_same or diagnostics != old:
+            self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, diagnostics, version))

@@ -1,0 +1,135 @@
+"""The server's life cycle, its capabilities, and the notifications that keep the workspace current."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from abl_lsp import __version__
+from abl_lsp.features import tokens
+from abl_lsp.lsp import editing, reading  # noqa: F401 (they register their handlers)
+from abl_lsp.lsp.client import Client
+from abl_lsp.lsp.protocol import Protocol
+from abl_lsp.lsp.requests import HANDLERS
+from abl_lsp.lsp.session import Session
+from abl_lsp.lsp.uris import to_path
+
+_CHANGED = types.FileSystemWatcher("**/{*.abl,*.agent.yaml,abl-lsp.toml}")
+# A folder that is moved or deleted is reported by its own name alone, and so are the project markers.
+_CAME_OR_WENT = types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete)
+_IRRELEVANT_FOLDERS = ("/.git/", "/node_modules/", "/__pycache__/", "/.venv/")
+
+
+class Server(LanguageServer):
+    protocol: Protocol
+    session: Session
+
+    def __init__(self) -> None:
+        super().__init__("abl-language-server", __version__, protocol_cls=Protocol)
+        self.exit_status: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+        handlers: dict[str, Callable[[Any], Any]] = {
+            types.INITIALIZE: self._initialize,
+            types.INITIALIZED: self._initialized,
+            types.SHUTDOWN: self._shut_down,
+            types.EXIT: lambda _: self.leave(0 if self.protocol._shutdown else 1),
+            types.TEXT_DOCUMENT_DID_OPEN: self._opened,
+            types.TEXT_DOCUMENT_DID_CHANGE: self._changed,
+            types.TEXT_DOCUMENT_DID_CLOSE: lambda params: self.session.close(params.text_document.uri),
+            types.TEXT_DOCUMENT_DID_SAVE: lambda _: self.session.rescan(),
+            types.WORKSPACE_DID_CHANGE_WATCHED_FILES: self._files_changed,
+            types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._folders_changed,
+            **{method: self._in_session(handler) for method, handler in HANDLERS.items()},
+        }
+        for method, handler in handlers.items():
+            self.protocol.fm.features[method] = handler
+
+    def _in_session(self, handler: Callable[[Session, Any], Any]) -> Callable[[Any], Any]:
+        return lambda params: handler(self.session, params)
+
+    def leave(self, status: int) -> None:
+        if not self.exit_status.done():
+            self.exit_status.set_result(status)
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        """pygls would show a pop-up each time, and for a refusal too."""
+        is_refusal = isinstance(error, JsonRpcException) and error.code != types.ErrorCodes.InternalError
+        if self.protocol.is_initialized and not is_refusal:
+            self.session.publisher.report_crash("the server", error)
+
+    def _initialize(self, params: dict[str, Any]) -> types.InitializeResult:
+        client = Client(params)
+        uris = [folder.get("uri") for folder in client.listed("workspaceFolders") if isinstance(folder, dict)]
+        paths = [to_path(uri) for uri in uris or [params.get("rootUri")] if isinstance(uri, str)] or [
+            str(params.get("rootPath"))
+        ]
+        self.session = Session(self, client, [path for path in paths if os.path.isabs(path)])
+        self.process_id = params["processId"] if type(params.get("processId")) is int else None
+        self.protocol.is_initialized = True
+        return types.InitializeResult(_capabilities(client), types.ServerInfo(self.name, self.version))
+
+    def _initialized(self, _: object) -> None:
+        def on_registered(registered: Future[Any]) -> None:
+            self.session.is_watched = not registered.cancelled() and registered.exception() is None
+
+        self.session.start()
+        if self.session.client.can("workspace.didChangeWatchedFiles.dynamicRegistration"):
+            options = types.DidChangeWatchedFilesRegistrationOptions([_CHANGED, _CAME_OR_WENT])
+            registration = types.Registration("abl-files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+            self.client_register_capability(types.RegistrationParams([registration])).add_done_callback(on_registered)
+
+    def _shut_down(self, _: object) -> None:
+        self.protocol._shutdown = True
+        self.session.stop()
+        for pending in list(self.protocol._request_futures.values()):
+            pending.cancel()
+
+    def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
+        self.session.open(params.text_document.uri, params.text_document.version, params.text_document.text)
+
+    def _changed(self, params: types.DidChangeTextDocumentParams) -> None:
+        self.session.change(params.text_document.uri, params.text_document.version, params.content_changes)
+
+    def _files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
+        if any(not any(folder in change.uri for folder in _IRRELEVANT_FOLDERS) for change in params.changes):
+            self.session.rescan()
+
+    def _folders_changed(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
+        workspace = self.session.workspace
+        removed = {to_path(folder.uri) for folder in params.event.removed}
+        added = [to_path(folder.uri) for folder in params.event.added]
+        workspace.folders = [path for path in workspace.folders if path not in removed] + list(
+            filter(os.path.isabs, added)
+        )
+        self.session.rescan()
+
+
+def _capabilities(client: Client) -> types.ServerCapabilities:
+    return types.ServerCapabilities(
+        position_encoding=client.encoding,
+        text_document_sync=types.TextDocumentSyncOptions(True, types.TextDocumentSyncKind.Incremental, save=True),
+        # Not the colon: a list that opens there gets in the way of Enter.
+        completion_provider=types.CompletionOptions(trigger_characters=[" ", ".", "{", "[", '"']),
+        signature_help_provider=types.SignatureHelpOptions(["(", ","]),
+        hover_provider=True,
+        definition_provider=True,
+        references_provider=True,
+        document_highlight_provider=True,
+        document_symbol_provider=True,
+        workspace_symbol_provider=True,
+        code_action_provider=types.CodeActionOptions([types.CodeActionKind.QuickFix, editing.FIX_ALL]),
+        rename_provider=types.RenameOptions(True) if client.can("textDocument.rename.prepareSupport") else True,
+        folding_range_provider=True,
+        call_hierarchy_provider=True,
+        inlay_hint_provider=True,
+        semantic_tokens_provider=types.SemanticTokensOptions(
+            types.SemanticTokensLegend(list(tokens.TYPES), list(tokens.MODIFIERS)), range=True, full=True
+        ),
+        workspace=types.WorkspaceOptions(types.WorkspaceFoldersServerCapabilities(True, True)),
+    )

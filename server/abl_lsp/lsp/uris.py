@@ -1,0 +1,35 @@
+"""URIs and paths. Every spelling of a file gives one path."""
+
+from __future__ import annotations
+
+import ntpath
+import os
+import posixpath
+import re
+from urllib.parse import quote, unquote, urlsplit
+
+_DRIVE = re.compile(r"^/([A-Za-z]):")
+
+
+def to_path(uri: str, *, windows: bool = os.name == "nt") -> str:
+    """Other schemes keep their URI as their name, so that an old revision in a diff view never joins a project."""
+    if uri[:5].lower() != "file:":
+        return uri
+    parts = urlsplit(uri)
+    path = _DRIVE.sub(lambda drive: drive[0].lower(), unquote(parts.path, errors="surrogateescape"))
+    if "\0" in path:
+        return uri
+    if parts.netloc and parts.netloc.lower() != "localhost":
+        path = f"//{unquote(parts.netloc).lower()}{path}"
+    if windows:
+        return ntpath.normpath(path[1:] if _DRIVE.match(path) else path)
+    return posixpath.normpath(path)
+
+
+def to_uri(path: str, *, windows: bool = os.name == "nt") -> str:
+    if not (ntpath if windows else posixpath).isabs(path):
+        return path
+    quoted = quote(
+        path.replace("\\", "/") if windows else path, safe="/:" if windows else "/", errors="surrogateescape"
+    )
+    return f"file:{quoted}" if quoted.startswith("//") else f"file:///{quoted.removeprefix('/')}"
