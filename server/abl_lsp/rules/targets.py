@@ -11,7 +11,7 @@ from abl_lsp.model.values import VERBS
 from abl_lsp.project.project import View
 from abl_lsp.rules.edits import replace
 from abl_lsp.rules.findings import ERROR, WARNING, Fix, Severity
-from abl_lsp.rules.half_typed import may_hold
+from abl_lsp.rules.unfinished import may_hold
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.syntax.source import Place, Source
 from abl_lsp.syntax.tree import Node

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abl_lsp.model.binding import FREE
 from abl_lsp.model.unit import Unit
 from abl_lsp.rules.wording import nearest
 from abl_lsp.schema.keys import fold
@@ -12,13 +11,19 @@ from abl_lsp.syntax.tree import Node
 def _may_be(line: str, names: tuple[str, ...]) -> bool:
     word = fold(line[:60].partition(":")[0].strip())
     wanted = [fold(name) for name in names]
-    return bool(word) and (any(name.startswith(word) for name in wanted) or nearest(word, wanted) is not None)
+    return word != "" and (
+        any(name.startswith(word) or word.startswith(name) for name in wanted) or nearest(word, wanted) is not None
+    )
+
+
+def may_hold(node: Node, *names: str) -> bool:
+    """Some line below the node that is no known key, or lacks its colon, may be meant as one of these keys."""
+    doubtful = (child for child in node.children if not (child.name and child.has_colon))
+    return any(_may_be(child.key or child.source.text, names) for child in doubtful)
 
 
 def lacks(node: Node, *names: str) -> bool:
-    """None of these keys is below the node, and no unknown line there may be meant as one."""
-    unknown = (child for child in node.children if child.spec is None or child.spec is FREE or not child.name)
-    return node.child(*names) is None and not any(_may_be(child.key or child.source.text, names) for child in unknown)
+    return node.child(*names) is None and not may_hold(node, *names)
 
 
 def is_being_typed(unit: Unit, *names: str) -> bool:

@@ -127,7 +127,7 @@ OPEN_ROOTS = SYSTEM_IDENTIFIERS | frozenset(
     "input_transcript human decision response handoff_from request user_request customer_request query message "
     "utterance latest_user_utterance delegate_result call_result conversation_summary conversation_history now "
     "channel active_agent handoff_count routing_failures turn_count history messages session_principal_id secure "
-    "secrets route sip interaction language result error preferences always abl match handoff_successful".split()
+    "secrets route sip interaction language result error preferences always abl match".split()
 )
 
 # A profile's WHEN can read these and nothing else.

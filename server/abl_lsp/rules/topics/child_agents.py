@@ -15,9 +15,9 @@ from abl_lsp.project.facts import Facts, Origin, exports
 from abl_lsp.project.project import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
-from abl_lsp.rules.half_typed import may_hold
 from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.targets import RETURN_TO_PARENT, is_schema, may_be_remote
+from abl_lsp.rules.unfinished import may_hold
 from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote, series
 from abl_lsp.schema.builtins import SYSTEM_IDENTIFIERS
 from abl_lsp.syntax.layout import Owner

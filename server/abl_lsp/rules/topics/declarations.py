@@ -12,9 +12,9 @@ from abl_lsp.project.facts import Facts, Origin, exports
 from abl_lsp.project.project import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
-from abl_lsp.rules.half_typed import may_hold
 from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
 from abl_lsp.rules.topics.vocabulary import INVALID_VALUE
+from abl_lsp.rules.unfinished import may_hold
 from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote
 from abl_lsp.syntax.tree import Node
 

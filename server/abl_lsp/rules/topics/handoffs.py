@@ -11,10 +11,10 @@ from abl_lsp.model.variables import is_unsure, own_variables
 from abl_lsp.project.project import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
-from abl_lsp.rules.half_typed import may_hold
 from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
 from abl_lsp.rules.targets import bare_failure_text, lone_route, may_be_remote, respond_with
 from abl_lsp.rules.topics.vocabulary import IGNORED_KEY
+from abl_lsp.rules.unfinished import may_hold
 from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote, series
 from abl_lsp.schema.builtins import OPEN_ROOTS
 from abl_lsp.schema.values import Kind, Role

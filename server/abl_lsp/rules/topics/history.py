@@ -7,10 +7,10 @@ from functools import partial
 
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
-from abl_lsp.rules.half_typed import may_hold
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.targets import lone_route
 from abl_lsp.rules.topics.vocabulary import INVALID_VALUE, MISREAD_VALUE, MISSING_KEY
+from abl_lsp.rules.unfinished import may_hold
 from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote, series
 from abl_lsp.syntax.tree import Node
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from abl_lsp.model.unit import Unit
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, Code, Finding, Fix, Related
-from abl_lsp.rules.half_typed import may_hold
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.topics.vocabulary import MISSING_KEY
+from abl_lsp.rules.unfinished import may_hold
 from abl_lsp.rules.wording import change_to
 from abl_lsp.syntax.tree import Node
 

@@ -9,9 +9,9 @@ from abl_lsp.model.routes import Route, routes
 from abl_lsp.model.unit import Unit, derived
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
-from abl_lsp.rules.half_typed import may_hold
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.targets import Transfer, transfers
+from abl_lsp.rules.unfinished import may_hold
 from abl_lsp.rules.wording import quote, series
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node

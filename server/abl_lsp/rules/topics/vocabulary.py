@@ -12,6 +12,7 @@ from abl_lsp.model.values import VERBS
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import CODES, ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import whole_entry_rule
+from abl_lsp.rules.unfinished import lacks
 from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote, series
 from abl_lsp.schema.keys import Flag, Key, fold
 from abl_lsp.schema.values import Form, Value
@@ -205,18 +206,10 @@ def _flag_fixes(node: Node, flag: Flag) -> Iterator[Fix]:
 
 def _missing_keys(node: Node, spec: Key) -> Iterator[Finding]:
     for key in spec.required_keys:
-        # A misspelt or half-typed line has its own finding.
-        strangers = [child.key or child.source.text for child in node.children if child.spec is None]
-        if node.child(key.name) or any(_may_be(word, key.name) for word in strangers):
-            continue
-        if node.is_item and not node.children and not node.source.text:
+        if not lacks(node, key.name) or (node.is_item and not node.children and not node.source.text):
             continue
         subject = quote(node.key or node.value) if node.key and not node.is_item else "This entry"
         yield CODES[key.required].at(node.key_place, f"{subject} has no {key.name}.", partial(insertions, node, key))
-
-
-def _may_be(word: str, name: str) -> bool:
-    return name.startswith(word.upper()) or word.upper().startswith(name) or nearest(word, [name]) is not None
 
 
 def insertions(node: Node, key: Key) -> Iterator[Fix]:
