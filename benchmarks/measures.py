@@ -1,0 +1,207 @@
+"""One function for each target. What is compared is run in turns, so that a busy moment falls on all sides."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.client import ABL_LSP, OURS, PEER, PEER_AT_ONCE, Client, NotReal, Server
+from benchmarks.documents import AGENT_LINES, write_project
+from benchmarks.keystrokes import CHOICES, NAMES, Keystroke, typing
+from benchmarks.report import Table, Verdict, at_least, at_most, ratio, spread, times
+
+SIZES = (1_000, 10_000)
+_WARM_UP = 2
+_KEYSTROKES_A_ROUND = 5
+
+Samples = list[float]
+
+
+class Run(NamedTuple):
+    folder: Path
+    rounds: int
+    edits: int
+
+    def project(self, agents: int = 5, lines: int = AGENT_LINES) -> Path:
+        """The file of its first agent, which has so many lines."""
+        folder = self.folder / f"{agents}-agents-{lines}-lines"
+        return folder / "agents" / "desk-0.agent.abl" if folder.exists() else write_project(folder, agents, lines)
+
+
+@contextmanager
+def _started(*pairs: tuple[Server, Path]) -> Iterator[list[Client]]:
+    with ExitStack() as stack:
+        clients = [stack.enter_context(Client(server, file)) for server, file in pairs]
+        for client in clients:
+            client.settle()
+        yield clients
+
+
+def _type_in_turns(
+    clients: Sequence[Client], timed: Callable[[Client, Keystroke], float], pattern: str, presses: int
+) -> list[Samples]:
+    samples: list[Samples] = [[] for _ in clients]
+    for keystroke in typing(clients[0].text, pattern, _WARM_UP + presses):
+        for client, own in zip(clients, samples, strict=True):
+            if keystroke.is_new:
+                own.append(timed(client, keystroke))
+            else:
+                client.time_diagnostics(keystroke)
+            # What a server does after its answer must not run during another's turn.
+            client.settle(0.015)
+    return [own[_WARM_UP:] for own in samples]
+
+
+def diagnostics(run: Run) -> Table:
+    columns = ["Lines", "Edit in", OURS.name, PEER.name, "Faster by", PEER_AT_ONCE.name, "Faster by"]
+    table = Table("Keystroke to diagnostics, ms", columns, [], [])
+    for lines in SIZES:
+        factors = []
+        with _started(*((server, run.project(lines=lines)) for server in (OURS, PEER, PEER_AT_ONCE))) as clients:
+            for place, pattern in NAMES.items():
+                ours, *peers = _type_in_turns(
+                    clients, Client.time_diagnostics, pattern, run.rounds * _KEYSTROKES_A_ROUND
+                )
+                factors.append(ratio(peers[0], ours))
+                compared = [cell for peer in peers for cell in (spread(peer), times(ratio(peer, ours)))]
+                table.rows.append([f"{lines:,}", place, spread(ours), *compared])
+        table.verdicts.append(at_least(f"keystroke to diagnostics, {lines:,} lines, worst edit", min(factors), 10))
+    return table
+
+
+def completion(run: Run) -> Table:
+    table = Table("Keystroke to completion, ms", ["Lines", "Edit in", OURS.name, PEER.name, "Faster by"], [], [])
+    for lines, target in zip(SIZES, (5, 10), strict=True):
+        factors = []
+        with _started(*((server, run.project(lines=lines)) for server in (OURS, PEER))) as clients:
+            for place, pattern in CHOICES.items():
+                ours, peer = _type_in_turns(clients, Client.time_completion, pattern, run.rounds * 3)
+                factors.append(ratio(peer, ours))
+                table.rows.append([f"{lines:,}", place, spread(ours), spread(peer), times(factors[-1])])
+        table.verdicts.append(at_least(f"keystroke to completion, {lines:,} lines, worst edit", min(factors), target))
+    return table
+
+
+def _in_turns(rounds: int, *jobs: Callable[[], float]) -> list[Samples]:
+    return [list(samples) for samples in zip(*([job() for job in jobs] for _ in range(rounds)), strict=True)]
+
+
+def start(run: Run) -> Table:
+    def starting(server: Server) -> Callable[[], float]:
+        def job() -> float:
+            with Client(server, run.project(lines=SIZES[0])) as client:
+                return client.start_up
+
+        return job
+
+    # The first start of each fills the system's file cache.
+    ours, peer, at_once = (
+        samples[1:] for samples in _in_turns(run.rounds * 2 + 1, *map(starting, (OURS, PEER, PEER_AT_ONCE)))
+    )
+    row = [spread(ours), *(cell for other in (peer, at_once) for cell in (spread(other), times(ratio(ours, other))))]
+    return Table(
+        "Start to first diagnostics at 1,000 lines, ms",
+        [OURS.name, PEER.name, "Ratio", PEER_AT_ONCE.name, "Ratio"],
+        [row],
+        [at_most("start to first diagnostics, 1,000 lines", ratio(ours, peer), 1.25)],
+    )
+
+
+def memory(run: Run) -> Table:
+    table = Table("Peak memory after some typing and completion, MB", ["Lines", OURS.name, PEER.name, "Ratio"], [], [])
+    for lines in SIZES:
+        with _started(*((server, run.project(lines=lines)) for server in (OURS, PEER))) as clients:
+            for pattern in CHOICES.values():
+                _type_in_turns(clients, Client.time_completion, pattern, 1)
+            ours, peer = (client.megabytes("VmHWM") for client in clients)
+        table.rows.append([f"{lines:,}", f"{ours:.0f}", f"{peer:.0f}", times(ours / peer)])
+        table.verdicts.append(at_most(f"peak memory, {lines:,} lines", ours / peer, 0.6))
+    return table
+
+
+def project(run: Run) -> Table:
+    rows, factors = [], []
+    with _started((OURS, run.project(5)), (OURS, run.project(500))) as clients:
+        if not clients[1].request("workspace/symbol", {"query": "Desk_499"}):
+            raise NotReal("the large project has not been read")
+        for place, pattern in NAMES.items():
+            small, large = _type_in_turns(clients, Client.time_diagnostics, pattern, run.rounds * _KEYSTROKES_A_ROUND)
+            factors.append(ratio(large, small))
+            rows.append([place, spread(small), spread(large), times(factors[-1])])
+    return Table(
+        "Keystroke to diagnostics by size of project, ms",
+        ["Edit in", "5 agents", "500 agents", "Ratio"],
+        rows,
+        [at_most("keystroke among 500 agents against 5, worst edit", max(factors), 2)],
+    )
+
+
+def _command(*command: str, prints: str) -> Callable[[], float]:
+    def job() -> float:
+        started = time.perf_counter()
+        done = subprocess.run(command, capture_output=True, text=True)
+        elapsed = (time.perf_counter() - started) * 1000
+        if done.returncode or done.stdout.strip() != prints:
+            raise NotReal(f"{' '.join(command)}: {done.stdout[:500]}{done.stderr[-500:]}")
+        return elapsed
+
+    return job
+
+
+def _checking(path: Path, files: str) -> Callable[[], float]:
+    return _command(*ABL_LSP, "check", str(path), prints=f"No findings in {files}.")
+
+
+def check_project(run: Run) -> Table:
+    jobs = (_checking(run.project(agents).parent.parent, f"{agents} files") for agents in (50, 500))
+    small, large = _in_turns(run.rounds, *jobs)
+    return Table(
+        "`check` on agents of 200 lines, ms",
+        ["50 agents", "500 agents", "Ratio"],
+        [[spread(small), spread(large), times(ratio(large, small))]],
+        [at_most("`check` on 500 agents against 50", ratio(large, small), 11)],
+    )
+
+
+def check_file(run: Run) -> Table:
+    jobs = (
+        _checking(run.project(agents=1, lines=40), "1 file"),
+        _command(sys.executable, "-c", "import lsprotocol.types", prints=""),
+    )
+    ours, importing = (samples[1:] for samples in _in_turns(run.rounds * 3 + 1, *jobs))
+    return Table(
+        "`check` on one file of 40 lines, ms",
+        ["`check`", "`import lsprotocol.types`", "Ratio"],
+        [[spread(ours), spread(importing), times(ratio(ours, importing))]],
+        [at_most("`check` on one small file against importing lsprotocol", ratio(ours, importing), 0.6)],
+    )
+
+
+def growth(run: Run) -> Table:
+    with _started((OURS, run.project(lines=SIZES[0]))) as (client,):
+        # One edit of each kind first: what the first of them loads is no leak.
+        for pattern in NAMES.values():
+            _type_in_turns([client], Client.time_diagnostics, pattern, 1)
+        before = client.megabytes("VmRSS")
+        for pattern in NAMES.values():
+            for keystroke in typing(client.text, pattern, -(-run.edits // len(NAMES))):
+                client.time_diagnostics(keystroke)
+        after = client.megabytes("VmRSS")
+    grown = after - before
+    return Table(
+        f"Memory over {run.edits:,} edits at 1,000 lines, MB",
+        ["Before", "After", "Growth"],
+        [[f"{size:.1f}" for size in (before, after, grown)]],
+        [Verdict(f"growth of memory in {run.edits:,} edits", f"{grown:.1f} MB", "less than 5 MB", grown < 5)],
+    )
+
+
+MEASURES = {
+    measure.__name__.replace("_", "-"): measure
+    for measure in (diagnostics, completion, start, memory, project, check_project, check_file, growth)
+}
