@@ -1,14 +1,11 @@
 """Strategies for ABL that is nearly right: the examples, cut up and shuffled."""
 
-from pathlib import Path
-
 from hypothesis import strategies as st
 
 from abl_lsp.rules.engine import CODES
 from abl_lsp.rules.examples import example_side
-from support.projects import files_of
+from support.projects import EXAMPLES, files_of
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 # Every code's wrong example is a seed, so every rule and fix is within reach.
 SEEDS = [path.read_text() for path in sorted(EXAMPLES.rglob("*.abl"))] + [
     content

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from textwrap import dedent
 
 from abl_lsp.model.document import Document
@@ -9,6 +10,7 @@ from abl_lsp.project.config import Config
 from abl_lsp.project.project import Project
 from abl_lsp.text import Text
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 ROOT = os.path.abspath("/project")
 MAIN = "agents/desk.agent.abl"
 _HEADER = re.compile(r"^\ufeff?(AGENT|SUPERVISOR|BEHAVIOR_PROFILE):", re.MULTILINE)

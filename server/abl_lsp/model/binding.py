@@ -238,7 +238,10 @@ def _row_of_text(child: Node, spec: Key) -> Key | None:
     word = child.source.text
     row = spec.find(word) if len(word) < 40 else None
     if row is None and word.isidentifier() and child.children:
-        row = _nearest_block(word, spec) or (spec.named if not spec.line or spec.line.tag != "intent" else None)
+        # Among steps, `s` over keys is a step's half-typed name; over a list it is `steps`.
+        holds_list = child.children[0].is_item
+        row = _nearest_block(word, spec) if holds_list or not spec.named else None
+        row = row or (None if holds_list or (spec.line and spec.line.tag == "intent") else spec.named)
     elif row is not None and not (row.bare or (spec.spells(word) and spec.unknown is not None)):
         row = None
     if row is None:
@@ -249,9 +252,9 @@ def _row_of_text(child: Node, spec: Key) -> Key | None:
 
 def _nearest_block(word: str, spec: Key) -> Key | None:
     names = {key.name.lower(): key for key in reversed(spec.keys) if key.is_block and not key.hidden}
-    meant = [name for name in names if len(word) > 2 and name.startswith(word.lower())]
+    meant = [name for name in names if name.startswith(word.lower())]
     meant = meant or get_close_matches(word[:40].lower(), names, 1, 0.8)
-    return names[meant[0]] if meant else None
+    return names[meant[0]] if len(meant) == 1 else None
 
 
 def _continues_value(child: Node, node: Node, spec: Key) -> bool:

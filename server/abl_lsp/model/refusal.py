@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 MAX_FILE_SIZE = 5 * 1024 * 1024
+MAX_UNITS = 1000
 
 _CONFLICT = re.compile(r"^<<<<<<<(?: |$)", re.MULTILINE)
 _ABL_HEADER = re.compile(
@@ -33,6 +34,8 @@ def refusal_of(lines: list[str]) -> Refusal | None:
     content = "\n".join(lines)
     if len(content) > MAX_FILE_SIZE:
         return too_large()
+    if len(lines) > MAX_UNITS and content.count("\nAGENT") + content.count("\nSUPERVISOR") > MAX_UNITS:
+        return Refusal("limit-exceeded", f"This file holds more than {MAX_UNITS:,} agents, so it is not checked.")
     if "\0" in content:
         return Refusal("not-abl", "This file holds NUL bytes: it is binary, or UTF-16 without a byte-order mark.")
     if "<<<<<<<" in content and "\n>>>>>>>" in content and (marker := _CONFLICT.search(content)):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from abl_lsp.text import File, Span
@@ -57,13 +58,13 @@ class Source:
         self.row = row
         self.column = column
         self.text = text
-        self._line_starts: list[int] | None = None
+        self._line_starts: Sequence[int] | None = None
 
     def _position(self, offset: int) -> tuple[int, int]:
         if self._line_starts is None:
-            if "\n" not in self.text:
-                return self.row, self.column + offset
-            self._line_starts = [match.end() for match in re.finditer("\n", self.text)]
+            self._line_starts = [match.end() for match in re.finditer("\n", self.text)] if "\n" in self.text else ()
+        if not self._line_starts:
+            return self.row, self.column + offset
         below = bisect_right(self._line_starts, offset)
         return self.row + below, offset - self._line_starts[below - 1] if below else self.column + offset
 

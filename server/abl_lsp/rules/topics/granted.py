@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from abl_lsp.model.entry import GRANTED, Occurrence, ancestry
 from abl_lsp.model.memory import declaration_of, memory
@@ -116,12 +117,15 @@ def granted_memory_is_granted(unit: Unit, view: View) -> Iterator[Finding]:
     is_certain = not view.has_unreadable_file and not any(route.is_unsure for route in callers)
     granted = incoming_grants(view, unit.name)
     holders = {above for path in granted for above in ancestry(path)}
+    guesses = {
+        name: nearest(name, granted) for name in islice({use.name: 0 for use in uses if use.name not in holders}, 50)
+    }
     for use in uses:
         covering = [pair for path in ancestry(use.name) for pair in granted.get(path, ())]
         if use.role is Role.WRITE and covering:
             yield from _write_findings(use, covering, is_certain)
         elif not covering and use.name not in holders and is_certain:
-            guess = nearest(use.name, granted)
+            guess = guesses.get(use.name)
             names = series(dict.fromkeys(route.caller for route in callers), "or", 4)
             message = f"{quote(use.name)} is not granted to {unit.name} by {names}.{did_you_mean(guess)}"
             yield UNGRANTED_MEMORY.at(use.place, message, partial(_ungranted_fixes, unit, use, guess, callers))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
-from abl_lsp.model.entry import TREE
+from abl_lsp.model.entry import TREE, ancestry
 from abl_lsp.model.memory import ACCESSES, SCOPES, Declaration, declaration_of, memory
 from abl_lsp.model.routes import Grant, GrantList, Route, routes
-from abl_lsp.model.unit import Unit
+from abl_lsp.model.unit import Unit, derived
 from abl_lsp.model.variables import is_unsure
 from abl_lsp.project.project import View
 from abl_lsp.rules import grant_fixes
@@ -16,6 +17,7 @@ from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Related
 from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.topics.vocabulary import INVALID_VALUE
 from abl_lsp.rules.wording import did_you_mean, nearest, quote
+from abl_lsp.syntax.tree import Node
 
 INVALID_GRANT = Code(
     "INVALID_HANDOFF_MEMORY_GRANT",
@@ -185,7 +187,26 @@ def _owner(unit: Unit) -> str:
     return f"{unit.name[:100]}'s" if unit.name else "this agent's"
 
 
-def _guess(held: GrantList, grant: Grant, paths: Iterator[str]) -> str | None:
+@derived
+def _worth_a_guess(unit: Unit) -> set[Node]:
+    """Guessing is the costly part, and an agent with more undeclared grants than this has some other problem."""
+    grants = (grant for route in routes(unit) for held in route.grant_lists for grant in held.grants)
+    return set(islice((grant.node for grant in grants if grant.path not in memory(unit)), 50))
+
+
+@derived
+def _first_member(unit: Unit) -> dict[str, Declaration]:
+    return {above: declared for path, declared in reversed(memory(unit).items()) for above in ancestry(path)[1:]}
+
+
+@derived
+def _fields(unit: Unit) -> dict[str, Node]:
+    return {node.key: node for node in reversed(unit.nodes("field"))}
+
+
+def _guess(unit: Unit, held: GrantList, grant: Grant, paths: Iterator[str]) -> str | None:
+    if grant.node not in _worth_a_guess(unit):
+        return None
     listed = {other.path for other in held.grants[:100]}
     return nearest(grant.path, (path for path in paths if path not in listed))
 
@@ -199,7 +220,7 @@ def _undeclared_in_tree(unit: Unit, view: View, held: GrantList, grant: Grant, d
         return UNDECLARED_TREE_MEMORY.at(
             grant.place, message, fixes, related=[Related(declared.place, "Declared here.")]
         )
-    near = _guess(held, grant, (path for path, other in memory(unit).items() if other.scope == "execution_tree"))
+    near = _guess(unit, held, grant, (path for path, other in memory(unit).items() if other.scope == "execution_tree"))
     guess = near and TREE + near
     message = f"{quote(grant.path)} is not execution-tree memory of {_owner(unit)}, so the target may get nothing."
     fixes = partial(grant_fixes.for_undeclared, unit, view, grant, guess)
@@ -208,8 +229,7 @@ def _undeclared_in_tree(unit: Unit, view: View, held: GrantList, grant: Grant, d
 
 def _undeclared(unit: Unit, view: View, route: Route, held: GrantList, grant: Grant) -> Finding:
     message = f"{quote(grant.path)} is not declared in {_owner(unit)} MEMORY."
-    inside = (other for path, other in memory(unit).items() if path.startswith(f"{grant.path}."))
-    if relative := declaration_of(unit, grant.path) or next(inside, None):
+    if relative := declaration_of(unit, grant.path) or _first_member(unit).get(grant.path):
         kin = "member" if len(relative.path) < len(grant.path) else "parent"
         is_listed = any(other.path == relative.path for other in held.grants[:100])
         return INVALID_GRANT.at(
@@ -219,9 +239,9 @@ def _undeclared(unit: Unit, view: View, route: Route, held: GrantList, grant: Gr
             severity=WARNING,
             related=[Related(relative.place, "Declared here.")],
         )
-    guess = _guess(held, grant, iter(memory(unit)))
+    guess = _guess(unit, held, grant, iter(memory(unit)))
     fixes = partial(grant_fixes.for_undeclared, unit, view, grant, guess)
-    if field := next((node for node in unit.nodes("field") if node.key == grant.path), None):
+    if field := _fields(unit).get(grant.path):
         carrier = "PASS" if route.kind == "handoff" else "PASS (also written INPUT)"
         return INVALID_GRANT.at(
             grant.place,

@@ -146,7 +146,7 @@ def _stranger(node: Node, parent: Node, holder: Key) -> Finding:
     """A line that the schema has no row for."""
     code, where = CODES[holder.unknown or "unknown-key"], _where(parent)
     if node.key and not node.is_item:
-        present = {child.name for child in parent.children}
+        present = {child.name for child in parent.children[:100]}
         guess = nearest(node.key, [key.name for key in holder.keys if not key.hidden and key.name not in present])
         what = (
             "a section of this kind of document" if parent.parent is None and not holder.name else f"a key of {where}"
