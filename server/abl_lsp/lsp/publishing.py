@@ -29,17 +29,19 @@ class Publisher:
 
     def publish(self, member: Member, *, even_if_same: bool = False) -> None:
         member.project.stale.discard(member)
-        self._send(member.document.path, [self._client.diagnostic(finding) for finding in check(member)], even_if_same)
-        for rule in CRASHES.keys() - self._reported_crashes:
-            self.report_crash(f"the check {rule}", CRASHES[rule])
-            self._reported_crashes.add(rule)
+        try:
+            self._send(member.document.path, list(map(self._client.diagnostic, check(member))), even_if_same)
+        except Exception as error:
+            self.report_crash("checking a file", error)
+        for rule, crash in CRASHES.items():
+            self.report_crash(f"the check {rule}", crash)
 
     def report_crash(self, what: str, error: Exception) -> None:
         """Logged and shown once, however often it happens."""
         if what not in self._reported_crashes:
             self._reported_crashes.add(what)
             logger.error("Internal error in %s", what, exc_info=error)
-            message = f"abl-lsp: internal error in {what}. The other checks go on; the server's log has the details."
+            message = f"abl-lsp: internal error in {what}. The rest goes on; the server's log has the details."
             self._server.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
 
     def withdraw_removed(self) -> None:
@@ -73,6 +75,7 @@ class Publisher:
         uri = uri or old_uri
         if old and uri != old_uri:
             self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(old_uri, []))
+            old = []
         if diagnostics:
             self._shown[path] = uri, diagnostics
         if even_if_same or diagnostics != old:

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from abl_lsp import __version__
 from abl_lsp.features import tokens
-from abl_lsp.lsp import editing, reading  # noqa: F401 (they register their handlers)
+from abl_lsp.lsp import editing, processes, reading  # noqa: F401 (reading registers its handlers)
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.protocol import Protocol
 from abl_lsp.lsp.requests import HANDLERS
@@ -24,7 +23,6 @@ from abl_lsp.lsp.uris import to_path
 _CHANGED = types.FileSystemWatcher("**/{*.abl,*.agent.yaml,abl-lsp.toml}")
 # A folder that is moved or deleted is reported by its own name alone, and so are the project markers.
 _CAME_OR_WENT = types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete)
-_IRRELEVANT_FOLDERS = ("/.git/", "/node_modules/", "/__pycache__/", "/.venv/")
 
 
 class Server(LanguageServer):
@@ -38,7 +36,7 @@ class Server(LanguageServer):
             types.INITIALIZE: self._initialize,
             types.INITIALIZED: self._initialized,
             types.SHUTDOWN: self._shut_down,
-            types.EXIT: lambda _: self.leave(0 if self.protocol._shutdown else 1),
+            types.EXIT: lambda _: self.leave(0 if self.protocol.is_shut_down else 1),
             types.TEXT_DOCUMENT_DID_OPEN: self._opened,
             types.TEXT_DOCUMENT_DID_CHANGE: self._changed,
             types.TEXT_DOCUMENT_DID_CLOSE: lambda params: self.session.close(params.text_document.uri),
@@ -47,8 +45,8 @@ class Server(LanguageServer):
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._folders_changed,
             **{method: self._in_session(handler) for method, handler in HANDLERS.items()},
         }
-        for method, handler in handlers.items():
-            self.protocol.fm.features[method] = handler
+        self.protocol.handlers.update(handlers)
+        self.protocol.on_closed_output = lambda: self.leave(1)
 
     def _in_session(self, handler: Callable[[Session, Any], Any]) -> Callable[[Any], Any]:
         return lambda params: handler(self.session, params)
@@ -57,20 +55,12 @@ class Server(LanguageServer):
         if not self.exit_status.done():
             self.exit_status.set_result(status)
 
-    def report_server_error(self, error: Exception, source: Any) -> None:
-        """pygls would show a pop-up each time, and for a refusal too."""
-        is_refusal = isinstance(error, JsonRpcException) and error.code != types.ErrorCodes.InternalError
-        if self.protocol.is_initialized and not is_refusal:
-            self.session.publisher.report_crash("the server", error)
-
     def _initialize(self, params: dict[str, Any]) -> types.InitializeResult:
         client = Client(params)
-        uris = [folder.get("uri") for folder in client.listed("workspaceFolders") if isinstance(folder, dict)]
-        paths = [to_path(uri) for uri in uris or [params.get("rootUri")] if isinstance(uri, str)] or [
-            str(params.get("rootPath"))
-        ]
-        self.session = Session(self, client, [path for path in paths if os.path.isabs(path)])
-        self.process_id = params["processId"] if type(params.get("processId")) is int else None
+        self.session = Session(self, client, _first_folders(client))
+        self.protocol.on_crash = self.session.publisher.report_crash
+        if isinstance(params.get("processId"), int):
+            processes.watch(params["processId"], lambda: self.leave(1))
         self.protocol.is_initialized = True
         return types.InitializeResult(_capabilities(client), types.ServerInfo(self.name, self.version))
 
@@ -85,10 +75,8 @@ class Server(LanguageServer):
             self.client_register_capability(types.RegistrationParams([registration])).add_done_callback(on_registered)
 
     def _shut_down(self, _: object) -> None:
-        self.protocol._shutdown = True
+        self.protocol.shut_down()
         self.session.stop()
-        for pending in list(self.protocol._request_futures.values()):
-            pending.cancel()
 
     def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
         self.session.open(params.text_document.uri, params.text_document.version, params.text_document.text)
@@ -97,17 +85,24 @@ class Server(LanguageServer):
         self.session.change(params.text_document.uri, params.text_document.version, params.content_changes)
 
     def _files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
-        if any(not any(folder in change.uri for folder in _IRRELEVANT_FOLDERS) for change in params.changes):
+        if self.session.workspace.is_affected_by(to_path(change.uri) for change in params.changes):
             self.session.rescan()
 
     def _folders_changed(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
-        workspace = self.session.workspace
         removed = {to_path(folder.uri) for folder in params.event.removed}
-        added = [to_path(folder.uri) for folder in params.event.added]
-        workspace.folders = [path for path in workspace.folders if path not in removed] + list(
-            filter(os.path.isabs, added)
-        )
-        self.session.rescan()
+        kept = [path for path in self.session.workspace.folders if path not in removed]
+        self.session.set_folders(kept + _local_paths(folder.uri for folder in params.event.added))
+
+
+def _first_folders(client: Client) -> list[str]:
+    """From the newest of the three ways to name them that the editor uses."""
+    uris = [folder.get("uri") for folder in client.listed("workspaceFolders") if isinstance(folder, dict)]
+    return _local_paths(uris or [client.get("rootUri") or client.get("rootPath")])
+
+
+def _local_paths(uris: Iterable[object]) -> list[str]:
+    paths = (to_path(uri) for uri in uris if isinstance(uri, str))
+    return [os.path.normpath(path) for path in paths if os.path.isabs(path)]
 
 
 def _capabilities(client: Client) -> types.ServerCapabilities:

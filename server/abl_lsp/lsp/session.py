@@ -7,6 +7,7 @@ go on in short slices, between messages.
 from __future__ import annotations
 
 import asyncio
+import os
 import time
 from collections.abc import Callable, Sequence
 
@@ -17,6 +18,7 @@ from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.progress import IndexingProgress
 from abl_lsp.lsp.publishing import Publisher
 from abl_lsp.lsp.uris import to_path
+from abl_lsp.project.config import CONFIG_NAME
 from abl_lsp.project.project import Member, Project
 from abl_lsp.project.workspace import Steps, Workspace
 from abl_lsp.text import Text
@@ -46,6 +48,9 @@ class Session:
         self._scan_cost = 0.0
         self._poll_timer: asyncio.TimerHandle | None = None
         self._has_scanned = False
+        # The last scan crashed, so waiting for an index would be waiting for ever.
+        self._has_failed = False
+        self._is_busy = True
         # Projects that a buffer is waiting for. They go ahead of the scan.
         self._loading: dict[Project, Steps] = {}
         self._progress: IndexingProgress | None = None
@@ -65,16 +70,19 @@ class Session:
 
     def open(self, uri: str, version: int, content: str) -> None:
         path = to_path(uri)
+        if os.path.basename(path) == CONFIG_NAME:
+            return
         self.client.buffers[path] = uri, version
+        self.start()
+        self.rescan()
         project = self.workspace.open(path, Text(content)).project
+        self._mark_edited(path)
         if project.root and not project.is_complete and project not in self._loading:
             steps = self._loading[project] = self.workspace.sync_project(project)
             deadline = time.monotonic() + _HEAD_START
-            while time.monotonic() < deadline and next(steps, True) is not True:
-                pass
-        self.start()
-        self.rescan()
-        self._mark_edited(path)
+            for _ in steps:
+                if time.monotonic() > deadline:
+                    break
 
     def change(self, uri: str, version: int, changes: Sequence[types.TextDocumentContentChangeEvent]) -> None:
         path = to_path(uri)
@@ -94,7 +102,12 @@ class Session:
     def close(self, uri: str) -> None:
         path = to_path(uri)
         self.client.buffers.pop(path, None)
+        self.rescan()
         self.workspace.close(path)
+
+    def set_folders(self, folders: list[str]) -> None:
+        self.workspace.folders = folders
+        self._scan, self._has_scanned = None, False
         self.rescan()
 
     def rescan(self) -> None:
@@ -110,9 +123,16 @@ class Session:
 
     def is_indexed(self, member: Member | None) -> bool:
         """The member's project is read; or, with no member, the whole workspace."""
+        if self._has_failed:
+            return True
         if member is None:
             return self._has_scanned and not self._loading
         return member.project.is_complete or not member.project.root
+
+    @property
+    def is_at_rest(self) -> bool:
+        """All that the editor has told us of has been published."""
+        return not (self._is_busy or self._edited or self._wake.is_set())
 
     async def wait_until(self, condition: Callable[[], bool]) -> None:
         self.start()
@@ -136,15 +156,15 @@ class Session:
         while True:
             self._wake.clear()
             try:
-                is_busy = self._work_for_a_slice()
+                self._is_busy = self._work_for_a_slice()
             except Exception as error:
                 self.publisher.report_crash("indexing", error)
-                self._scan, self._has_scanned, is_busy = None, True, False
+                self._scan, self._has_scanned, self._has_failed, self._is_busy = None, True, True, True
                 self._loading.clear()
                 self._poll_later()
             self._progressed.set()
             # A real sleep, since the thread that reads messages needs its turn too.
-            await (asyncio.sleep(0.0002) if is_busy else self._wake.wait())
+            await (asyncio.sleep(0.0002) if self._is_busy else self._wake.wait())
 
     def _work_for_a_slice(self) -> bool:
         deadline = time.monotonic() + _SLICE
@@ -158,6 +178,7 @@ class Session:
         project = next(iter(self._loading), None)
         if project is not None and not self._advance(self._loading[project]):
             del self._loading[project]
+            self._end_progress()
         return project is not None
 
     def _scan_step(self) -> bool:
@@ -167,7 +188,7 @@ class Session:
             self._wants_scan, self._scan, self._scan_cost = False, self.workspace.sync(), 0
         started = time.monotonic()
         if not self._advance(self._scan):
-            self._scan, self._has_scanned = None, True
+            self._scan, self._has_scanned, self._has_failed = None, True, False
             self.publisher.publish_settings()
             self._poll_later()
         self._scan_cost += min(time.monotonic() - started, 0.001)
@@ -200,10 +221,13 @@ class Session:
             self._has_news = True
         return stale is not None
 
-    def _come_to_rest(self) -> None:
+    def _end_progress(self) -> None:
         if self._progress is not None:
             self._progress.end()
             self._progress = None
+
+    def _come_to_rest(self) -> None:
+        self._end_progress()
         if self._has_news and self.client.get("initializationOptions.projectChanged"):
             self.server.protocol.notify("abl/projectChanged", {})
         self._has_news = False

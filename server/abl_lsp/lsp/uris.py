@@ -15,10 +15,15 @@ def to_path(uri: str, *, windows: bool = os.name == "nt") -> str:
     """Other schemes keep their URI as their name, so that an old revision in a diff view never joins a project."""
     if uri[:5].lower() != "file:":
         return uri
-    parts = urlsplit(uri)
-    path = _DRIVE.sub(lambda drive: drive[0].lower(), unquote(parts.path, errors="surrogateescape"))
-    if "\0" in path:
+    try:
+        parts = urlsplit(uri)
+        path = unquote(parts.path, errors="surrogateescape")
+        os.fsencode(path)
+    except ValueError:
         return uri
+    if "\0" in path or not path.startswith("/"):
+        return uri
+    path = _DRIVE.sub(lambda drive: drive[0].lower(), path)
     if parts.netloc and parts.netloc.lower() != "localhost":
         path = f"//{unquote(parts.netloc).lower()}{path}"
     if windows:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import codecs
 import os
 import stat
-from collections.abc import Callable, Hashable, Iterator
+import time
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from abl_lsp.model.refusal import MAX_FILE_SIZE, Refusal, too_large
 from abl_lsp.text import Text
 
 SUFFIXES = (".abl", ".agent.yaml")
-_PRUNED = frozenset({".git", ".hg", ".svn", "node_modules", ".venv", "venv", ".tox", "__pycache__", "__MACOSX"})
+PRUNED = frozenset({".git", ".hg", ".svn", "node_modules", ".venv", "venv", ".tox", "__pycache__", "__MACOSX"})
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 # UTF-32 first: its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -81,13 +82,26 @@ def write(path: str, data: bytes) -> None:
         raise
 
 
-def stamp(path: str) -> Hashable:
+class Stamp(NamedTuple):
+    modified: int
+    changed: int
+    size: int
+    inode: int
+
+    @property
+    def is_settled(self) -> bool:
+        """The file system's clock has moved on, so another write would show. Some clocks tick every two seconds."""
+        tick = 0.05 if self.modified % 10**9 else 2
+        return abs(time.time_ns() - self.modified) > tick * 10**9
+
+
+def stamp(path: str) -> Stamp | None:
     """Changes whenever the file does. None if there is no such file."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return Stamp(status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
 
 
 def exists(path: str) -> bool:
@@ -100,6 +114,21 @@ def is_folder(path: str) -> bool:
 
 def identity(path: str) -> str:
     return os.path.normcase(os.path.realpath(path))
+
+
+def is_source_name(name: str) -> bool:
+    """`._x.abl` is macOS metadata."""
+    return name.endswith(SUFFIXES) and not name.startswith("._")
+
+
+def would_find(top: str, file: str) -> bool:
+    """Whether a walk from `top` would list a file with this path."""
+    folder, name = os.path.split(file)
+    while len(folder) > len(top):
+        if os.path.basename(folder) in PRUNED or any(exists(os.path.join(folder, mark)) for mark in _ENVIRONMENT_MARKS):
+            return False
+        folder = os.path.dirname(folder)
+    return is_source_name(name)
 
 
 def walk(top: str, enters: Callable[[str], bool]) -> Iterator[list[str]]:
@@ -122,10 +151,10 @@ def walk(top: str, enters: Callable[[str], bool]) -> Iterator[list[str]]:
         below: list[str] = []
         for entry in entries:
             if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
-                if entry.name not in _PRUNED and enters(entry.path):
+                if entry.name not in PRUNED and enters(entry.path):
                     (linked if entry.is_symlink() else below).append(entry.path)
-            # `._x.abl` is macOS metadata, and a dangling link is often an editor's lock.
-            elif entry.name.endswith(SUFFIXES) and not entry.name.startswith("._") and os.path.isfile(entry.path):
+            # A dangling link is often an editor's lock.
+            elif is_source_name(entry.name) and os.path.isfile(entry.path):
                 files.append(entry.path)
         pending += reversed(below)
         yield files

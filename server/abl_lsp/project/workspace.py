@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator
 
 from abl_lsp.model.document import Document
 from abl_lsp.project import disk
-from abl_lsp.project.config import DEFAULT_CONFIG
+from abl_lsp.project.config import CONFIG_NAME, DEFAULT_CONFIG
 from abl_lsp.project.project import Member, Project
-from abl_lsp.project.roots import Root, Survey
+from abl_lsp.project.roots import MARKERS, Root, Survey
 from abl_lsp.text import Text
 
 # Each step yields the share of the work that is done, if it has just read a file.
@@ -45,10 +45,28 @@ class Workspace:
         return project.members.get(disk.identity(path)) if project else None
 
     def is_alone(self, path: str) -> bool:
-        return not os.path.isabs(path) or self.survey.is_excluded(path)
+        """A buffer joins a project only if its file would: a copy in `node_modules` is no second agent."""
+        if not os.path.isabs(path) or self.survey.is_excluded(path):
+            return True
+        return not disk.would_find(self.survey.root_of(path).path, path)
+
+    def is_affected_by(self, paths: Iterable[str]) -> bool:
+        """Whether a watcher's events call for a look at the disk. Those of a build or an install mostly do not."""
+        others = set()
+        for path in paths:
+            top = max((top for top in self.folders if path.startswith(os.path.join(top, ""))), key=len, default=path)
+            if disk.PRUNED.isdisjoint(path[len(top) :].split(os.sep)):
+                name = os.path.basename(path)
+                if disk.is_source_name(name) or name in (CONFIG_NAME, *MARKERS) or disk.is_folder(path):
+                    return True
+                others.add(os.path.join(path, ""))
+        # A folder that has gone is reported by its own name alone.
+        gone = tuple(others)
+        known = [member.document.path for project in self.projects.values() for member in project.members.values()]
+        return any(path.startswith(gone) for path in (*known, *self.survey.configs))
 
     def open(self, path: str, text: Text) -> Member:
-        """A buffer wins over the disk. One with no path, or an excluded one, stands alone."""
+        """A buffer wins over the disk. One that can join no project stands alone."""
         self.close(path)
         config = self.survey.config_of(path) if os.path.isabs(path) else DEFAULT_CONFIG
         project = Project("") if self.is_alone(path) else self.project_of(self.survey.root_of(path))
@@ -77,13 +95,13 @@ class Workspace:
         if member is None:
             return
         member.is_open = False
-        if member.project.root and path.endswith(disk.SUFFIXES) and disk.exists(path):
+        if member.project.root and disk.exists(path):
             self.load(member.project, path)
         else:
             self._remove(member)
 
     def load(self, project: Project, path: str) -> bool:
-        """Bring one file up to date. Says whether it had to be read."""
+        """Bring one file up to date. Says whether it was new or had changed."""
         identity, stamp, config = disk.identity(path), disk.stamp(path), self.survey.config_of(path)
         member = project.members.get(identity)
         if member is not None and not member.is_open and member.document.path != path:
@@ -94,14 +112,17 @@ class Workspace:
             project.stale.add(member)
         if member is not None and (member.is_open or (stamp is not None and member.stamp == stamp)):
             return False
+        # Asked before reading, so that a write in between is seen next time.
+        trusted_stamp = stamp if stamp is not None and stamp.is_settled else None
         contents = disk.read(path)
+        is_news = member is None or not _holds(member, contents)
         if member is None:
             member = project.add(identity, Document(path, contents.text, contents.refusal), config)
-        else:
+        elif is_news:
             member.document.update(contents.text, contents.refusal)
             project.changed(member)
-        member.stamp, member.undecodable_line = stamp, contents.undecodable_line
-        return True
+        member.stamp, member.undecodable_line = trusted_stamp, contents.undecodable_line
+        return is_news
 
     def _remove(self, member: Member) -> None:
         member.project.remove(member)
@@ -128,21 +149,30 @@ class Workspace:
         self.survey = Survey(self.survey)
         self._rehome_buffers()
         synced: set[Project] = set()
-        for project in [member.project for member in self.buffers.values() if member.project.root]:
-            if project not in synced:
-                synced.add(project)
-                yield from self.sync_project(project)
+        for path, member in sorted(self.buffers.items()):
+            if member.project.root and member.project not in synced:
+                synced.add(member.project)
+                yield from self._sync_root(self.survey.root_of(path))
+        others: dict[Project, Root] = {}
         for folder in list(self.folders):
             self.survey.config_in(folder)
             for files in self.survey.files_below(folder):
                 yield None
-                if files and (project := self.project_of(self.survey.root_of(files[0]))) not in synced:
-                    synced.add(project)
-                    yield from self.sync_project(project)
-        in_use = synced | {member.project for member in self.buffers.values()}
+                if files and (project := self.project_of(root := self.survey.root_of(files[0]))) not in synced:
+                    others.setdefault(project, root)
+        for done, root in enumerate(others.values()):
+            for share in self._sync_root(root):
+                yield share and (done + share) / len(others)
+        in_use = {*synced, *others, *(member.project for member in self.buffers.values())}
         for identity, project in list(self.projects.items()):
             if project not in in_use:
                 self.removed += self.projects.pop(identity).members.values()
+
+    def _sync_root(self, root: Root) -> Steps:
+        project = self.project_of(root)
+        # Of a folder's several names, the one by which it was reached before may be gone.
+        project.root = root.path
+        return self.sync_project(project)
 
     def _rehome_buffers(self) -> None:
         """A new marker or new settings may move an open file to another project."""
@@ -158,3 +188,14 @@ class Workspace:
             elif member.config is not self.survey.config_of(path):
                 member.config = self.survey.config_of(path)
                 member.project.stale.add(member)
+
+
+def _holds(member: Member, contents: disk.Contents) -> bool:
+    """A file that was only touched, or closed as it was saved, need not be parsed and checked again."""
+    text = member.document.text
+    return (
+        contents.refusal is None
+        and member.document.refusal is None
+        and (text.lines, text.endings) == (contents.text.lines, contents.text.endings)
+        and member.undecodable_line == contents.undecodable_line
+    )
