@@ -1,26 +1,27 @@
-"""What completion can offer for each kind of name. features/completion.py decides which is wanted."""
+"""What completion can offer for each kind of name. The completion modules decide which is wanted."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from abl_lsp.features.hover import declaration_summary
 from abl_lsp.features.markdown import plain
-from abl_lsp.features.symbols import agent_named
+from abl_lsp.features.symbols import agent_named, tool_named
 from abl_lsp.model.entry import GRANTED, TREE, split_prefix
 from abl_lsp.model.memory import Declaration, memory
 from abl_lsp.model.routes import route_target, routes
 from abl_lsp.model.tools import Tool, called_tool, tools
 from abl_lsp.model.unit import Unit
-from abl_lsp.model.variables import assigned, tool_variables
-from abl_lsp.project.facts import ToolFact
-from abl_lsp.project.project import Member, View
+from abl_lsp.model.variables import assigned, tool_variables, writes
+from abl_lsp.project.project import Member, Project, View
 from abl_lsp.rules.topics.granted import incoming_grants
 from abl_lsp.schema.builtins import FUNCTIONS, PROFILE_VARIABLES, VARIABLES
 from abl_lsp.schema.values import Kind
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
+from abl_lsp.text import Span
 
 
 class Suggestion(NamedTuple):
@@ -75,7 +76,9 @@ def granted_paths(member: Member, unit: Unit, *, for_writing: bool = False) -> I
             )
 
 
-def variables(member: Member, unit: Unit, node: Node, typed: str, *, for_writing: bool = False) -> Iterator[Suggestion]:
+def variables(
+    member: Member, unit: Unit, node: Node, word: Span, typed: str, *, for_writing: bool = False
+) -> Iterator[Suggestion]:
     if node.tag == "profile-condition":
         yield from (Suggestion(name, Kind.VARIABLE) for name in PROFILE_VARIABLES)
         return
@@ -91,8 +94,9 @@ def variables(member: Member, unit: Unit, node: Node, typed: str, *, for_writing
         Suggestion(name, Kind.VARIABLE, f"field, {field.get('type') or 'string'}") for name, field in fields.items()
     )
     if "." in typed:
-        yield from _result_fields(unit, typed.partition(".")[0])
-    yield from (Suggestion(name, Kind.VARIABLE, "variable") for name in sorted(assigned(unit)))
+        yield from _result_fields(member.project, unit, typed.partition(".")[0])
+    known = _assigned_elsewhere(unit, word) if for_writing and typed else assigned(unit)
+    yield from (Suggestion(name, Kind.VARIABLE, "variable") for name in sorted(known))
     if for_writing:
         return
     for route in View(member).incoming(unit.name):
@@ -103,6 +107,13 @@ def variables(member: Member, unit: Unit, node: Node, typed: str, *, for_writing
         yield from (Suggestion(name, Kind.VARIABLE, "tool result") for name in sorted(tool_variables(unit)))
 
 
+def _assigned_elsewhere(unit: Unit, word: Span) -> frozenset[str]:
+    """A half-typed name is a variable too, as soon as it is being assigned."""
+    text = unit.file.text.lines[word.line][word.column : word.end_column]
+    is_known = any(use.name == text and not use.place.span.touches(word) for use in writes(unit))
+    return assigned(unit) if is_known else assigned(unit) - {text}
+
+
 def _local_names(node: Node | None) -> Iterator[str]:
     while node is not None:
         yield from sorted(node.spec.locals) if node.spec else ()
@@ -110,58 +121,78 @@ def _local_names(node: Node | None) -> Iterator[str]:
         node = node.parent
 
 
-def _result_fields(unit: Unit, holder: str) -> Iterator[Suggestion]:
+def _result_fields(project: Project, unit: Unit, holder: str) -> Iterator[Suggestion]:
     names = [called_tool(node) for node in unit.nodes("result-name") if node.value == holder]
-    for tool in filter(None, map(tools(unit).get, [*names, holder])):
+    for tool in filter(None, (tool_named(project, unit, name) for name in [*names, holder])):
         yield from (Suggestion(f"{holder}.{field}", Kind.VARIABLE, f"result of {tool.name}") for field in tool.results)
 
 
-def functions() -> Iterator[Suggestion]:
+def functions(*, with_brackets: bool) -> Iterator[Suggestion]:
     for name, function in FUNCTIONS.items():
-        yield Suggestion(
-            name, "function", function.signature, function.help, f"{name}({'$1' * bool(function.parameters)})"
-        )
-
-
-def find_tool(member: Member, unit: Unit, name: str) -> Tool | ToolFact | None:
-    library: list[ToolFact] = member.project.facts(("library tool", name))
-    return tools(unit).get(name) or next(iter(library), None)
+        call = f"{name}($1)" if function.parameters else f"{name}()"
+        yield Suggestion(name, "function", function.signature, function.help, call if with_brackets else "")
 
 
 def names(member: Member, unit: Unit, node: Node, kind: Kind) -> Iterator[Suggestion]:
     """`node` is where the name is being typed, or the block that it is being typed in."""
     project = member.project
     if kind is Kind.AGENT:
-        needs_route = node.tag in ("handoff-action", "delegate-action", "start-handoff", "start-delegate")
-        routed = [route.target for route in routes(unit) if needs_route and route.kind in node.tag and route.target]
-        for name in routed or [*project.facts(("agent names", "")), *sorted(member.config.external_agents)]:
-            agent = agent_named(project, name)
-            goal = agent and agent.section("GOAL")
-            if name != unit.name or node.tag != "route-target":
-                yield Suggestion(name, kind, "", plain(goal.head.value) if goal else "")
+        yield from _agents(member, unit, node)
+    elif kind is Kind.TOOL:
+        yield from _tools(member, unit)
     elif kind is Kind.PROFILE:
         yield from (Suggestion(name, kind) for name in project.facts(("profile names", "")))
     elif kind is Kind.PARAMETER:
-        tool = find_tool(member, unit, called_tool(node))
+        tool = tool_named(project, unit, called_tool(node) or _half_typed_callee(node))
         for parameter in (tool and tool.parameters) or ():
-            yield Suggestion(parameter.name, kind, parameter.type + ", optional" * (not parameter.is_required))
+            yield Suggestion(parameter.name, kind, parameter.type + ("" if parameter.is_required else ", optional"))
     elif kind is Kind.TARGET_VARIABLE:
         if target := agent_named(project, route_target(node)):
-            yield from (
-                Suggestion(name, Kind.VARIABLE, f"of {target.name}")
-                for name in [*sorted(assigned(target)), *memory(target)]
-            )
+            for name in [*sorted(assigned(target)), *memory(target)]:
+                yield Suggestion(name, Kind.VARIABLE, f"of {target.name}")
     else:
         for owner in _owners(member, unit):
             for name, use in owner.declared(kind).items():
-                about = use.node.get("description") if kind is Kind.TOOL else use.node.value * (use.node.value != name)
-                yield Suggestion(name, kind, use.node.source.text[:120] * (kind is Kind.TOOL), plain(about))
-        if kind is Kind.TOOL:
-            imported = (
-                (other for other in project.units() if other.owner is Owner.TOOLS) if unit.nodes("tool-import") else ()
-            )
-            yield from (Suggestion(name, kind, "from a library") for library in imported for name in tools(library))
-            yield from (Suggestion(name, kind) for name in sorted(member.config.external_tools))
+                yield Suggestion(name, kind, "", "" if use.node.value == name else plain(use.node.value))
+
+
+def _half_typed_callee(node: Node) -> str:
+    return node.source.text.partition("(")[0].strip() if node.name == "CALL" else ""
+
+
+def _agents(member: Member, unit: Unit, node: Node) -> Iterator[Suggestion]:
+    """An action can only take a route that the agent has. A route can lead to anyone else."""
+    is_action = node.tag in ("handoff-action", "delegate-action", "start-handoff", "start-delegate")
+    routed = [route.target for route in routes(unit) if is_action and route.kind in node.tag and route.target]
+    may_name_itself = node.enclosing("model-writers", "recall-event") is not None
+    for name in routed or [*member.project.facts(("agent names", "")), *sorted(member.config.external_agents)]:
+        agent = agent_named(member.project, name)
+        goal = agent and agent.section("GOAL")
+        if name != unit.name or may_name_itself:
+            yield Suggestion(name, Kind.AGENT, "", plain(goal.head.value) if goal else "")
+
+
+def _tools(member: Member, unit: Unit) -> Iterator[Suggestion]:
+    for owner in _owners(member, unit):
+        yield from map(_tool, tools(owner).values())
+        for node in owner.nodes("tool-import"):
+            listed = {part.text for rule, part in node.parts if rule == "tool"}
+            file = node.part("file")
+            offered = library_tools(owner.file.path, member.project, file.text if file else "")
+            yield from (item for item in offered if not listed or item.label in listed)
+            yield from (Suggestion(name, Kind.TOOL) for name in sorted(listed))
+    yield from (Suggestion(name, Kind.TOOL) for name in sorted(member.config.external_tools))
+
+
+def library_tools(importer: str, project: Project, relative_path: str) -> Iterator[Suggestion]:
+    path = os.path.normpath(os.path.join(os.path.dirname(importer), relative_path))
+    for library in project.facts(("library", path)):
+        yield from map(_tool, tools(library.origin.unit).values())
+
+
+def _tool(tool: Tool) -> Suggestion:
+    signature = " ".join(tool.node.source.text[:120].split())
+    return Suggestion(tool.name, Kind.TOOL, signature, plain(tool.node.get("description")))
 
 
 def _owners(member: Member, unit: Unit) -> list[Unit]:

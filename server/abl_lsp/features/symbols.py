@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from abl_lsp.model.entry import TREE, Occurrence, ancestry
 from abl_lsp.model.memory import memory
 from abl_lsp.model.routes import route_target, routes
-from abl_lsp.model.tools import called_tool, tools
+from abl_lsp.model.tools import Tool, called_tool, tools
 from abl_lsp.model.unit import Unit
 from abl_lsp.model.variables import assigned
 from abl_lsp.project.project import Project
@@ -45,10 +46,25 @@ def agent_named(project: Project, name: str) -> Unit | None:
     return next((fact.origin.unit for fact in project.facts(("agent", name))), None)
 
 
+def tool_named(project: Project, unit: Unit, name: str) -> Tool | None:
+    """The unit's own, or else a library's."""
+    libraries = (
+        library.origin.unit
+        for fact in project.facts(("library tool", name))
+        for library in project.facts(("library", os.path.normpath(fact.path)))
+    )
+    return next((tools(owner)[name] for owner in (unit, *libraries) if name in tools(owner)), None)
+
+
 def symbol_of(project: Project, unit: Unit, use: Occurrence) -> Symbol:
     kind, name = use.kind, use.name
-    if kind is Kind.TARGET_VARIABLE and (target := agent_named(project, route_target(use.node))):
-        return _variable(project, (target, False), name)
+    if kind is Kind.TARGET_VARIABLE:
+        target = agent_named(project, route_target(use.node))
+        return (
+            _variable(project, (target, False), name)
+            if target
+            else Symbol(kind, name, [Hit(unit, use.place, use)], [unit])
+        )
     if kind is Kind.VARIABLE:
         base = variable_name(project, unit, use)
         if not (tool := _tool_behind(unit, use, base)):
