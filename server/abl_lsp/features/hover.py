@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from abl_lsp.features import markdown
 from abl_lsp.features.access import AccessTable, markdown_table
-from abl_lsp.features.cursor import node_at
+from abl_lsp.features.cursor import is_in_comment, node_at, open_tag
 from abl_lsp.features.explain import paragraph
 from abl_lsp.features.markdown import code, plain
 from abl_lsp.features.navigation import Found, symbol_at
-from abl_lsp.features.symbols import agent_named
+from abl_lsp.features.symbols import agent_named, tool_named
 from abl_lsp.model.memory import Declaration, memory
 from abl_lsp.model.routes import Route
-from abl_lsp.model.tools import called_tool, tools
+from abl_lsp.model.tools import Tool, called_tool
 from abl_lsp.model.unit import Unit
 from abl_lsp.project.project import Member, Project
 from abl_lsp.rules.engine import CODES
@@ -24,6 +24,7 @@ from abl_lsp.syntax.tree import Node
 from abl_lsp.text import Span
 
 _MOST_ROWS = 30
+_WORD = re.compile(r"[\w.-]+")
 
 
 class Hover(NamedTuple):
@@ -37,15 +38,8 @@ def hover(member: Member, line: int, column: int) -> Hover | None:
         text = _of_symbol(member.project, found)
         return Hover(found.use.place.span, text) if text else None
     text = document.text.lines[line]
-    start = max(0, column - 200)
-    word = next(
-        (
-            word
-            for word in re.compile(r"[\w.-]+").finditer(text, start, column + 200)
-            if word.start() <= column <= word.end()
-        ),
-        None,
-    )
+    nearby = _WORD.finditer(text, max(0, column - 200), column + 200)
+    word = next((word for word in nearby if word.start() <= column <= word.end()), None)
     if word is None:
         return None
     span = Span(line, word.start(), line, word.end())
@@ -54,12 +48,12 @@ def hover(member: Member, line: int, column: int) -> Hover | None:
             span, _join(f"**{plain(word[0])}**: {CODES[word[0]].summary}", paragraph(CODES[word[0]].explanation))
         )
     node = node_at(document, line, column)
-    if node is None:
+    if node is None or is_in_comment(document, node, line, column):
         return None
     if node.key and node.key_place.span.holds(line, column) and not document.is_yaml:
         return Hover(node.key_place.span, about) if (about := _of_key(node)) else None
     function = find_function(word[0])
-    is_code = node.expressions or text.rfind("{{", 0, column) > text.rfind("}}", 0, column)
+    is_code = node.expressions or open_tag(text[:column]) is not None
     if function and is_code and text[word.end() :].lstrip().startswith("("):
         return Hover(span, _join(f"`{function.signature}`", function.help))
     verb = node.part("constraint_verb")
@@ -86,16 +80,8 @@ def _of_symbol(project: Project, found: Found) -> str:
         agent = unit if use.role is Role.DECLARE else agent_named(project, symbol.name)
         return _of_agent(project, agent) if agent else ""
     if symbol.kind is Kind.PARAMETER:
-        tool = tools(unit).get(called_tool(use.node))
-        parameter = next((known for known in (tool and tool.parameters) or () if known.name == use.name), None)
-        details = tool and next(
-            (node for holder in tool.node.all("params") for node in holder.children if node.key == use.name), None
-        )
-        head = (
-            parameter
-            and f"{code(f'{parameter.name}: {parameter.type}')} ({'required' if parameter.is_required else 'optional'})"
-        )
-        return _join(head or "", plain(details.get("description")) if details else "")
+        tool = tool_named(project, unit, called_tool(use.node))
+        return _of_parameter(tool, use.name) if tool else ""
     declarations = sorted(
         (hit for hit in symbol.hits if hit.use.role is Role.DECLARE), key=lambda hit: hit.unit is not unit
     )
@@ -107,6 +93,15 @@ def _of_symbol(project: Project, found: Found) -> str:
     about = node.value if node.key and not node.name else ""
     summary = [f"{child.name}: {plain(child.value)}" for child in node.children if child.name and child.value][:6]
     return _join(f"{symbol.kind} {code(symbol.name)}", plain(about), "  \n".join(summary))
+
+
+def _of_parameter(tool: Tool, name: str) -> str:
+    parameter = next((known for known in tool.parameters or () if known.name == name), None)
+    if parameter is None:
+        return ""
+    details = [node for holder in tool.node.all("params") for node in holder.children if node.key == name]
+    need = "required" if parameter.is_required else "optional"
+    return _join(f"{code(f'{name}: {parameter.type}')} ({need})", *(plain(node.get("description")) for node in details))
 
 
 def declaration_summary(declared: Declaration) -> str:

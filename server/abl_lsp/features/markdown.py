@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-_ACTIVE = re.compile(r"[\\`*_{}\[\]()<>#+!|&~$:@]|(?<=\w)\.(?=\w)|^[-=]")
+_ACTIVE = re.compile(r"[\\`*_{}\[\]()<>#+!|&~$:@]|(?<=\w)\.(?=\w)|(?<=\d)\.(?= )|^[-=]")
 
 
 def _one_line(text: str) -> str:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from abl_lsp.features.cursor import occurrence_at
-from abl_lsp.features.symbols import Hit, Symbol, agent_named, symbol_of
+from abl_lsp.features.symbols import Hit, Symbol, agent_named, symbol_of, tool_named
 from abl_lsp.model.entry import Occurrence
 from abl_lsp.model.routes import routes
-from abl_lsp.model.tools import called_tool, tools
+from abl_lsp.model.tools import called_tool
 from abl_lsp.model.unit import Unit
 from abl_lsp.project.project import Member, Project
 from abl_lsp.schema.values import Kind, Role
@@ -35,7 +35,7 @@ def definition(member: Member, line: int, column: int) -> list[Place]:
         return []
     unit, use, symbol = found
     if symbol.kind is Kind.PARAMETER:
-        tool = tools(unit).get(called_tool(use.node))
+        tool = tool_named(member.project, unit, called_tool(use.node))
         parts = tool.node.parts if tool else ()
         return [part.place for rule, part in parts if rule == "parameter_name" and part.text == use.name]
     if symbol.kind is Kind.VARIABLE:

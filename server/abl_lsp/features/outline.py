@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from abl_lsp.features.cursor import nodes_of
+from abl_lsp.features.cursor import KINDS_KNOWN_IN_YAML, nodes_of
 from abl_lsp.model.document import Document
 from abl_lsp.model.memory import declarations, memory
 from abl_lsp.model.routes import routes
@@ -66,6 +66,8 @@ def _section_item(document: Document, unit: Unit, section: Section) -> Item:
         children = [
             _item(declared.node, declared.path, Kind.VARIABLE, declared.scope, declared.place) for declared in within
         ]
+    elif document.is_yaml and head.name not in ("HANDOFF", "DELEGATE"):
+        children = []
     else:
         nodes = [
             inner for node in section.children for inner in (node.children if node.tag == "step-order" else [node])
@@ -141,6 +143,7 @@ def search_symbols(projects: Iterable[Project], query: str) -> list[Match]:
         Match(name, kind, unit.name * (kind is not Kind.AGENT), use.place)
         for kind in _SEARCHED
         for unit in units
+        if kind in KINDS_KNOWN_IN_YAML or not unit.is_opaque
         for name, use in unit.declared(kind).items()
         if name.strip() and matches(query, name)
     )

@@ -8,14 +8,17 @@ from collections import Counter
 from collections.abc import Iterator
 
 from abl_lsp.features.navigation import Found, symbol_at
-from abl_lsp.features.symbols import Symbol
+from abl_lsp.features.symbols import Symbol, tool_named
+from abl_lsp.model.actions import setting_of
 from abl_lsp.model.document import Document
-from abl_lsp.model.entry import ancestry, split_prefix
+from abl_lsp.model.entry import Occurrence, ancestry, split_prefix
+from abl_lsp.model.tools import called_tool
 from abl_lsp.project import disk
 from abl_lsp.project.project import Member, Project
 from abl_lsp.rules.edits import replace
 from abl_lsp.rules.engine import check
-from abl_lsp.rules.wording import quote, series
+from abl_lsp.rules.findings import Finding
+from abl_lsp.rules.wording import quote
 from abl_lsp.schema.builtins import SYSTEM_IDENTIFIERS, VARIABLES
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.syntax.peg import brackets
@@ -47,10 +50,14 @@ def rename(member: Member, line: int, column: int, new_name: str) -> list[Edit]:
     _require_valid(symbol, new_name)
     _require_no_clash(symbol, new_name)
     _require_readable(project, symbol)
+    _require_not_set_by_a_tool(project, symbol)
     edits = [
         replace(place, new_name) for place in dict.fromkeys([*(hit.place for hit in symbol.hits), *_labels(symbol)])
     ]
-    _require_same_findings(project, edits)
+    # The last word is a trial on a copy: a name can carry meaning, as `workflow.` does, or be a key of its block.
+    trial = _renamed_copy(project, edits)
+    _require_no_capture(trial, symbol, new_name)
+    _require_same_findings(project, trial)
     return edits + list(_manifest_edits(project, symbol, new_name))
 
 
@@ -62,7 +69,7 @@ def _renameable(member: Member, line: int, column: int) -> Found:
     if kind is Kind.PARAMETER:
         raise RefusedError("A parameter belongs to the tool's implementation, which is not in these files.")
     is_defined = any(hit.use.role is not Role.READ or hit.use.kind is Kind.TARGET_VARIABLE for hit in hits)
-    if not is_defined or (kind is Kind.VARIABLE and name in SYSTEM_IDENTIFIERS):
+    if not is_defined or kind is Kind.TARGET_VARIABLE or (kind is Kind.VARIABLE and name in SYSTEM_IDENTIFIERS):
         raise RefusedError(f"{quote(name)} is not defined in this project, so it cannot be renamed here.")
     return found
 
@@ -83,11 +90,25 @@ def _require_valid(symbol: Symbol, name: str) -> None:
 
 def _require_no_clash(symbol: Symbol, name: str) -> None:
     own = {id(hit.use) for hit in symbol.hits}
+    # An agent's own variables and those behind `granted_memory.` cannot clash with each other.
+    sides = {(hit.unit, hit.use.is_granted) for hit in symbol.hits if hit.use.kind is Kind.VARIABLE}
     for unit in symbol.scope:
         for use in unit.occurrences(symbol.kind):
-            overlaps = symbol.kind is Kind.VARIABLE and (name in ancestry(use.name) or use.name in ancestry(name))
-            if (use.name == name or overlaps) and id(use) not in own:
-                raise RefusedError(f"{quote(name)} clashes with {quote(use.written)} in {_address(use.place)}.")
+            if symbol.kind is Kind.VARIABLE:
+                clashes = (unit, use.is_granted) in sides and _overlaps(use.name, symbol.name, name)
+            else:
+                clashes = use.name == name
+            if clashes and id(use) not in own:
+                raise _clash(name, use)
+
+
+def _overlaps(other: str, old: str, new: str) -> bool:
+    """An object that holds the old path may as well hold the new one."""
+    return new in ancestry(other) or (other in ancestry(new) and other not in ancestry(old))
+
+
+def _clash(name: str, use: Occurrence) -> RefusedError:
+    return RefusedError(f"{quote(name)} clashes with {quote(use.written)} in {_address(use.place)}.")
 
 
 def _require_readable(project: Project, symbol: Symbol) -> None:
@@ -106,6 +127,19 @@ def _require_readable(project: Project, symbol: Symbol) -> None:
                 raise RefusedError(f"{quote(symbol.name)} appears in {where}, on a line that could not be understood.")
 
 
+def _require_not_set_by_a_tool(project: Project, symbol: Symbol) -> None:
+    """A call without AS assigns each field of its result, under a name that is the tool's to choose."""
+    owners = (hit.unit for hit in symbol.hits if symbol.kind is Kind.VARIABLE and not hit.use.is_granted)
+    for unit in dict.fromkeys(owners):
+        for call in unit.nodes("call"):
+            tool = tool_named(project, unit, called_tool(call))
+            if tool and symbol.name in tool.results and not (setting_of(call, "AS") or call.part("target")):
+                raise RefusedError(
+                    f"{quote(symbol.name)} is a field of the result of {quote(tool.name)}, which the call in "
+                    f"{_address(call.key_place)} assigns by that name."
+                )
+
+
 def _address(place: Place) -> str:
     return f"{os.path.basename(place.file.path)}, line {place.span.line + 1}"
 
@@ -118,8 +152,7 @@ def _labels(symbol: Symbol) -> Iterator[Place]:
         yield from (node.key_place.part(len(prefix), len(symbol.name)) for node in nodes)
 
 
-def _require_same_findings(project: Project, edits: list[Edit]) -> None:
-    """The last word: try it on a copy. A name can carry meaning, as `workflow.` does, or be a key of its block."""
+def _renamed_copy(project: Project, edits: list[Edit]) -> Project:
     changes: dict[File, list[tuple[Span, str]]] = {}
     for edit in edits:
         changes.setdefault(edit.file, []).append(edit.change)
@@ -129,21 +162,49 @@ def _require_same_findings(project: Project, edits: list[Edit]) -> None:
         if document in changes:
             document = Document(document.path, document.text.apply(changes[document]))
         trial.add(identity, document, member.config).undecodable_line = member.undecodable_line
+    return trial
+
+
+def _require_no_capture(trial: Project, symbol: Symbol, new_name: str) -> None:
+    """Under its new name it must not become one with something in another agent, or fall apart."""
+    first = min((hit.place for hit in symbol.hits), key=lambda place: (place.file.path, place.span))
+    member = next(member for member in trial.members.values() if member.document.path == first.file.path)
+    renamed = symbol_at(member, first.span.line, first.column)
+    hits = renamed.symbol.hits if renamed else []
+    before, after = (Counter(_line_of(hit.place) for hit in side) for side in (symbol.hits, hits))
+    if captured := next((hit for hit in hits if after[_line_of(hit.place)] > before[_line_of(hit.place)]), None):
+        raise _clash(new_name, captured.use)
+    if lost := next((hit for hit in symbol.hits if after[_line_of(hit.place)] < before[_line_of(hit.place)]), None):
+        raise RefusedError(f"{quote(new_name)} would mean something else in {_address(lost.place)}.")
+
+
+def _line_of(place: Place) -> tuple[str, int]:
+    """A rename moves no line, so a name or finding is known again by its line."""
+    return place.file.path, place.span.line
+
+
+def _require_same_findings(project: Project, trial: Project) -> None:
     before, after = (
-        Counter(
-            (found.code.name, found.severity, found.place.file.path) for member in members for found in check(member)
-        )
-        for members in (project.members.values(), trial.members.values())
+        [finding for member in list(side.members.values()) for finding in check(member)] for side in (project, trial)
     )
-    if changed := sorted(
-        {f"{code} in {os.path.basename(path)}" for code, _, path in (before - after) + (after - before)}
-    ):
-        raise RefusedError(f"The new name would change what the project means: see {series(changed, 'and', 3)}.")
+    for effect, more, fewer in (("cause", after, before), ("hide", before, after)):
+        if finding := _extra_finding(more, fewer):
+            raise RefusedError(
+                f"The new name would {effect} {finding.code.name} in {_address(finding.place)}: {finding.message}"
+            )
+
+
+def _extra_finding(findings: list[Finding], others: list[Finding]) -> Finding | None:
+    def identity(finding: Finding) -> tuple[str, str, str, int]:
+        return finding.code.name, finding.severity, *_line_of(finding.place)
+
+    extra = Counter(map(identity, findings)) - Counter(map(identity, others))
+    return next((finding for finding in findings if identity(finding) in extra), None)
 
 
 def _manifest_edits(project: Project, symbol: Symbol, new_name: str) -> Iterator[Edit]:
     """The manifest lists agents and profiles. Its schema is not published, so any key or value may be the name."""
-    scalar = re.compile(rf"""(?:^\s*(?:- )?|[:\[,{{]\s*)(["']?)({re.escape(symbol.name)})\1(?=\s*(?:[:,\]}}]|$))""")
+    scalar = re.compile(rf"""(?:^\s*(?:- )?|[:\[,{{]\s*)(["']?)({re.escape(symbol.name)})\1(?=\s*(?:[:,\]}}#]|$))""")
     for name in ("project.json", "project.yaml") if project.root and symbol.kind in (Kind.AGENT, Kind.PROFILE) else ():
         path = os.path.join(project.root, name)
         manifest = File(path, disk.read(path).text)
@@ -152,6 +213,8 @@ def _manifest_edits(project: Project, symbol: Symbol, new_name: str) -> Iterator
             for match in scalar.finditer(line):
                 before = line[: match.start(1)]
                 is_top_level = depth + brackets(before)[0] == 1 if name.endswith("json") else line[:1] != " "
-                if not (is_top_level and re.search(r"\bname\"?\s*:\s*$", before)):
+                is_project_name = is_top_level and re.search(r"\bname\"?\s*:\s*$", before)
+                is_comment = name.endswith("yaml") and re.search(r"(?<!\S)#", before)
+                if not is_project_name and not is_comment:
                     yield Edit(manifest, Span(number, match.start(2), number, match.end(2)), new_name)
             depth += brackets(line)[0]

@@ -1,0 +1,365 @@
+"""In these sources `~` marks each place where the symbol stands. A rename from any of them changes all and no other."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from abl_lsp.features.navigation import references, symbol_at
+from abl_lsp.features.rename import RefusedError, prepare_rename, rename
+from abl_lsp.model.document import Document
+from abl_lsp.project.config import Config
+from abl_lsp.project.project import Project
+from abl_lsp.schema.values import Kind
+from abl_lsp.text import Text
+from support.projects import at_cursor, build, edited, files_of
+from support.rules import findings_in
+
+BIKE_SHOP = Path(__file__).parents[2] / "examples" / "bike-shop"
+
+PERSISTENT_PATH = """
+    AGENT: Desk
+    GOAL: "Keep case.id safe: {{~case.id}}"
+    TOOLS:
+      find(id: string) -> {total: number}
+        context_access:
+          read: [~case.id]
+          write: [~case.id]
+    MEMORY:
+      persistent:
+        - PATH: "~case.id"  # case.id
+          SCOPE: execution_tree
+        - case.id_old
+      remember:
+        - WHEN: ~case.id IS NOT SET
+          STORE: input -> ~case.id
+      recall:
+        - ON: session:start
+          ACTION: inject_context
+          PATHS: [case.id_old, ~case.id]
+    HANDOFF:
+      - TO: Billing
+        WHEN: execution_tree.~case.id != "case.id"
+        CONTEXT:
+          pass: [~case.id]
+          memory_grants:
+            - path: ~case.id
+              access: readwrite
+        RETURN: true
+        ON_RETURN:
+          MAP:
+            total: ~case.id
+    DELEGATE:
+      - TO: Audit
+        INPUT:
+          number: ~case.id
+        RETURNS:
+          verdict: ~case.id
+        MEMORY_GRANTS:
+          - path: execution_tree.~case.id
+    FLOW:
+      ask:
+        REASONING: false
+        SET: ~case.id = UPPER(~case.id)
+        CALL: find
+          WITH:
+            id: ~case.id
+        RESPOND: |
+          About case.id: {{#if ~case.id}}{{MASK(~case.id, "last4")}} {{~case.id.length}}{{/if}}
+        CLEAR: [~case.id]
+        THEN: COMPLETE
+    # file: billing.agent.abl
+    AGENT: Billing
+    ON_START:
+      SET: granted_memory.~case.id = granted_memory.~case.id + 1
+    HANDOFF:
+      - TO: Audit
+        CONTEXT:
+          memory_grants:
+            - path: granted_memory.~case.id
+    # file: audit.agent.abl
+    AGENT: Audit
+    GOAL: "Check {{granted_memory.execution_tree.~case.id}}"
+    # file: archive.agent.abl
+    AGENT: Archive
+    MEMORY:
+      READS:
+        - ~case.id
+    # file: store.agent.yaml
+    agent: Store
+    memory:
+      persistent:
+        - path: ~case.id
+"""
+SESSION_VARIABLE = """
+    TOOLS:
+      find(region: string) -> {total: number}
+    MEMORY:
+      session:
+        - NAME: ~region
+    ON_START:
+      SET: place = {region: ~region}
+      CALL: find
+        WITH:
+          region: ~region
+    DELEGATE:
+      - TO: Billing
+        INPUT:
+          area: ~region
+        MEMORY_GRANTS:
+          - path: ~region
+    # file: billing.agent.abl
+    AGENT: Billing
+    GOAL: "Bill {{granted_memory.~region}}, not {{region}}"
+    MEMORY:
+      session:
+        - region
+    # file: other.agent.abl
+    AGENT: Other
+    MEMORY:
+      session:
+        - region
+"""
+PASSED_FIELD = """
+    GATHER:
+      ~city:
+        prompt: "Which city?"
+    MESSAGES:
+      gather_field_label_~city: "City"
+    HANDOFF:
+      - TO: Billing
+        CONTEXT:
+          pass: [~city]
+    # file: billing.agent.abl
+    AGENT: Billing
+    GOAL: "Bill in {{~city}}"
+"""
+AGENT = """
+    SUPERVISOR: Desk
+    GOAL: "Send people to Billing"
+    # The first agent: Billing
+    AGENTS:
+      - ~Billing
+    MEMORY:
+      session:
+        - total
+          MODEL_WRITERS: [Desk, ~Billing]
+      recall:
+        - ON: agent:~Billing:before
+          ACTION: prompt_llm
+    HANDOFF:
+      - TO: "~Billing"
+      - TO: Billing_Two
+    DELEGATE:
+      - AGENT: ~Billing
+    CONSTRAINTS:
+      always:
+        - REQUIRE total > 0
+          ON_FAIL: HANDOFF ~Billing
+    ON_ERROR:
+      tool_error:
+        THEN: HANDOFF
+        HANDOFF_TARGET: ~Billing
+    FLOW:
+      ask:
+        REASONING: false
+        DO:
+          - DELEGATE: ~Billing
+          - HANDOFF: ~Billing
+        THEN: HANDOFF ~Billing
+    # file: billing.agent.abl
+    AGENT: ~Billing
+    # file: store.agent.yaml
+    agent: Store
+    handoff:
+      - to: ~Billing
+"""
+STEP = """
+    USE BEHAVIOR_PROFILE: brief
+    FLOW:
+      entry_point: ~ask
+      steps: [~ask, done]
+      ~ask -> done
+      ~ask:
+        REASONING: false
+        RESPOND: "I ask"
+        ON_INPUT:
+          - IF: input == "ask"
+            THEN: ~ask
+        ON_FAIL: GOTO ~ask
+        THEN: done
+      done:
+        REASONING: true
+    # file: brief.behavior_profile.abl
+    BEHAVIOR_PROFILE: brief
+    FLOW:
+      SKIP: [~ask]
+    # file: other.agent.abl
+    AGENT: Other
+    FLOW:
+      ask:
+        REASONING: true
+"""
+TOOL = """
+    TOOLS:
+      file: "../shop.tools.abl" [~find]
+    CONSTRAINTS:
+      always:
+        - REQUIRE input IS SET BEFORE calling ~find
+    FLOW:
+      find:
+        REASONING: true
+        AVAILABLE_TOOLS: [~find]
+        CALL: ~find(city: "find")
+        RESPOND: "{{~find.total}} {{last_~find_result.total}}"
+    # file: shop.tools.abl
+    TOOLS:
+      ~find(city: string) -> {total: number}
+"""
+INTENT = """
+    INTENTS:
+      ~refund: "A refund"
+    HANDOFF:
+      - TO: Billing
+        WHEN: intent.category == "~refund" OR intent.category IN ["~refund"] OR input == "refund"
+"""
+PROFILE = """
+    USE BEHAVIOR_PROFILE: ~brief
+    # file: brief.behavior_profile.abl
+    BEHAVIOR_PROFILE: ~brief
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("source", "old", "new"),
+    [
+        (PERSISTENT_PATH, "case.id", "ticket.main.number"),
+        (SESSION_VARIABLE, "region", "zone"),
+        (PASSED_FIELD, "city", "town"),
+        (AGENT, "Billing", "Accounts"),
+        (STEP, "ask", "question"),
+        (TOOL, "find", "search"),
+        (INTENT, "refund", "money_back"),
+        (PROFILE, "brief", "terse"),
+    ],
+    ids=lambda value: value if len(value) < 20 else "",
+)
+def test_renames_every_place_from_every_place(source, old, new, newline):
+    files = {name: content.replace("\n", newline) for name, content in files_of(source).items()}
+    members = build({name: content.replace("~", "") for name, content in files.items()})
+    expected = {name: content.replace(f"~{old}", new) for name, content in files.items()}
+    starts = [
+        (members[name], number, mark.start() - earlier)
+        for name, content in files.items()
+        for number, line in enumerate(content.split("\n"))
+        for earlier, mark in enumerate(re.finditer("~", line))
+        if "gather_field_label" not in line
+    ]
+    assert edited(members, rename(*starts[0], new)) == expected
+    renamed, (first, *position) = build(expected), starts[0]
+    again = next(member for member in renamed.values() if member.document.path == first.document.path)
+    assert edited(renamed, rename(again, *position, old)) == edited(members, [])
+    for start in starts:
+        assert prepare_rename(*start)[1] == old
+        found = {(hit.place.file.path, *hit.place.span[:2]) for hit in references(*start)}
+        assert found == {(member.document.path, line, column) for member, line, column in starts}
+
+
+REGION = "MEMORY:\n  session:\n    - reg$0ion\n    - total\n"
+
+
+def test_a_prefix_in_the_new_name_is_dropped():
+    member, line, column, _ = at_cursor(REGION)
+    assert [edit.text for edit in rename(member, line, column, "granted_memory.zone")] == ["zone"]
+
+
+@pytest.mark.parametrize(
+    ("source", "new", "reason"),
+    [
+        (REGION, "total", "clashes with 'total' in desk.agent.abl, line 6"),
+        (REGION, "total.net", "clashes"),
+        (
+            "MEMORY:\n  READS:\n    - user.t$0\n# file: b.agent.abl\nAGENT: B\nMEMORY:\n  READS:\n    - user.id\n",
+            "user.id",
+            "clashes with 'user.id' in b.agent.abl",
+        ),
+        (
+            REGION + "DELEGATE:\n  - TO: B\n    PASS: [region]\n# file: b.agent.abl\nAGENT: B\nGOAL: Use {{zone}}\n",
+            "zone",
+            "clashes with 'zone' in b.agent.abl",
+        ),
+        (REGION, "two words", "not a valid name"),
+        (REGION, "", "not a valid name"),
+        (REGION, "input", "reserved"),
+        (REGION + "COMPLETE:\n  - WHEN: region == (\n", "zone", "line 8, on a line that could not be understood"),
+        (
+            REGION + "# file: big.agent.abl\nAGENT: Big\n<<<<<<< a\n=======\n>>>>>>> b\n",
+            "zone",
+            "big.agent.abl may use",
+        ),
+        (
+            REGION + "TOOLS:\n  locate() -> {region: string}\nON_START:\n  CALL: locate\n",
+            "zone",
+            "field of the result of 'locate'",
+        ),
+        ("AGENT: De$0sk\nHANDOFF:\n  - TO: Biling\n", "Billing", "clashes"),
+        ("AGENT: De$0sk\n", "front-desk", "not a valid name"),
+        ("FLOW:\n  a$0sk:\n    REASONING: true\n", "COMPLETE", "reserved"),
+        ("GATHER:\n  ci$0ty:\n    prompt: Where\n", "trip.city", "not a valid name"),
+        ("HANDOFF:\n  - TO: Nob$0ody\n", "Somebody", "not defined in this project"),
+        ("DELEGATE:\n  - TO: Nobody\n    INPUT:\n      ci$0ty: input\n", "town", "not defined in this project"),
+        ("ON_START:\n  CALL: find(ci$0ty: 1)\n", "town", "A parameter belongs"),
+        ("PERSONA: Ki$0nd\n", "Nice", "no name here"),
+        (
+            "MEMORY:\n  persistent:\n    - work$0flow.id\nDELEGATE:\n  - TO: Billing\n    MEMORY_GRANTS:\n"
+            "      - path: workflow.id\n        access: readwrite\n",
+            "user.id",
+            "would cause INVALID_HANDOFF_MEMORY_GRANT_ACCESS in desk.agent.abl, line 10",
+        ),
+    ],
+)
+def test_refuses_with_the_reason(source, new, reason):
+    member, line, column, _ = at_cursor(source)
+    with pytest.raises(RefusedError, match=reason):
+        rename(member, line, column, new)
+
+
+@pytest.mark.parametrize(
+    ("name", "manifest"),
+    [
+        ("project.json", '{\n  "name": "Desk",\n  "entry": "~Desk",\n  "agents": {"~Desk": {"about": "A Desk"}}\n}'),
+        ("project.yaml", "name: Desk\n# entry: Desk\nentry: ~Desk # first\nagents:\n  - name: ~Desk\n"),
+    ],
+)
+def test_an_agent_is_renamed_in_the_manifest(tmp_path, name, manifest):
+    (tmp_path / name).write_text(manifest.replace("~", ""))
+    path = str(tmp_path / "desk.agent.abl")
+    member = Project(str(tmp_path)).add(path, Document(path, Text("AGENT: Desk\n")), Config("", ""))
+    edits = [edit for edit in rename(member, 0, len("AGENT: "), "Hub") if edit.file is not member.document]
+    assert str(edits[0].file.text.apply(edit.change for edit in edits)) == manifest.replace("~Desk", "Hub")
+
+
+def test_renaming_each_symbol_of_the_example_and_back_restores_every_byte():
+    files = {str(path.relative_to(BIKE_SHOP)): path.read_bytes().decode() for path in BIKE_SHOP.rglob("*.abl")}
+    members, chance = build(files), random.Random(4)
+    symbols = {}
+    for name, member in sorted(members.items()):
+        for use in (use for unit in member.document.units for kind in Kind for use in unit.occurrences(kind)):
+            symbol = symbol_at(member, *use.place.span[:2]).symbol
+            symbols.setdefault(frozenset(hit.place for hit in symbol.hits), []).append((name, use.place.span, symbol))
+    refused = set()
+    for name, span, symbol in map(chance.choice, symbols.values()):
+        new = f"{symbol.name}_{chance.randrange(1000)}"
+        try:
+            edits = rename(members[name], *span[:2], new)
+        except RefusedError:
+            refused.add(symbol.name)
+            continue
+        renamed = build(edited(members, edits))
+        assert findings_in(renamed) == []
+        first = min(edit.span for edit in edits if edit.file is members[name].document)
+        assert edited(renamed, rename(renamed[name], *first[:2], symbol.name)) == files
+    parameters, built_in = {"rider", "fault"}, {"input", "intent.category", "channel.name", "session.customerId"}
+    assert refused == parameters | built_in
