@@ -10,8 +10,11 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import accumulate
-from typing import NamedTuple
+from itertools import accumulate, compress, count
+from operator import ne
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 # Not str.splitlines: that also breaks at U+2028, form feeds and more, and editors do not.
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
@@ -94,6 +97,14 @@ def _unit_offsets(line: str, encoding: str) -> array[int]:
     """Cached, so that many positions on one enormous line cost one pass."""
     steps = (0x7F, 0x7FF, 0xFFFF) if encoding == "utf-8" else (0xFFFF,)
     return array("I", accumulate((1 + bisect_right(steps, ord(character) - 1) for character in line), initial=0))
+
+
+def common_ends(old: list[T], new: list[T]) -> tuple[int, int]:
+    """How many items two lists share at their start, and how many more at their end."""
+    shortest = min(len(old), len(new))
+    start = next(compress(count(), map(ne, old, new)), shortest)
+    kept = next(compress(count(), map(ne, reversed(old), reversed(new))), shortest)
+    return start, min(kept, shortest - start)
 
 
 class File:

@@ -33,6 +33,10 @@ def test_any_text_is_read_whole_and_every_span_lies_in_it(content, name):
         assert span[:2] <= span[2:]
 
 
+def layout(member):
+    return [[(entry.line, entry.cut, entry.lines) for entry in unit.entries] for unit in member.document.units]
+
+
 def position(content, offset, encoding):
     """As an editor counts, worked out without the code under test."""
     lines = re.split(r"\r\n|\r|\n", content[:offset])
@@ -40,7 +44,12 @@ def position(content, offset, encoding):
     return len(lines) - 1, len(lines[-1].encode(encoding + "-le" * (size > 1))) // size
 
 
-@given(mutated(), st.booleans(), st.sampled_from(["utf-8", "utf-16", "utf-32"]), st.data())
+@given(
+    st.lists(mutated(), min_size=1, max_size=3).map("".join),
+    st.booleans(),
+    st.sampled_from(["utf-8", "utf-16", "utf-32"]),
+    st.data(),
+)
 def test_after_any_edits_text_and_findings_equal_those_of_a_fresh_open(content, is_crlf, encoding, data):
     content = content.replace("\n", "\r\n") if is_crlf else content
     members = build({MAIN: content, "agents/billing.agent.abl": 'AGENT: Billing\nGOAL: "Settle"\n'})
@@ -58,4 +67,5 @@ def test_after_any_edits_text_and_findings_equal_those_of_a_fresh_open(content, 
         content = content[:start] + new + content[end:]
         assert str(member.document.text) == content
         fresh = build({name: str(other.document.text) for name, other in members.items()})
+        assert layout(member) == layout(fresh[MAIN])
         assert verdict(members) == verdict(fresh)

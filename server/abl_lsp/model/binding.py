@@ -41,7 +41,7 @@ def bind_entry(entry: Entry) -> None:
     else:
         binder.bind_section(tree.roots)
     for occurrence in binder.values.found:
-        entry.occurrences.setdefault(occurrence.kind, []).append(occurrence)
+        entry.record(occurrence)
 
 
 def _nest_level_keys(roots: list[Node]) -> list[Node]:

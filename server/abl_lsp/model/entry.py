@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from abl_lsp.schema.keys import Key
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.syntax.layout import DOCUMENTS, Owner
+from abl_lsp.syntax.layout import DOCUMENTS, Cut
 from abl_lsp.syntax.source import Chunk, Place, Source
 from abl_lsp.syntax.tree import Node
 from abl_lsp.text import File
@@ -62,19 +61,24 @@ class Problem(NamedTuple):
 
 
 class Entry(Chunk):
-    __slots__ = ("directives", "findings", "is_child", "occurrences", "problems", "root", "section", "tagged", "unread")
+    __slots__ = (
+        "cut", "directives", "findings", "is_child", "occurrences", "problems", "root", "section", "selections",
+        "tagged", "unread",
+    )  # fmt: skip
 
-    def __init__(
-        self, file: File, lines: tuple[str, ...], tab_width: int, owner: Owner, section: Key | None, is_child: bool
-    ) -> None:
+    def __init__(self, file: File, lines: tuple[str, ...], tab_width: int, cut: Cut) -> None:
         super().__init__(file, lines, tab_width)
-        self.section = section
-        self.is_child = is_child
+        # Its place among the sections. The cut's line is not kept up to date.
+        self.cut = cut._replace(line=0)
+        self.section = cut.section
+        self.is_child = cut.is_child
         # Stands in for the section or document, whose line is not in this entry. Its children are the entry's nodes.
         self.root = Node(self, 0, 0, Source(self, 0, 0, ""))
-        self.root.spec = section if is_child else DOCUMENTS[owner]
+        self.root.spec = cut.section if cut.is_child else DOCUMENTS[cut.owner]
         self.tagged: dict[str, list[Node]] = {}
         self.occurrences: dict[Kind, list[Occurrence]] = {}
+        # The few occurrences that are often wanted alone: declarations by kind, "writes" and "prefixed".
+        self.selections: dict[str, list[Occurrence]] = {}
         self.problems: list[Problem] = []
         # Text that could not be understood. A name in it may be declared or used there.
         self.unread: list[Source] = []
@@ -82,6 +86,13 @@ class Entry(Chunk):
         self.directives: Sequence[Source] = ()
         # The rules keep their entry-scope findings here.
         self.findings: list[Any] | None = None
+
+    def record(self, use: Occurrence) -> None:
+        self.occurrences.setdefault(use.kind, []).append(use)
+        if use.role is not Role.READ:
+            self.selections.setdefault("writes" if use.role is Role.WRITE else use.kind, []).append(use)
+        if use.prefix:
+            self.selections.setdefault("prefixed", []).append(use)
 
     @property
     def section_name(self) -> str:

@@ -7,18 +7,24 @@ line number: it holds nodes and places, which move with their entry.
 
 from __future__ import annotations
 
+import math
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterator
 from functools import wraps
-from typing import Any, NamedTuple, TypeVar
+from itertools import chain, repeat
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from abl_lsp.model.entry import Entry, Occurrence
-from abl_lsp.schema.values import Kind, Role
+from abl_lsp.schema.values import Kind
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Source
 from abl_lsp.syntax.tree import Node
-from abl_lsp.text import File
+from abl_lsp.text import File, common_ends
 
 T = TypeVar("T")
+Topic = tuple[str, str]
+_ANYTHING, _UNREAD = ("anything", ""), ("unread", "")
 
 
 class Section(NamedTuple):
@@ -38,24 +44,31 @@ class Unit:
         # YAML, or a file that could not be read: others may rely on its name and on nothing else.
         self.is_opaque = is_opaque
         self.entries: list[Entry] = []
-        self._memory: dict[Hashable, tuple[Any, set[Hashable]]] = {}
-        self._asking: list[set[Hashable]] = []
+        self._memory: dict[Hashable, tuple[Any, set[Topic]]] = {}
+        self._gathered: dict[Topic, list[Any]] = {}
+        self._asking: list[set[Topic]] = []
 
     def replace_entries(self, entries: list[Entry]) -> None:
-        old, start = self.entries, 0
-        shortest = min(len(old), len(entries))
-        while start < shortest and old[start] is entries[start]:
-            start += 1
-        kept = 0
-        while kept < shortest - start and old[-1 - kept] is entries[-1 - kept]:
-            kept += 1
-        self.entries = entries
-        if self._memory:
-            changed = old[start : len(old) - kept] + entries[start : len(entries) - kept]
-            topics = {topic for entry in changed for topic in _topics(entry)}
-            self._memory = {key: memo for key, memo in self._memory.items() if memo[1].isdisjoint(topics)}
+        old, self.entries = self.entries, entries
+        if not self._memory and not self._gathered:
+            return
+        start, kept = common_ends(old, entries)
+        gone, come = old[start : len(old) - kept], entries[start : len(entries) - kept]
+        topics = {topic for entry in gone + come for topic in _topics(entry)}
+        self._memory = {key: memo for key, memo in self._memory.items() if memo[1].isdisjoint(topics)}
+        first_line, replaced = entries[start].line if start < len(entries) else math.inf, set(gone)
 
-    def remember(self, key: Hashable, compute: Callable[[], T], topic: Hashable = None) -> T:
+        def is_past_the_start(found: Node | Occurrence) -> bool:
+            entry = found.chunk if isinstance(found, Node) else found.place.chunk
+            return entry in replaced or entry.line >= first_line
+
+        # Mended in place: gathering a list anew would touch every entry of a long flow.
+        for topic in topics & self._gathered.keys():
+            gathered = self._gathered[topic]
+            at = bisect_left(gathered, True, key=is_past_the_start)
+            gathered[at : at + len(_joined(gone, *topic))] = _joined(come, *topic)
+
+    def remember(self, key: Hashable, compute: Callable[[], T], topic: Topic | None = None) -> T:
         if key not in self._memory:
             self._asking.append({topic} if topic else set())
             try:
@@ -68,23 +81,32 @@ class Unit:
             self._asking[-1] |= topics
         return value
 
+    def _gather(self, table: str, key: str) -> list[Any]:
+        topic = table, key
+        if topic not in self._gathered:
+            self._gathered[topic] = _joined(self.entries, table, key)
+        if self._asking:
+            self._asking[-1].add(topic)
+        return self._gathered[topic]
+
     def nodes(self, tag: str) -> list[Node]:
         """The nodes whose schema row has this tag, in the order of the text."""
-        topic = ("tag", tag)
-        return self.remember(topic, lambda: [n for e in self.entries if tag in e.tagged for n in e.tagged[tag]], topic)
+        return self._gather("tagged", tag)
 
     def occurrences(self, kind: Kind) -> list[Occurrence]:
-        topic = ("kind", kind)
-        return self.remember(topic, lambda: [o for e in self.entries for o in e.occurrences.get(kind, ())], topic)
+        return self._gather("occurrences", kind)
+
+    def selection(self, name: Kind | Literal["writes", "prefixed"]) -> list[Occurrence]:
+        """The declarations of a kind of name, or the variables that are written, or those that have a prefix."""
+        return self._gather("selections", name)
 
     def declared(self, kind: Kind) -> dict[str, Occurrence]:
         """The first declaration of each name."""
 
         def first_of_each() -> dict[str, Occurrence]:
             found: dict[str, Occurrence] = {}
-            for use in self.occurrences(kind):
-                if use.role is Role.DECLARE:
-                    found.setdefault(use.name, use)
+            for use in self.selection(kind):
+                found.setdefault(use.name, use)
             return found
 
         return self.remember(("declared", kind), first_of_each)
@@ -97,7 +119,7 @@ class Unit:
         return next(iter(self.sections(name)), None)
 
     def all_sections(self) -> list[Section]:
-        return self.remember("all sections", lambda: self._sections(None), "anything")
+        return self.remember("all sections", lambda: self._sections(None), _ANYTHING)
 
     def _sections(self, name: str | None) -> list[Section]:
         found: list[Section] = []
@@ -114,7 +136,7 @@ class Unit:
     def unread(self) -> list[tuple[str, Source]]:
         """Text that could not be understood, each with the name of its section, if that is known."""
         return self.remember(
-            "unread", lambda: [(e.section_name, text) for e in self.entries for text in e.unread], "unread"
+            "unread", lambda: [(e.section_name, text) for e in self.entries for text in e.unread], _UNREAD
         )
 
     @property
@@ -130,12 +152,17 @@ class Unit:
         return self.header is not None and self.header.name == "SUPERVISOR"
 
 
-def _topics(entry: Entry) -> Iterator[Hashable]:
-    yield from ("anything", ("section", entry.section_name))
-    yield from (("tag", tag) for tag in entry.tagged)
-    yield from (("kind", kind) for kind in entry.occurrences)
+def _joined(entries: list[Entry], table: str, key: str) -> list[Any]:
+    """The lists under one key of one of the entries' tables, joined without a loop in Python."""
+    return list(chain.from_iterable(filter(None, map(dict.get, map(attrgetter(table), entries), repeat(key)))))
+
+
+def _topics(entry: Entry) -> Iterator[Topic]:
+    yield from (_ANYTHING, ("section", entry.section_name))
+    for table in ("tagged", "occurrences", "selections"):
+        yield from ((table, key) for key in getattr(entry, table))
     if entry.unread:
-        yield "unread"
+        yield _UNREAD
 
 
 def derived(function: Callable[[Unit], T]) -> Callable[[Unit], T]:

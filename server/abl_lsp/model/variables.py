@@ -8,21 +8,19 @@ from abl_lsp.model.entry import Occurrence
 from abl_lsp.model.memory import memory
 from abl_lsp.model.tools import tools
 from abl_lsp.model.unit import Unit, derived
-from abl_lsp.schema.values import Kind, Role
 
 _WORD = re.compile(r"\w[\w.]*")
 
 
-@derived
 def writes(unit: Unit) -> list[Occurrence]:
     """Assignments, gathered fields, results and CLEAR."""
-    return [use for use in unit.occurrences(Kind.VARIABLE) if use.role is Role.WRITE]
+    return unit.selection("writes")
 
 
 @derived
 def granted_uses(unit: Unit) -> list[Occurrence]:
     """Every read and write of `granted_memory.<path>`."""
-    return [use for use in unit.occurrences(Kind.VARIABLE) if use.prefix and use.is_granted]
+    return [use for use in unit.selection("prefixed") if use.is_granted]
 
 
 @derived

@@ -162,8 +162,8 @@ def _grant_fact(unit: Unit, grant: Grant, is_retired: bool) -> GrantFact:
 
 @derived
 def _reasons(unit: Unit) -> bool:
-    steps = unit.nodes("step")
-    return not steps or any(step.get("REASONING").lower() != "false" for step in steps)
+    scripted = {flag.parent for flag in unit.nodes("reasoning") if flag.source.text.lower() == "false"}
+    return not scripted or not scripted.issuperset(unit.nodes("step"))
 
 
 @exports

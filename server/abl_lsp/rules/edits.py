@@ -30,9 +30,8 @@ def indentation(node: Node) -> str:
 
 
 def child_indentation(node: Node, children: list[Node] | None = None) -> str:
-    written = [child for child in (node.children if children is None else children) if not child.inline]
-    if written:
-        return indentation(written[0])
+    if first := next((child for child in children or node.children if not child.inline), None):
+        return indentation(first)
     return indentation(node) + ("  " if node.is_item else _level(node.chunk.file))
 
 

@@ -113,7 +113,13 @@ STEP = Key(
     "",
     "A step of the flow.",
     keys=(
-        Key("REASONING", "`true` lets the model lead this step; `false` runs it as written.", BOOLEAN, required="E200"),
+        Key(
+            "REASONING",
+            "`true` lets the model lead this step; `false` runs it as written.",
+            BOOLEAN,
+            required="E200",
+            tag="reasoning",
+        ),
         Key("GOAL", "What the model should achieve in this step.", TEMPLATE),
         Key("BEHAVIOR", "More guidance for the model, added to the goal.", TEMPLATE, repeats=True, verbatim=True),
         listing("AVAILABLE_TOOLS", "The tools that the model may use here. Default: all.", refers(Kind.TOOL)),

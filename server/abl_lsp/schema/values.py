@@ -22,6 +22,9 @@ class Kind(StrEnum):
     PARAMETER = "parameter"
     TARGET_VARIABLE = "variable of the target"
 
+    # Enum's own hash runs in Python, and kinds key the tables that every keystroke reads.
+    __hash__ = str.__hash__
+
 
 class Role(StrEnum):
     DECLARE = "declare"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from parsimonious.exceptions import ParseError
@@ -101,13 +102,23 @@ def landmarks(text: str) -> list[Landmark]:
 
 
 def parse_expression(source: Source, rule: str = "whole") -> Parsed:
+    result = (_read if len(source.text) > 80 else _read_common)(source.text, rule)
+    return Parsed(source, None, error=result) if isinstance(result, int) else Parsed(source, result)
+
+
+def _read(text: str, rule: str) -> Expr | int:
+    """The tree, or the offset at which reading stopped."""
     try:
-        tree = peg.parse("expressions", rule, source.text)
+        tree = peg.parse("expressions", rule, text)
     except ParseError as error:
-        return Parsed(source, None, error=min(max(error.pos, 0), len(source.text)))
+        return min(max(error.pos, 0), len(text))
     if rule == "whole":
-        return Parsed(source, _expression(tree.children[1]))
-    return Parsed(source, _chain(peg.find(tree, {"operand", "prose", "infix", "joint"})))
+        return _expression(tree.children[1])
+    return _chain(peg.find(tree, {"operand", "prose", "infix", "joint"}))
+
+
+# An edit parses its whole entry again, and most of that entry's expressions are as they were.
+_read_common = lru_cache(maxsize=256)(_read)
 
 
 def parse_condition(written: Source, *, allow_prose: bool) -> Parsed:

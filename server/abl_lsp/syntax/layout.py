@@ -5,6 +5,7 @@ Indentation alone does not nest ABL. A step may stand at column 0, and so do the
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from difflib import get_close_matches
 from enum import StrEnum
 from typing import NamedTuple
@@ -35,47 +36,66 @@ class Cut(NamedTuple):
     section: Key | None
     is_child: bool
     starts_unit: bool = False
+    # Some header stands above it or on its line.
+    has_header: bool = False
 
 
-def cut_into_entries(lines: list[str], path: str, tab_width: int) -> list[Cut]:
-    margin = _Margin(lines, path)
-    cuts = margin.cuts
-    # The depth of the current child entry's first line, and of a step's keys; -1 before there is one.
-    entry_depth = key_depth = -1
-    takes_level_items = False
-    for number, text in enumerate(lines):
+def cut_into_entries(lines: list[str], path: str, tab_width: int, after: Cut | None = None) -> Iterator[Cut]:
+    """Every cut, or those after a known one. A cut depends on nothing below the next line that has content."""
+    margin = _Margin(lines, path, after)
+    cuts = _cuts_after(margin, tab_width, after.line + 1 if after else 0)
+    if after is None:
+        # The comments that open a file belong to the kind of document that it turns out to be.
+        opening, first = margin.last, next(cuts, None)
+        yield from (opening._replace(owner=first.owner), first) if first else (opening,)
+    yield from cuts
+
+
+def _cuts_after(margin: _Margin, tab_width: int, start: int) -> Iterator[Cut]:
+    lines, head = margin.lines, margin.lines[margin.last.line] if margin.last.is_child else ""
+    # The depth of the current child entry's first line, and of its keys; -1 before there is one.
+    entry_depth, key_depth = width(head[: -len(head.lstrip(INDENT_CHARACTERS))], tab_width) if head else -1, -1
+    for number in range(start, len(lines)):
+        text = lines[number]
         content = text.lstrip(INDENT_CHARACTERS)
         depth = len(text) - len(content)
-        # Nearly every line leaves here.
         if depth > key_depth > entry_depth >= 0 or not content or content[0] == "#" or content.startswith("//"):
             continue
-        if depth and (text[0] != " " or "\t" in text):
+        if text[:depth].strip(" "):
             depth = width(text[:depth], tab_width)
-        is_item = content[0] == "-" and content[1:2] in " \t"
-        if depth == 0 and not is_item:
+        if depth == 0 and not _is_item(content):
             verdict = margin.read(number)
             if verdict == "section":
                 entry_depth = key_depth = -1
+                yield margin.last
             if verdict != "step":
                 continue
-        section = cuts[-1].section
-        if section is None or not section.split:
+        last = margin.last
+        if last.section is None or not last.section.split:
             continue
         if entry_depth >= 0 and depth > entry_depth:
             is_first_key = key_depth < 0
             key_depth = depth if is_first_key else key_depth
-            if section is not _FLOW or depth > key_depth or not _is_misplaced_step(lines, number):
+            if last.section is not _FLOW or depth > key_depth or not _is_misplaced_step(lines, number):
                 continue
-            if _may_hold_headers(lines, cuts[-1].line, is_first_key):
+            if _may_hold_headers(lines, last.line, is_first_key):
                 continue
-        elif depth == entry_depth:
-            is_level_key = section is _FLOW and depth > 2 and _is_step_key(content)
-            if (is_item and takes_level_items) or content[0] in "]})" or is_level_key:
-                continue
-        cuts.append(Cut(number, cuts[-1].owner, section, True))
+        elif depth == entry_depth and _stays_in_entry(content, depth, lines[last.line], last.section):
+            continue
+        margin.last = Cut(number, last.owner, last.section, True, False, last.has_header)
         entry_depth, key_depth = depth, -1
-        takes_level_items = not is_item and ":" in content
-    return cuts
+        yield margin.last
+
+
+def _is_item(content: str) -> bool:
+    return content[0] == "-" and content[1:2] in " \t"
+
+
+def _stays_in_entry(content: str, depth: int, head: str, section: Key) -> bool:
+    """Level with an entry's first line may stand its list, its closing bracket, or the keys of an indented step."""
+    if _is_item(content):
+        return ":" in head and not _is_item(head.lstrip(INDENT_CHARACTERS))
+    return content[0] in "]})" or (section is _FLOW and depth > 2 and _is_step_key(content))
 
 
 def _is_step_key(content: str) -> bool:
@@ -109,14 +129,14 @@ def _may_hold_headers(lines: list[str], entry: int, is_first_key: bool) -> bool:
 class _Margin:
     """Reads the lines at column 0, and makes the cuts that open sections."""
 
-    def __init__(self, lines: list[str], path: str) -> None:
+    def __init__(self, lines: list[str], path: str, last: Cut | None) -> None:
         self.lines = lines
         self.is_yaml = path.endswith(".yaml")
         self.names_agent = ".agent." in path[-11:]
-        self.has_header = False
-        self.profile_keys: set[str] | None = None
         owner = Owner.PROFILE if path.endswith(".behavior_profile.abl") else Owner.AGENT
-        self.cuts = [Cut(0, Owner.TOOLS if path.endswith(".tools.abl") else owner, None, False, True)]
+        self.last = last or Cut(0, Owner.TOOLS if path.endswith(".tools.abl") else owner, None, False, True)
+        self.is_first = last is None
+        self.profile_keys: set[str] | None = set() if self.last.section is INLINE_PROFILE else None
 
     def read(self, number: int) -> str:
         """Says whether the line opens a "section" or a "step", or is "more" of the current entry."""
@@ -125,7 +145,7 @@ class _Margin:
         has_colon = line.key_end > line.start
         word = text[line.start : line.key_end if has_colon else line.value_end]
         name = word.upper() if self.is_yaml else word
-        last = self.cuts[-1]
+        last = self.last
         if self.profile_keys is not None and INLINE_PROFILE.spells(name) and name not in self.profile_keys:
             self.profile_keys.add(name)
             return "more"
@@ -134,17 +154,17 @@ class _Margin:
             return "step"
         if not has_colon and not (word.isupper() and self._opens_section(name, number)):
             return "more"
-        owner, starts_unit = self._owner(name.upper())
+        owner, is_header = self._owner(name.upper())
+        starts_unit = is_header and (last.has_header or (not self.is_first and owner is not last.owner))
         section = self._section(DOCUMENTS[owner], name, has_body)
         self.profile_keys = set() if section is INLINE_PROFILE else None
-        if len(self.cuts) == 1:
-            self.cuts[0] = self.cuts[0]._replace(owner=owner)
-        self.cuts.append(Cut(number, owner, section, False, starts_unit))
+        self.last = Cut(number, owner, section, False, starts_unit, is_header or last.has_header)
+        self.is_first = False
         return "section"
 
     def _opens_section(self, word: str, number: int) -> bool:
         """A word with no colon is a half-typed header, unless it interrupts lines that go deeper than a header's."""
-        document = DOCUMENTS[self.cuts[-1].owner]
+        document = DOCUMENTS[self.last.owner]
         if number == 0 or not self.lines[number - 1].strip() or document.spells(word):
             return True
         starts_body = _next_content(self.lines, number)[:3].count(" ") <= 2
@@ -159,12 +179,10 @@ class _Margin:
         return not word.isupper() and not is_section and not self.is_yaml and (":" in text or "->" in text)
 
     def _owner(self, name: str) -> tuple[Owner, bool]:
-        owner, is_first = self.cuts[-1].owner, len(self.cuts) == 1
+        """Whose section this is, and whether it is a header."""
+        owner, is_first = self.last.owner, self.is_first
         if name in _AGENT_HEADERS or (name == "BEHAVIOR_PROFILE" and (is_first or owner is not Owner.AGENT)):
-            wanted = Owner.AGENT if name in _AGENT_HEADERS else Owner.PROFILE
-            starts_unit = self.has_header or (not is_first and wanted is not owner)
-            self.has_header = True
-            return wanted, starts_unit
+            return Owner.AGENT if name in _AGENT_HEADERS else Owner.PROFILE, True
         if is_first and name == "TOOLS" and not any(text.startswith(_AGENT_HEADERS) for text in self.lines):
             return (owner if self.names_agent or owner is Owner.PROFILE else Owner.TOOLS), False
         return owner, False

@@ -55,6 +55,4 @@ def width(indentation: str, tab_width: int) -> int:
 
 def tab_width(lines: list[str]) -> int:
     """A tab is one level where tabs do all the indenting, and two where spaces indent some lines."""
-    if "\t" not in "".join(lines):
-        return 2
     return 4 if any(line.startswith("  ") and not line.isspace() for line in lines) else 2
