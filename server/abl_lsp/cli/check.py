@@ -5,19 +5,15 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from os.path import abspath
 
-from abl_lsp.cli import formats
+from abl_lsp.cli import fixing, formats
 from abl_lsp.cli.formats import Outcome
 from abl_lsp.cli.selection import Selection
-from abl_lsp.cli.terminal import Progress, UsageError, complain
+from abl_lsp.cli.terminal import Progress, UsageError, complain, count
 from abl_lsp.project import disk
-from abl_lsp.project.project import Member
 from abl_lsp.rules.engine import CODES, CRASHES, check
 from abl_lsp.rules.findings import ERROR, WARNING, Finding
-from abl_lsp.rules.fix_all import fixed_text
 from abl_lsp.rules.settings import not_a_code
-from abl_lsp.text import Text
 
 Wanted = Callable[[Finding], bool]
 
@@ -26,37 +22,35 @@ def check_command(options: Namespace) -> int:
     wanted = _filter(options.select, options.ignore)
     if options.diff and options.format != "text":
         raise UsageError("--diff prints a diff, so it takes no --format")
-    progress = Progress()
-    selection = Selection(progress)
-    piped = _read_input(selection, options) if "-" in options.paths or options.stdin_filename else None
-    if piped is None:
-        selection.add(options.paths)
-    members = sorted(selection.names, key=selection.names.__getitem__)
-    outcome = Outcome(selection.names)
-    has_failed = has_diff = False
-    for member in members if options.fix or options.diff else ():
-        text, count = fixed_text(member, wanted)
-        if options.diff:
-            has_diff |= bool(count)
-            formats.write_diff(selection.names[member], member.document.text, text)
-        elif piped is not None:
-            sys.stdout.buffer.write(disk.decode(piped).encode(text) if count else piped)
-        elif count and not _save(member, selection.names[member], text):
-            has_failed = True
-            continue
-        if options.fix and count:
-            outcome.fixed += count
-            selection.workspace.edit(member, text)
-    for done, member in enumerate(members):
-        progress.report("Checking", done / len(members))
+    selection = Selection(Progress())
+    piped = _select(selection, options)
+    repairs = fixing.repair_in_memory(selection, wanted) if options.fix or options.diff else {}
+    outcome, report, unsaved = Outcome(selection.names), sys.stdout, []
+    if options.diff:
+        for member, repair in repairs.items():
+            stored = disk.read(member.document.path) if piped is None else disk.decode(piped)
+            fixing.write_diff(selection.names[member], stored._replace(text=repair.original), member.document.text)
+    elif options.fix and piped is not None:
+        (member,) = selection.members
+        sys.stdout.buffer.write(disk.decode(piped).encode(member.document.text) if repairs else piped)
+        report = sys.stderr
+    else:
+        unsaved = [member for member, repair in repairs.items() if not fixing.save(selection, member, repair.original)]
+    outcome.fixed = sum(repair.fixes for member, repair in repairs.items() if member not in unsaved)
+
+    for done, member in enumerate(selection.members):
+        selection.progress.report("Checking", done / len(selection.names))
         outcome.findings += [(member, finding) for finding in check(member) if wanted(finding)]
-    progress.clear()
-    if not options.diff:
-        formats.WRITERS[options.format](outcome, sys.stderr if piped is not None and options.fix else sys.stdout)
+    selection.progress.clear()
+    if options.diff:
+        print(f"--fix would apply {count(outcome.fixed, 'fix')}. After that: {outcome.tally()}", file=sys.stderr)
+    else:
+        formats.WRITERS[options.format](outcome, report)
     _report_crashes()
+    if unsaved or CRASHES:
+        return 2
     failing = (ERROR, WARNING) if options.strict else (ERROR,)
-    has_findings = has_diff or any(finding.severity in failing for _, finding in outcome.findings)
-    return 2 if has_failed or CRASHES else int(has_findings)
+    return int(bool(options.diff and repairs) or any(finding.severity in failing for _, finding in outcome.findings))
 
 
 def _filter(selected: list[str], ignored: list[str]) -> Wanted:
@@ -65,37 +59,19 @@ def _filter(selected: list[str], ignored: list[str]) -> Wanted:
     return lambda finding: finding.code.name not in ignored and (not selected or finding.code.name in selected)
 
 
-def _read_input(selection: Selection, options: Namespace) -> bytes:
-    if options.paths not in (["-"], ["."]):
+def _select(selection: Selection, options: Namespace) -> bytes | None:
+    """Gives what standard input held, if that is what is checked."""
+    if "-" not in options.paths and not options.stdin_filename:
+        selection.add(options.paths or ["."])
+        return None
+    if options.paths not in (["-"], []):
         raise UsageError("standard input cannot be checked together with other paths")
     data = sys.stdin.buffer.read()
-    contents = disk.decode(data)
-    member = selection.workspace.open(abspath(options.stdin_filename) if options.stdin_filename else "-", contents.text)
-    member.undecodable_line = contents.undecodable_line
-    if contents.refusal:
-        member.document.update(contents.text, contents.refusal)
-        member.project.changed(member)
-    selection.read_whole(member.project)
-    selection.names[member] = options.stdin_filename or "-"
-    selection.check_settings()
+    selection.add_piped(disk.decode(data), options.stdin_filename)
     return data
-
-
-def _save(member: Member, name: str, text: Text) -> bool:
-    path = member.document.path
-    contents = disk.read(path)
-    if str(contents.text) != str(member.document.text):
-        complain(f"{name}: not fixed, since it changed while it was being checked")
-        return False
-    try:
-        disk.write(path, contents.encode(text))
-    except OSError as error:
-        complain(f"{name}: not fixed: {error.strerror}")
-        return False
-    return True
 
 
 def _report_crashes() -> None:
     for rule, error in CRASHES.items():
-        complain(f"internal error in the check {rule}; its findings are missing. Please report this:")
+        complain(f"internal error in the check {rule}, so this report is incomplete. Please report this:")
         sys.excepthook(type(error), error, error.__traceback__)

@@ -5,21 +5,18 @@ from __future__ import annotations
 import json
 import os
 import re
-import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from difflib import unified_diff
 from typing import Any, TextIO
 
 from abl_lsp import __version__
 from abl_lsp.cli.selection import shown
 from abl_lsp.cli.terminal import Painter, count, inert
 from abl_lsp.project.project import Member
-from abl_lsp.rules.findings import Code, Finding, Severity
-from abl_lsp.rules.fix_all import safe_fix
+from abl_lsp.rules.findings import Code, Finding, Fix, Severity
+from abl_lsp.rules.fix_all import fixes_of, safe_fix
 from abl_lsp.syntax.source import Place
-from abl_lsp.text import Text
 
 _EXCERPT_WIDTH = 160
 
@@ -34,10 +31,15 @@ class Outcome:
     def name_of(self, place: Place) -> str:
         return self._by_file.get(place.file.path) or shown(place.file.path)
 
+    def tally(self) -> str:
+        totals = Counter(finding.severity for _, finding in self.findings)
+        found = [count(totals[level], "note" if level == "info" else level) for level in Severity if totals[level]]
+        return f"{', '.join(found) or 'No findings'} in {count(len(self.names), 'file')}."
 
-def _is_fixable(member: Member, finding: Finding) -> bool:
-    """`--fix` would repair it."""
-    return member.undecodable_line is None and safe_fix(finding) is not None
+
+def _automatic_fix(member: Member, finding: Finding) -> Fix | None:
+    """The one that `--fix` would make."""
+    return safe_fix(finding) if member.undecodable_line is None else None
 
 
 def write_text(outcome: Outcome, stream: TextIO) -> None:
@@ -47,14 +49,13 @@ def write_text(outcome: Outcome, stream: TextIO) -> None:
         lines = [f"{paint('bold', _address(outcome, finding.place))}: {heading}: {inert(finding.message)}"]
         lines += _excerpt(finding, paint)
         lines += [f"  note: {_address(outcome, place)}: {inert(message)}" for place, message in finding.related[:5]]
-        if fixes := finding.list_fixes():
-            is_fixable = _is_fixable(member, finding)
-            fixable += is_fixable
-            lines.append(f"  {'fix' if is_fixable else 'help'}: {inert(fixes[0].title)}")
+        if fix := _automatic_fix(member, finding):
+            fixable += 1
+            lines.append(f"  fix: {inert(fix.title)}")
+        else:
+            lines += [f"  help: {inert(fix.title)}" for fix in fixes_of(finding)[:1]]
         print(*lines, "", sep="\n", file=stream)
-    totals = Counter(finding.severity for _, finding in outcome.findings)
-    found = ", ".join(count(totals[level], "note" if level == "info" else level) for level in Severity if totals[level])
-    summary = [f"{found or 'No findings'} in {count(len(outcome.names), 'file')}."]
+    summary = [outcome.tally()]
     summary += [f"Applied {count(outcome.fixed, 'fix')}."] * bool(outcome.fixed)
     summary += [f"{fixable:,} can be fixed with --fix."] * bool(fixable)
     print(*summary, file=stream)
@@ -103,7 +104,7 @@ def write_json(outcome: Outcome, stream: TextIO) -> None:
             "severity": finding.severity,
             "code": finding.code.name,
             "message": finding.message,
-            "fixable": _is_fixable(member, finding),
+            "fixable": _automatic_fix(member, finding) is not None,
         }
         for member, finding in outcome.findings
     ]
@@ -179,18 +180,6 @@ def _sarif_location(outcome: Outcome, place: Place) -> dict[str, Any]:
     uri = Path(name).as_uri() if os.path.isabs(name) else quote(os.fsencode(Path(name).as_posix()))
     region = dict(zip(("startLine", "startColumn", "endLine", "endColumn"), _position(place), strict=True))
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
-
-
-def write_diff(name: str, before: Text, after: Text) -> None:
-    """Fit for `patch -p0`, except on a terminal, where it is made safe to look at."""
-    paint = Painter(sys.stdout)
-    old, new = ([line for line in map(str.__add__, text.lines, text.endings) if line] for text in (before, after))
-    for line in unified_diff(old, new, inert(name), inert(name)):
-        content = line.rstrip("\r\n")
-        if sys.stdout.isatty():
-            print(paint(line[0], inert(content)))
-        else:
-            sys.stdout.write(line if line != content else f"{line}\n\\ No newline at end of file\n")
 
 
 WRITERS = {"text": write_text, "json": write_json, "sarif": write_sarif, "github": write_github}

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from abl_lsp import __version__
-from abl_lsp.cli.terminal import UsageError, complain
+from abl_lsp.cli.terminal import UsageError, complain, inert
 
 
 def _codes(text: str) -> list[str]:
@@ -30,10 +30,8 @@ def _parser() -> argparse.ArgumentParser:
         help="report the findings in files and folders",
         epilog="Exit status: 0 with no error, 1 with one, 2 if the check itself could not be done.",
     )
-    check.add_argument(
-        "paths", nargs="*", default=["."], metavar="PATH", help="files or folders; - reads standard input (default: .)"
-    )
-    check.add_argument("--format", choices=("text", "json", "sarif", "github"), default="text")
+    check.add_argument("paths", nargs="*", metavar="PATH", help="files or folders; - reads standard input (default: .)")
+    check.add_argument("--format", choices=("text", "json", "sarif", "github"), default="text", help="(default: text)")
     fixing = check.add_mutually_exclusive_group()
     fixing.add_argument("--fix", action="store_true", help="apply the safe fixes, then report what is left")
     fixing.add_argument("--diff", action="store_true", help="print what --fix would change, and change nothing")
@@ -68,8 +66,19 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _options(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    options, rest = parser.parse_known_args(arguments)
+    # argparse takes only the first run of paths in `check a.abl --fix b.abl`.
+    if options.command == "check" and not any(word.startswith("-") for word in rest):
+        options.paths = [*options.paths, *rest]
+    elif rest:
+        parser.error(f"unrecognized arguments: {inert(' '.join(rest))}")
+    return options
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    options = _options(arguments)
     try:
         if options.command == "serve":
             from abl_lsp.lsp.main import serve

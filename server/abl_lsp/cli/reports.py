@@ -12,8 +12,7 @@ from abl_lsp.features import explain, graph, markdown
 from abl_lsp.features.access import CAVEAT, HOLDER_COLUMNS, AccessTable, PathAccess, holder_cells, markdown_table
 from abl_lsp.model.unit import Unit
 from abl_lsp.project.project import Project
-from abl_lsp.rules.left_out import LEFT_OUT
-from abl_lsp.rules.settings import not_a_code
+from abl_lsp.rules.settings import not_a_code, why_left_out
 
 
 def explain_command(options: Namespace) -> int:
@@ -23,8 +22,8 @@ def explain_command(options: Namespace) -> int:
         print(*_columns([(code.name, code.severity, code.summary) for code in explain.sorted_codes()]), sep="\n")
     elif code := explain.find_code(options.code):
         print(explain.explanation(code))
-    elif reason := next((reason for names, reason in LEFT_OUT if options.code.upper() in names.split()), None):
-        print(f"{options.code.upper()} is a code of the vendor's that abl-lsp does not report. {reason}")
+    elif reason := why_left_out(options.code):
+        print(reason)
     else:
         raise UsageError(not_a_code(options.code))
     return 0
@@ -43,7 +42,7 @@ def _units_by_project(path: str) -> dict[Project, list[Unit]]:
     selection.add([path])
     progress.clear()
     found: dict[Project, list[Unit]] = {}
-    for member in selection.names:
+    for member in selection.members:
         found.setdefault(member.project, []).extend(member.document.units)
     for project in found:
         for member in project.members.values():

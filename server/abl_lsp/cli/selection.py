@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from abl_lsp.cli.terminal import Progress, UsageError, complain
 from abl_lsp.project import disk
@@ -22,26 +22,44 @@ class Selection:
         self.names: dict[Member, str] = {}
         self._identities: set[str] = set()
 
-    def add(self, paths: Iterable[str]) -> None:
+    @property
+    def members(self) -> list[Member]:
+        return sorted(self.names, key=self.names.__getitem__)
+
+    def add(self, paths: Sequence[str]) -> None:
         if missing := [path for path in paths if not disk.exists(path)]:
             raise UsageError(*(f"{path}: no such file or folder" for path in missing))
-        survey, found = self.workspace.survey, []
-        for given in paths:
-            top = os.path.abspath(given)
-            if disk.is_folder(top):
-                survey.config_in(top)
-                files = [file for listed in survey.files_below(top) for file in listed]
-                found += [
-                    (file, os.path.join("" if given == "." else given, os.path.relpath(file, top))) for file in files
-                ]
-            else:
-                files = [top] if top.endswith(disk.SUFFIXES) else []
-                found += [(top, given) for _ in files if not survey.is_excluded(top)]
-            if not files:
-                complain(f"{given}: no ABL file (*.abl or *.agent.yaml) found")
+        found = [pair for given in paths for pair in self._files_at(given)]
         for done, (file, name) in enumerate(found):
             self._add_file(file, name, done / len(found))
-        self.check_settings()
+        self._check_settings()
+
+    def add_piped(self, contents: disk.Contents, name: str | None) -> None:
+        """With a name it stands in for that file, in that file's project."""
+        member = self.workspace.open(os.path.abspath(name) if name else "-", contents.text)
+        member.undecodable_line = contents.undecodable_line
+        if contents.refusal:
+            member.document.update(contents.text, contents.refusal)
+            member.project.changed(member)
+        self._read_whole(member.project)
+        self.names[member] = name or "-"
+        self._check_settings()
+
+    def _files_at(self, given: str) -> list[tuple[str, str]]:
+        """Each as its full path and its name."""
+        survey, top = self.workspace.survey, os.path.abspath(given)
+        if disk.is_folder(top):
+            config, prefix = survey.config_in(top), "" if given == "." else given
+            files = [file for listed in survey.files_below(top) for file in listed]
+            found = [(file, os.path.join(prefix, os.path.relpath(file, top))) for file in files]
+        else:
+            config = survey.config_of(top)
+            found = [(top, given)] if top.endswith(disk.SUFFIXES) and not config.excludes(top) else []
+        if not found and config.excludes(top):
+            complain(f"{given}: excluded by {shown(config.path)}")
+        elif not found:
+            complain(f"{given}: no ABL file (*.abl or *.agent.yaml) found")
+        return found
 
     def _add_file(self, file: str, name: str, share: float) -> None:
         identity = disk.identity(file)
@@ -49,18 +67,18 @@ class Selection:
             return
         self._identities.add(identity)
         project = self.workspace.project_of(self.workspace.survey.root_of(file))
-        self.read_whole(project, share)
+        self._read_whole(project, share)
         if identity not in project.members:
             self.workspace.load(project, file)
         self.names[project.members[identity]] = name
 
-    def read_whole(self, project: Project, share: float = 0) -> None:
+    def _read_whole(self, project: Project, share: float = 0) -> None:
         if project.root and not project.is_complete:
             for done in self.workspace.sync_project(project):
                 if done is not None:
                     self.progress.report("Reading", max(share, done if len(project.members) > 50 else 0))
 
-    def check_settings(self) -> None:
+    def _check_settings(self) -> None:
         mistakes = [
             f"{shown(path)}:{mistake.line + 1}: {mistake.message}"
             for path, config in sorted(self.workspace.survey.configs.items())
@@ -73,4 +91,5 @@ class Selection:
 
 def shown(path: str) -> str:
     """A file that was not asked for, relative to the working folder if it lies below it."""
-    return path.removeprefix(os.path.join(os.getcwd(), ""))
+    here = os.getcwd()
+    return "." if path == here else path.removeprefix(os.path.join(here, ""))

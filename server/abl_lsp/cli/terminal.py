@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 import sys
-import time
+from time import monotonic
 from typing import TextIO
 
-# Control characters, line separators and the marks that reorder text.
-_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# Control characters, line separators, the marks that reorder text, and the bytes of a name that is not UTF-8.
+_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _STYLES = {
     "error": "1;31",
     "warning": "1;33",
@@ -52,13 +52,13 @@ class Progress:
 
     def __init__(self) -> None:
         self._redraws = sys.stderr.isatty()
-        self._next = time.monotonic() + (0.5 if self._redraws else 2)
+        self._next = monotonic() + (0.5 if self._redraws else 2)
         self._width = 0
 
     def report(self, activity: str, share: float) -> None:
-        if time.monotonic() < self._next:
+        if monotonic() < self._next:
             return
-        self._next = time.monotonic() + (0.1 if self._redraws else 5)
+        self._next = monotonic() + (0.1 if self._redraws else 5)
         line = f"{activity}: {share:.0%}"
         print(f"\r{line:{self._width}}" if self._redraws else f"{line}\n", end="", file=sys.stderr, flush=True)
         self._width = len(line) * self._redraws

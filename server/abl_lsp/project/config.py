@@ -1,4 +1,17 @@
-"""`abl-lsp.toml`: the settings that the editor and `check` share."""
+"""`abl-lsp.toml`: the settings that the editor and `check` share.
+
+exclude = ["drafts/", "*.old.abl"]
+
+[severity]
+unknown-key = "error"
+
+[known]
+keys = ["NEW_KEY", "EXECUTION.new_option"]
+
+[external]
+agents = ["Billing"]
+tools = ["find_order"]
+"""
 
 from __future__ import annotations
 
@@ -38,14 +51,16 @@ class Config:
 
         try:
             data = tomllib.loads("\n".join(self.text.lines))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             cause, _, where = str(error).partition(" (at ")
             line = re.search(r"line (\d+)", where)
             last = len(Text(content.rstrip()).lines)
             self.mistakes.append(Mistake((int(line[1]) if line else last) - 1, f"This is not valid TOML: {cause}."))
             return
         for table, key, value in self._settings(data):
-            if table == "severity" and value in LEVELS:
+            if table and key == "exclude":
+                self._report(table, key, f"'exclude' belongs to [{table}] here. Move it above the first table.")
+            elif table == "severity" and value in LEVELS:
                 self.severity[key] = value
             elif table == "severity":
                 self._report(table, key, f"The severity of '{key}' must be one of {', '.join(LEVELS)}.")
@@ -54,6 +69,8 @@ class Config:
                 self._report(table, key, f"'{key}' is not a setting here. Use {', '.join(known)}.")
             elif isinstance(value, list) and all(isinstance(item, str) for item in value):
                 self._lists[key] = value
+                if key == "exclude" and any(item.startswith("!") or "\\" in item for item in value):
+                    self._report(table, key, "A pattern cannot start with '!', and its folders are separated by '/'.")
             else:
                 self._report(table, key, f"'{key}' must be a list of strings.")
 

@@ -5,16 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from abl_lsp.project.project import Member
-from abl_lsp.rules.engine import check
+from abl_lsp.rules.engine import CRASHES, check
 from abl_lsp.rules.findings import Finding, Fix
 from abl_lsp.text import Edit, Text
 
 _MAX_PASSES = 200
 
 
+def fixes_of(finding: Finding) -> list[Fix]:
+    """A crash costs the fixes, and not the finding or the report that it is in."""
+    try:
+        return finding.list_fixes()
+    except Exception as error:
+        CRASHES.setdefault(f"{finding.code.name} (its fix)", error)
+        return []
+
+
 def safe_fix(finding: Finding) -> Fix | None:
     """A safe fix changes only the file that its finding is in."""
-    fixes = finding.list_fixes()
+    fixes = fixes_of(finding)
     return next((fix for fix in fixes if fix.safe and all(edit.file is finding.place.file for edit in fix.edits)), None)
 
 

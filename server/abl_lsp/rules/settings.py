@@ -4,11 +4,17 @@ from __future__ import annotations
 
 from abl_lsp.project.config import Config, Mistake
 from abl_lsp.rules.engine import CODES
+from abl_lsp.rules.left_out import LEFT_OUT
 from abl_lsp.rules.wording import did_you_mean, nearest, quote
 
 
+def why_left_out(name: str) -> str | None:
+    reason = next((reason for names, reason in LEFT_OUT if name.upper() in names.split()), None)
+    return reason and f"{name.upper()} is a code of the vendor's that abl-lsp does not report. {reason}"
+
+
 def not_a_code(name: str) -> str:
-    return f"{quote(name)} is not a diagnostic code.{did_you_mean(nearest(name, CODES))}"
+    return why_left_out(name) or f"{quote(name)} is not a diagnostic code.{did_you_mean(nearest(name, CODES))}"
 
 
 def config_mistakes(config: Config) -> list[Mistake]:
