@@ -16,7 +16,7 @@ from benchmarks.measures import MEASURES, Run
 def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Measure abl-lsp against its targets.")
     parser.add_argument("measures", nargs="*", metavar="MEASURE", help=f"{', '.join(MEASURES)} (default: all)")
-    parser.add_argument("--rounds", type=int, default=3, help="the number of samples grows with it (default: 3)")
+    parser.add_argument("--rounds", type=int, default=2, help="the number of samples grows with it (default: 2)")
     parser.add_argument("--edits", type=int, default=10_000, help="for the measure growth (default: 10000)")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="write the projects there, to profile with")
     options = parser.parse_args()
