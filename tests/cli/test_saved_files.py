@@ -79,6 +79,7 @@ def test_a_name_that_is_not_utf_8(shell, form):
 CONFLICT = FLOW.replace('GOAL: "Help"', '<<<<<<< HEAD\nGOAL: "Help"\n=======\nGOAL: "Assist"\n>>>>>>> topic')
 OPENEDGE = "DEFINE VARIABLE n AS INTEGER NO-UNDO.\n" + "FOR EACH customer:\n  DISPLAY name.\nEND.\n" * 100
 CAUSES = {
+    "binary with no NUL": (bytes(range(1, 256)) * 100, "not-abl", 1, "binary"),
     "non-breaking spaces": (FLOW.replace("  ", "\u00a0\u00a0"), "non-breaking-space", 4, "U+00A0"),
     "curly quotes": (re.sub(r'"(\w+)"', "\u201c\\1\u201d", FLOW), "curly-quotes", 2, "Curly quotes"),
     "conflict": (CONFLICT, "merge-conflict", 2, "merge conflict"),

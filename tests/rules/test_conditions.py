@@ -130,3 +130,8 @@ def test_a_long_condition_is_fine_until_it_has_too_many_parts(clauses, count):
 @pytest.mark.parametrize(("value", "expected"), [("ADD(1, 2", ["("]), ("https://a.b/?c=d", []), ("smile :(", [])])
 def test_a_value_that_does_not_parse_is_text_unless_it_starts_as_a_call(value, expected):
     assert underlined(f"ON_START:\n  SET: a = {value}\n", "invalid-value") == expected
+
+
+@pytest.mark.parametrize("sentence", ["the bill is > 100 euros", "they ask for help(urgent) = yes"])
+def test_a_routes_sentence_with_a_sign_in_it_is_no_error(sentence):
+    assert marks(f"HANDOFF:\n  - TO: Billing\n    WHEN: {sentence}\n") == [f"warning malformed-condition {sentence}"]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 MAX_FILE_SIZE = 5 * 1024 * 1024
 MAX_UNITS = 1000
 
+_CONTROL = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 _CONFLICT = re.compile(r"^<<<<<<<(?: |$)", re.MULTILINE)
 _ABL_HEADER = re.compile(
     r"^\ufeff?(?:AGENT|SUPERVISOR|BEHAVIOR_PROFILE|TOOLS|GOAL|FLOW|HANDOFF) *:", re.MULTILINE | re.I
@@ -38,9 +39,12 @@ def refusal_of(lines: list[str]) -> Refusal | None:
         return Refusal("limit-exceeded", f"This file holds more than {MAX_UNITS:,} agents, so it is not checked.")
     if "\0" in content:
         return Refusal("not-abl", "This file holds NUL bytes: it is binary, or UTF-16 without a byte-order mark.")
+    is_abl = _ABL_HEADER.search(content) is not None
+    if not is_abl and len(_CONTROL.findall(content, 0, 8192)) > 8:
+        return Refusal("not-abl", "This file is full of control characters: it is binary.")
     if "<<<<<<<" in content and "\n>>>>>>>" in content and (marker := _CONFLICT.search(content)):
         message = "This file has an unresolved merge conflict, and is not checked until it is resolved."
         return Refusal("merge-conflict", message, content.count("\n", 0, marker.start()))
-    if not _ABL_HEADER.search(content) and _OPENEDGE.search(content):
+    if not is_abl and _OPENEDGE.search(content):
         return Refusal("not-abl", "This looks like OpenEdge ABL, which is another language, so it is not checked.")
     return None

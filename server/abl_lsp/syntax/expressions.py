@@ -76,7 +76,8 @@ class Parsed(NamedTuple):
     @property
     def has_prose(self) -> bool:
         """Plain language, whole or as one side of AND or OR."""
-        return self.is_prose or any(
+        is_sentence = self.is_prose or (self.tree is not None and self.tree.kind == "prose")
+        return is_sentence or any(
             operand.kind in ("prose", "string")
             for expr in self.walk()
             if expr.kind == "binary" and expr.text in ("AND", "OR")

@@ -277,7 +277,7 @@ def _misread_prose(parsed: Parsed) -> Finding | None:
     source = parsed.source
     if words := next((expr for expr in parsed.walk() if expr.kind == "prose"), None):
         place = parsed.place(words)
-        message = "Beside an expression, plain language must be in quotes, or the whole is read as a broken expression."
+        message = "Unquoted and beside an operator, plain language is read as a broken expression."
         return MALFORMED_CONDITION.at(
             place, message, change_to(place, None if '"' in words.text else f'"{words.text}"')
         )
