@@ -6,10 +6,12 @@ import asyncio
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
+from functools import cache
 from typing import Any
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import default_converter
 
 from abl_lsp import __version__
 from abl_lsp.features import tokens
@@ -23,6 +25,8 @@ from abl_lsp.lsp.uris import to_path
 _CHANGED = types.FileSystemWatcher("**/{*.abl,*.agent.yaml,abl-lsp.toml}")
 # A folder that is moved or deleted is reported by its own name alone, and so are the project markers.
 _CAME_OR_WENT = types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete)
+# It generates code for each type that it meets, so servers in one process share it.
+_converter = cache(default_converter)
 
 
 class Server(LanguageServer):
@@ -30,7 +34,7 @@ class Server(LanguageServer):
     session: Session
 
     def __init__(self) -> None:
-        super().__init__("abl-language-server", __version__, protocol_cls=Protocol)
+        super().__init__("abl-language-server", __version__, protocol_cls=Protocol, converter_factory=_converter)
         self.exit_status: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         handlers: dict[str, Callable[[Any], Any]] = {
             types.INITIALIZE: self._initialize,

@@ -8,7 +8,9 @@ import posixpath
 import re
 from urllib.parse import quote, unquote, urlsplit
 
-_DRIVE = re.compile(r"^/([A-Za-z]):")
+_DRIVE = re.compile(r"^/([A-Za-z]):(?:/|$)")
+# Some editors leave out the third slash, which would make the drive a host.
+_DRIVE_AS_HOST = re.compile(r"^file://(?=[a-z](?::|%3a)/)", re.IGNORECASE)
 
 
 def to_path(uri: str, *, windows: bool = os.name == "nt") -> str:
@@ -16,14 +18,14 @@ def to_path(uri: str, *, windows: bool = os.name == "nt") -> str:
     if uri[:5].lower() != "file:":
         return uri
     try:
-        parts = urlsplit(uri)
+        parts = urlsplit(_DRIVE_AS_HOST.sub("file:///", uri))
         path = unquote(parts.path, errors="surrogateescape")
         os.fsencode(path)
     except ValueError:
         return uri
     if "\0" in path or not path.startswith("/"):
         return uri
-    path = _DRIVE.sub(lambda drive: drive[0].lower(), path)
+    path = _DRIVE.sub(lambda drive: f"/{drive[1].lower()}:/", path)
     if parts.netloc and parts.netloc.lower() != "localhost":
         path = f"//{unquote(parts.netloc).lower()}{path}"
     if windows:

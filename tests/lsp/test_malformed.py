@@ -1,0 +1,146 @@
+"""Every request is answered, whatever came before it, and no fault of the client's brings a pop-up."""
+
+import pytest
+from lsprotocol.types import ErrorCodes as Codes
+
+from abl_lsp.lsp.requests import HANDLERS
+from abl_lsp.lsp.server import Server  # noqa: F401 (fills HANDLERS)
+from abl_lsp.lsp.transport import read_messages
+from lsp.raw import RawClient, encoded, framed
+from lsp.samples import DESK_TEXT, RETIRED_DESK
+
+DOCUMENT = {"textDocument": {"uri": "untitled:desk"}}
+EXPLAIN = encoded(id="x", method="abl/explain", params={"code": "E322"})
+ODD_CAPABILITIES = {
+    "general": {"positionEncodings": "utf-8"},
+    "textDocument": {
+        "publishDiagnostics": {"tagSupport": True},
+        "hover": {"contentFormat": ["braille"]},
+        "documentSymbol": {"symbolKind": {"valueSet": [999]}},
+    },
+    "workspace": None,
+}
+
+
+@pytest.fixture(scope="module")
+def shared():
+    with RawClient() as client:
+        client.start(capabilities=ODD_CAPABILITIES, workspaceFolders=[7, {}], initializationOptions=[], processId="1")
+        assert client.diagnostics_on_opening("untitled:desk", DESK_TEXT) == []
+        yield client
+
+
+@pytest.fixture
+def client(shared):
+    yield shared
+    assert shared.request("textDocument/documentSymbol", DOCUMENT)["result"][0]["name"] == "Desk"
+    assert shared.pop_ups() == []
+    assert "Traceback" not in shared.log()
+
+
+@pytest.mark.parametrize(
+    ("body", "request_id", "code"),
+    [
+        (b"{not json", None, Codes.ParseError),
+        (b'{"a": "\xff"}', None, Codes.ParseError),
+        (b"", None, Codes.ParseError),
+        pytest.param(b"[" * 100_000, None, Codes.ParseError, id="deep"),
+        (b"[]", None, Codes.InvalidRequest),
+        (b'{"id": 0, "method": "shutdown"}', 0, Codes.InvalidRequest),
+        (encoded(id="x"), "x", Codes.InvalidRequest),
+        (encoded(id="x", method=5), "x", Codes.InvalidRequest),
+        (encoded(id=[], method="shutdown"), None, Codes.InvalidRequest),
+        (encoded(id="x", method="initialize", params={}), "x", Codes.InvalidRequest),
+        (encoded(id=0, method="abl/nothing"), 0, Codes.MethodNotFound),
+        (encoded(id="x", method="textDocument/formatting", params=DOCUMENT), "x", Codes.MethodNotFound),
+    ],
+)
+def test_a_malformed_message_gets_an_error(client, body, request_id, code):
+    client.send(framed(body))
+    reply = client.next_reply()
+    assert (reply["id"], reply["error"]["code"]) == (request_id, code)
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        DOCUMENT,
+        {**DOCUMENT, "position": {"line": -1, "character": 0}},
+        {**DOCUMENT, "position": {"line": "top", "character": None}},
+        {**DOCUMENT, "position": {"line": 0, "character": 0}, "context": {"triggerKind": 99}},
+    ],
+)
+def test_invalid_parameters(client, params):
+    assert client.request("textDocument/completion", params)["error"]["code"] == Codes.InvalidParams
+
+
+@pytest.mark.parametrize("method", sorted(HANDLERS))
+def test_each_request_survives_odd_parameters(client, method):
+    for params in (None, [], {}):
+        reply = client.request(method, params)
+        assert reply["result"] is None if method.startswith("abl/") else reply["error"]["code"] == Codes.InvalidParams
+    far = {"line": 10**6, "character": 10**6}
+    backwards = {"start": far, "end": {"line": 0, "character": 10**6}}
+    context = {"triggerKind": 1, "isRetrigger": False, "includeDeclaration": True, "diagnostics": []}
+    for uri in ("untitled:desk", "file://[", "file:", "file:///\0", "file:///\ud800.abl", ""):
+        item = {"name": "Nobody", "kind": 5, "uri": uri, "range": backwards, "selectionRange": backwards}
+        params = {"textDocument": {"uri": uri}, "uri": uri, "item": item, "position": far, "range": backwards}
+        reply = client.request(method, {**params, "context": context, "newName": "", "query": "(["})
+        assert "result" in reply or "rename" in method.lower()
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"method": "abl/nothing"},
+        {"method": "$/setTrace", "params": {"value": "off"}},
+        {"method": "$/cancelRequest", "params": {"id": [1]}},
+        {"method": "workspace/didChangeConfiguration", "params": {"settings": {"jsonrpc": "1"}}},
+        {"method": "textDocument/didOpen", "params": DOCUMENT},
+        {"method": "textDocument/didClose", "params": {"textDocument": {"uri": "untitled:never-opened"}}},
+        {
+            "method": "textDocument/didChange",
+            "params": {"textDocument": {"uri": "untitled:other", "version": 2}, "contentChanges": [{"text": ""}]},
+        },
+        {"method": "workspace/didChangeWatchedFiles", "params": {"changes": [{"uri": "file://[", "type": 1}]}},
+        {"id": "never-asked", "result": None},
+        {"id": None, "error": 5},
+    ],
+)
+def test_an_odd_notification_or_response_is_passed_over(client, message):
+    client.send(framed(encoded(**message)))
+
+
+@pytest.mark.parametrize("uri", ["file:///c%3A/My%20Shop/desk.abl", "file://[", "file:///%00.abl", "vscode-vfs://x/a"])
+def test_diagnostics_come_back_under_the_editors_own_uri(client, uri):
+    assert "E322" in [found["code"] for found in client.diagnostics_on_opening(uri, RETIRED_DESK)]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        b"content-length:%d\r\n\r\n",
+        b"Content-Length: %d\n\n",
+        b"Content-Type: application/vscode-jsonrpc; charset=utf-8\r\nContent-Length: %d\r\n\r\n",
+        b"Content-Length: %d\r\nContent-Type: application/vscode-jsonrpc; charset=utf-8\r\n\r\n",
+        b"noise\r\n\r\nContent-Length: %d\r\n\r\n",
+    ],
+)
+def test_headers_in_other_forms(client, header):
+    client.send(framed(EXPLAIN, header))
+    assert client.next_reply()["result"].startswith("# E322")
+
+
+@pytest.mark.parametrize("off_by", [-20, -1, 1, 10, 40, 10**9])
+def test_a_wrong_length_costs_one_message_at_most(client, off_by):
+    client.send(framed(EXPLAIN, off_by=off_by) + framed(EXPLAIN))
+    client.next_reply()
+    assert client.next_reply()["result"].startswith("# E322")
+
+
+@pytest.mark.parametrize("size", [1, 7, 1000])
+def test_messages_may_arrive_in_any_pieces(size):
+    bodies = [EXPLAIN, encoded(text="Content-Length: 2\r\n\r\n{}"), EXPLAIN + b"\n"]
+    stream = framed(EXPLAIN, off_by=5) + b"".join(map(framed, bodies))
+    pieces = (stream[start : start + size] for start in range(0, len(stream), size))
+    assert list(read_messages(lambda: next(pieces, b"")))[1:] == bodies
