@@ -9,6 +9,7 @@ import pytest
 
 from abl_lsp import __version__
 from abl_lsp.cli import terminal
+from abl_lsp.model import document
 from abl_lsp.rules import engine
 from abl_lsp.rules.findings import Finding
 from support.agents import BILLING, CLEAN, RETIRED, WARNED
@@ -128,6 +129,26 @@ def test_a_crashing_rule_is_shown_once_and_leaves_the_other_findings(shell, monk
     assert result.status == 2
     assert "3 errors in 3 files." in result.out
     assert result.err.count("internal error in the check test_check.crash") == 1
+
+
+def test_a_crash_in_reading_one_file_leaves_the_others(shell, monkeypatch):
+    bind = document.bind_entry
+    monkeypatch.setattr(document, "bind_entry", lambda entry: crash(entry) if "FLOW:" in entry.lines else bind(entry))
+    result = shell.run("check", FAULTY)
+    assert result.status == 2
+    assert "cashier.agent.abl:1:1: error unreadable-file: An internal error" in result.out
+    assert "error E322" in result.out
+
+
+def test_a_folder_that_cannot_be_read_is_named(shell, monkeypatch):
+    def scandir(path, listing=os.scandir):
+        if path.endswith("locked"):
+            raise PermissionError(13, "Permission denied")
+        return listing(path)
+
+    shell.write({"billing.abl": BILLING, "locked/desk.abl": RETIRED})
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert shell.run("check").err == "abl-lsp: locked: not checked, since it cannot be read: Permission denied\n"
 
 
 @pytest.mark.parametrize("option", ["--format=text", "--format=json", "--fix"])

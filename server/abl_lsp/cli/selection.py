@@ -32,6 +32,8 @@ class Selection:
         found = [pair for given in paths for pair in self._files_at(given)]
         for done, (file, name) in enumerate(found):
             self._add_file(file, name, done / len(found))
+        for folder, reason in self.workspace.survey.unlisted.items():
+            complain(f"{shown(folder)}: not checked, since it cannot be read: {reason}")
         self._check_settings()
 
     def add_piped(self, contents: disk.Contents, name: str | None) -> None:

@@ -30,7 +30,7 @@ async def _serve(source: int, output: BinaryIO) -> int:
     # What has been imported stays for good, so no collection need look at it again.
     gc.freeze()
     # Each edit drops a tree with cycles. The command line's threshold would let megabytes of them gather.
-    gc.set_threshold(5_000, 10, 100)
+    gc.set_threshold(2_000, 10, 100)
 
     def read() -> None:
         # The loop may have closed.

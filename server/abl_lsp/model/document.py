@@ -8,6 +8,7 @@ from itertools import compress, count, pairwise
 from operator import attrgetter
 
 from abl_lsp.model.binding import bind_entry
+from abl_lsp.model.crashes import CRASHES
 from abl_lsp.model.entry import Entry
 from abl_lsp.model.refusal import Refusal, refusal_of
 from abl_lsp.model.unit import Unit
@@ -35,7 +36,16 @@ class Document(File):
     def update(self, text: Text, refusal: Refusal | None = None) -> None:
         self.text = text
         self.refusal = refusal or refusal_of(text.lines)
-        lines = _headers_only(text.lines) if self.refusal else text.lines
+        try:
+            self._read(_headers_only(text.lines) if self.refusal else text.lines)
+        except Exception as error:
+            # One file must not stop the project from being read.
+            CRASHES.setdefault("document.update", error)
+            self.refusal = Refusal("unreadable-file", "An internal error of abl-lsp kept this file from being read.")
+            self.entries, self.units = [], []
+            self._read([""])
+
+    def _read(self, lines: list[str]) -> None:
         width = tab_width(lines)
         old = self.entries if width == self._tab_width else []
         first, cuts, resume = self._cut_anew(old, lines, width)

@@ -7,6 +7,7 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from abl_lsp.model.refusal import MAX_FILE_SIZE, Refusal, too_large
@@ -73,8 +74,10 @@ def write(path: str, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        if hasattr(os, "chown") and os.geteuid() == 0:
-            os.chown(temporary, before.st_uid, before.st_gid)
+        if hasattr(os, "chown"):
+            # Only root can keep the owner, and only a member the group.
+            with suppress(PermissionError):
+                os.chown(temporary, before.st_uid if os.geteuid() == 0 else -1, before.st_gid)
         os.chmod(temporary, stat.S_IMODE(before.st_mode))
         os.replace(temporary, real)
     except BaseException:
@@ -131,8 +134,11 @@ def would_find(top: str, file: str) -> bool:
     return is_source_name(name)
 
 
-def walk(top: str, enters: Callable[[str], bool]) -> Iterator[list[str]]:
-    """The ABL files of each folder in turn. Each real folder is visited once, by its real name if it has one here."""
+def walk(top: str, enters: Callable[[str], bool], unlisted: dict[str, str]) -> Iterator[list[str]]:
+    """The ABL files of each folder in turn. Each real folder is visited once, by its real name if it has one here.
+
+    `unlisted` takes the folders that cannot be read, each with the reason.
+    """
     pending, seen = [top], set()
     linked: list[str] = []
     while pending or linked:
@@ -141,7 +147,8 @@ def walk(top: str, enters: Callable[[str], bool]) -> Iterator[list[str]]:
             status = os.stat(folder)
             with os.scandir(folder) as listing:
                 entries = sorted(listing, key=lambda entry: (entry.is_symlink(), entry.name))
-        except OSError:
+        except OSError as error:
+            unlisted[folder] = str(error.strerror)
             continue
         visit = (status.st_dev, status.st_ino or identity(folder))
         if visit in seen or (folder != top and any(entry.name in _ENVIRONMENT_MARKS for entry in entries)):

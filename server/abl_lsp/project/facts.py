@@ -7,9 +7,10 @@ fields. It follows `origin` only for a related location or a fix.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from abl_lsp.model.crashes import guarded
 from abl_lsp.model.document import Document
 from abl_lsp.model.entry import ancestry
 from abl_lsp.model.memory import Declaration, declaration_of, declarations
@@ -98,12 +99,12 @@ class ToolFact(NamedTuple):
 
 Facts = Iterator[tuple[FactKey, Any]]
 # Rule modules add tables of their own with `@exports`.
-_EXPORTERS: list[Any] = []
+_EXPORTERS: list[Callable[[Unit], list[tuple[FactKey, Any]]]] = []
 
 
-def exports(function: Any) -> Any:
+def exports(function: Callable[[Unit], Facts]) -> Callable[[Unit], Facts]:
     """Registers a function that yields `((table, name), fact)` for a unit. It also gets opaque units."""
-    _EXPORTERS.append(derived(lambda unit: list(function(unit))))
+    _EXPORTERS.append(derived(lambda unit: guarded(function, unit)))
     return function
 
 

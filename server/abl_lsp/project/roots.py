@@ -25,6 +25,8 @@ class Survey:
         # Settings whose text has not changed stay the same object.
         self._earlier = earlier.configs if earlier else {}
         self.configs: dict[str, Config] = {}
+        # Folders that could not be read, each with the reason.
+        self.unlisted: dict[str, str] = {}
 
     def root_of(self, file: str) -> Root:
         folder = os.path.dirname(file)
@@ -72,7 +74,7 @@ class Survey:
 
     def files_below(self, folder: str) -> Iterator[list[str]]:
         """Folder by folder, so that a caller can pause between them."""
-        for files in disk.walk(folder, lambda path: not self.is_excluded(path)):
+        for files in disk.walk(folder, lambda path: not self.is_excluded(path), self.unlisted):
             yield [file for file in files if not self.is_excluded(file)]
 
     def files_of(self, root: Root) -> Iterator[list[str]]:
@@ -81,7 +83,7 @@ class Survey:
             in_layout = root.is_marked or os.path.relpath(path, root.path).split(os.sep)[0] in _LAYOUT_FOLDERS
             return in_layout and self._marked_folder(path) != path and not self.is_excluded(path)
 
-        for files in disk.walk(root.path, enters):
+        for files in disk.walk(root.path, enters, self.unlisted):
             if files and self.root_of(files[0]) == root:
                 yield [file for file in files if not self.is_excluded(file)]
             else:

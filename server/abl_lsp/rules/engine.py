@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
 from functools import partial
 from importlib import import_module
-from typing import Any
 
+from abl_lsp.model.crashes import CRASHES, guarded
 from abl_lsp.model.document import Document
 from abl_lsp.model.entry import Entry
 from abl_lsp.model.unit import Unit
@@ -25,8 +24,11 @@ for _file in sorted(os.listdir(topics.__path__[0])):
 
 __all__ = ["CODES", "CRASHES", "check"]
 
-# The first crash of each check, by its name. A crash costs that check's findings and no others.
-CRASHES: dict[str, Exception] = {}
+# What `[known] keys` can silence.
+_UNKNOWN_KEY_CODES = frozenset(
+    "unknown-key ignored-key E105 E261 E268 W170 W208 W210 W212 W360 W380 GATHER_ASR_UNKNOWN_KEY "
+    "GUARDRAIL_UNKNOWN_PROPERTY TOOL_VOICE_UNKNOWN_KEY".split()
+)
 
 
 def check(member: Member) -> list[Finding]:
@@ -60,9 +62,9 @@ def _run_rules(document: Document, view: View) -> list[Finding]:
 
 
 def _entry_findings(entry: Entry) -> list[Finding]:
-    found = [finding for rule in ENTRY_RULES for finding in _guarded(rule, entry)]
+    found = [finding for rule in ENTRY_RULES for finding in guarded(rule, entry)]
     for tag, nodes in entry.tagged.items():
-        found += (finding for rule in NODE_RULES.get(tag, ()) for node in nodes for finding in _guarded(rule, node))
+        found += (finding for rule in NODE_RULES.get(tag, ()) for node in nodes for finding in guarded(rule, node))
     # What stands in a list that is not closed is half typed too.
     broken = [problem.place for problem in entry.problems if problem.code == "syntax-error"][:10]
     return [finding for finding in found if not any(_is_within(finding, place) for place in broken)]
@@ -76,20 +78,12 @@ def _unit_findings(unit: Unit, view: View) -> list[Finding]:
     found: list[Finding] = []
     for agent_check, owners in AGENT_RULES:
         if unit.owner in owners and not unit.is_opaque:
-            found += unit.remember(agent_check, partial(_guarded, agent_check, unit))
+            found += unit.remember(agent_check, partial(guarded, agent_check, unit))
     for rule in PROJECT_RULES:
         can_run = (view.is_complete or not rule.needs_whole_project) and (rule.reads_yaml or not unit.is_opaque)
         if can_run and unit.owner in rule.owners:
-            found += _guarded(rule.check, unit, view)
+            found += guarded(rule.check, unit, view)
     return found
-
-
-def _guarded(rule: Callable[..., Iterable[Finding]], *arguments: Any) -> list[Finding]:
-    try:
-        return list(rule(*arguments))
-    except Exception as error:
-        CRASHES.setdefault(f"{rule.__module__.rpartition('.')[2]}.{rule.__name__}", error)
-        return []
 
 
 def _unsure(finding: Finding) -> Finding:
@@ -106,12 +100,6 @@ def _configured(finding: Finding, member: Member) -> Finding | None:
             return None
     level = config.severity.get(name)
     return finding if level is None else None if level == "off" else finding._replace(severity=Severity(level))
-
-
-_UNKNOWN_KEY_CODES = frozenset(
-    "unknown-key ignored-key E105 E261 E268 W170 W208 W210 W212 W360 W380 GATHER_ASR_UNKNOWN_KEY "
-    "GUARDRAIL_UNKNOWN_PROPERTY TOOL_VOICE_UNKNOWN_KEY".split()
-)
 
 
 def _within_limits(findings: list[Finding]) -> list[Finding]:

@@ -109,6 +109,9 @@ def parse_expression(source: Source, rule: str = "whole") -> Parsed:
 
 def _read(text: str, rule: str) -> Expr | int:
     """The tree, or the offset at which reading stopped."""
+    # Most expressions are a lone path, and that one rule costs a twentieth of the whole descent.
+    if text not in _CONSTANTS and not text.startswith(("NOT", "not")) and peg.is_token("expressions", "path", text):
+        return Expr("path", text, 0, len(text))
     try:
         tree = peg.parse("expressions", rule, text)
     except ParseError as error:

@@ -10,6 +10,7 @@ from functools import cache
 from importlib import import_module
 
 from parsimonious.exceptions import ParseError
+from parsimonious.expressions import Regex
 from parsimonious.grammar import Grammar
 from parsimonious.nodes import Node as PegNode
 
@@ -58,6 +59,12 @@ def parse(name: str, rule: str, text: str) -> PegNode:
         return grammar(name)[rule].parse(text)
     except RecursionError:
         raise LimitError(too_deep) from None
+
+
+def is_token(name: str, rule: str, text: str) -> bool:
+    """Whether a rule that is one regular expression matches the whole text."""
+    token = grammar(name)[rule]
+    return isinstance(token, Regex) and token.re.fullmatch(text) is not None
 
 
 def find(tree: PegNode, rules: Container[str]) -> list[PegNode]:
