@@ -29,8 +29,8 @@ async def _serve(source: int, output: BinaryIO) -> int:
     server.protocol.set_writer(StdoutWriter(output))
     # What has been imported stays for good, so no collection need look at it again.
     gc.freeze()
-    # Each edit drops a tree with cycles. The command line's threshold would let megabytes of them gather.
-    gc.set_threshold(2_000, 10, 100)
+    # A closed file leaves cycles behind. The command line's threshold would let megabytes of them gather.
+    gc.set_threshold(10_000, 10, 10)
 
     def read() -> None:
         # The loop may have closed.

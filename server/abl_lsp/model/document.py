@@ -54,9 +54,12 @@ class Document(File):
             entry.line += moved_by
         end = old[resume].line if resume < len(old) else len(lines)
         self._lines, self._tab_width = lines, width
-        self.entries = old[:first] + self._entries_for(cuts, end, old[first:resume]) + old[resume:]
+        fresh = self._entries_for(cuts, end, old[first:resume])
+        self.entries = old[:first] + fresh + old[resume:]
         self._starts_unit[first : resume if old else None] = [cut.starts_unit for cut in cuts]
         self._regroup()
+        for entry in set(old[first:resume]).difference(fresh):
+            entry.release()
 
     def _cut_anew(self, old: list[Entry], lines: list[str], width: int) -> tuple[int, list[Cut], int]:
         """The cuts around the changed lines, and the range of old entries that they replace."""

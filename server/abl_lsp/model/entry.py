@@ -94,6 +94,14 @@ class Entry(Chunk):
         if use.prefix:
             self.selections.setdefault("prefixed", []).append(use)
 
+    def release(self) -> None:
+        """Undo its cycles. An old entry is otherwise freed only by a full collection, and those are rare."""
+        for node in list(self.root.walk()):
+            node.parent = None
+        self.tagged, self.occurrences, self.selections, self.problems, self.unread = {}, {}, {}, [], []
+        self.directives, self.findings = (), None
+        del self.root
+
     @property
     def section_name(self) -> str:
         return self.section.name if self.section else ""
