@@ -47,7 +47,17 @@ def test_enter_indents_under_keys_and_aligns_with_the_key_of_an_item(open_folder
     expect(editor.token("Desk")).to_have_css("color", TYPE)
 
     editor.go_to(2)
-    editor.type("HANDOFF:\n- TO: Loans\nCONTEXT:\nsummary: |\nWants a book")
+    for line, key in (
+        ("HANDOFF:", "HANDOFF"),
+        ("- TO: Loans", "TO"),
+        ("CONTEXT:", "CONTEXT"),
+        ("summary: |", "summary"),
+    ):
+        editor.type(line)
+        # VS Code skips the rules for Enter on a line that it has not coloured yet.
+        expect(editor.token(key)).to_be_visible()
+        editor.press("Escape", "Enter")
+    editor.type("Wants a book")
 
     assert editor.save("desk.agent.abl").splitlines() == [
         "AGENT: Desk",
