@@ -66,6 +66,8 @@ def test_steps_stand_at_either_indentation_and_blocks_are_text():
             ["write a", "read b"],
         ),
         ("FLOW:\n  s:\n    TRANSFORM: xs AS x INTO ys\n      FILTER: x.n > low", ["read xs", "write ys", "read low"]),
+        ("FLOW:\n  s:\n    TRANSFORM:\n      SOURCE: xs AS x\n      FILTER: x.n > low", ["read xs", "read low"]),
+        ("HANDOFF:\n  - PASS:\n      [a, b]", ["read a", "read b"]),
         ("FLOW:\n  s:\n    GATHER: a: required, b\n    CHECK: xs.all(x, x > 1)", ["write a", "write b", "read xs"]),
     ],
 )

@@ -1,6 +1,6 @@
 import pytest
 
-from support.rules import fixed, underlined
+from support.rules import fixed, marks, underlined
 
 CODE = "UNDEFINED_CONDITION_VAR"
 READS = "COMPLETE:\n  - WHEN: order.total > 1\n"
@@ -60,3 +60,8 @@ def test_a_profile_reads_a_closed_list(condition, expected):
 def test_the_channel_has_another_name_at_the_start():
     source = 'ON_START:\n  BRANCHES:\n    - IF: channel.name == "sms"\n      RESPOND: "Hi"\n'
     assert fixed(source, "unavailable-variable") == source.replace("channel.name", "session.channel")
+
+
+def test_a_route_cannot_count_intents():
+    source = "HANDOFF:\n  - TO: Billing\n    WHEN: intent.intent_count > 1\n"
+    assert marks(source) == ["warning unavailable-variable intent.intent_count"]

@@ -82,7 +82,7 @@ def test_capital_operators_in_a_sentence_are_lowered():
 
 
 def test_a_quoted_expression_that_is_broken_is_only_a_warning_on_a_route():
-    assert marks(route('"user.a === 1"')) == ["warning malformed-condition user.a === 1"]
+    assert marks(route('"user.a == the same"')) == ["warning malformed-condition user.a == the same"]
 
 
 @pytest.mark.parametrize(
@@ -135,3 +135,21 @@ def test_a_value_that_does_not_parse_is_text_unless_it_starts_as_a_call(value, e
 @pytest.mark.parametrize("sentence", ["the bill is > 100 euros", "they ask for help(urgent) = yes"])
 def test_a_routes_sentence_with_a_sign_in_it_is_no_error(sentence):
     assert marks(f"HANDOFF:\n  - TO: Billing\n    WHEN: {sentence}\n") == [f"warning malformed-condition {sentence}"]
+
+
+@pytest.mark.parametrize("condition", ["input IS SET", "input IS NOT SET", "user.list[0].name"])
+def test_a_comment_may_follow_any_part_of_a_condition(condition):
+    assert marks(f"COMPLETE:\n  - WHEN: {condition} // a remark\n") == []
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ('input in ["a", "b"', ["error INVALID_CEL_SYNTAX ["]),
+        ('"input === 1"', ["error INVALID_CEL_SYNTAX ==="]),
+        (">\n      input == 1 // first\n      OR input == 2", ["warning comment-cuts-condition // first"]),
+        ("|\n      input == 1 OR // first\n      input == 2", []),
+    ],
+)
+def test_a_route_is_an_expression_where_its_signs_say_so(condition, expected):
+    assert marks(f"HANDOFF:\n  - TO: Billing\n    WHEN: {condition}\n") == expected

@@ -86,6 +86,8 @@ class _Binder:
             below = node.chunk.lines[node.row][node.source.column :], *node.chunk.lines[node.row + 1 : node.end_row + 1]
             node.source = node.source.with_text("\n".join(below)) if node.source.text else text_below(node)
             node.children = []
+        if spec.item and not node.source.text and _holds_only_brackets(node):
+            node.source, node.children = node.children[0].source, []
         if node.source.text and not node.block:
             if not node.source.text.isascii():
                 self._straighten_quotes(node, spec)
@@ -189,13 +191,19 @@ class _Binder:
         self.entry.unread.append(node.source if node.inline else source.slice(node.column, len(text)))
 
 
+def _holds_only_brackets(node: Node) -> bool:
+    """Its `[...]` starts on the next line."""
+    only = node.children[0] if len(node.children) == 1 else None
+    return only is not None and not (only.key or only.children) and only.source.text.startswith("[")
+
+
 def _is_curly(character: str) -> bool:
     return ord(character) in STRAIGHT_QUOTES
 
 
 def _own_locals(node: Node) -> set[str]:
     """A tool's parameters, and the item of a TRANSFORM."""
-    holders = [node, *node.all("AS")]
+    holders = [node, *node.all("AS", "SOURCE")]
     return {source.text for holder in holders for rule, source in holder.parts if rule in ("local", "parameter_name")}
 
 

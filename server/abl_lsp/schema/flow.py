@@ -97,7 +97,7 @@ _TRANSFORM = Key(
     "Filter, reshape and sort a list: `source AS item INTO result`.",
     phrase("transform", otherwise="Write `source AS item INTO result`."),
     (
-        Key("SOURCE", "The list to read.", READS),
+        Key("SOURCE", "The list to read.", phrase("list_source", kind=Kind.VARIABLE)),
         Key("AS", "The name of one item in FILTER and MAP.", phrase("item_name")),
         Key("INTO", "The variable that takes the result.", WRITES),
         Key("FILTER", "Keep the items for which this holds.", CONDITION),

@@ -55,9 +55,14 @@ _FIELD_KEYS = (
     free_form(
         "validate|validation", "On one line: a regular expression, or `enum(a, b)`.", value=PLAIN, tag="validate"
     ),
-    Key("validation_process", "`LLM` makes `validate` a sentence for the model to judge.", choice("REGEX LLM CODE")),
-    Key("retry_prompt", "What is asked after a value fails validation.", TEMPLATE),
-    Key("max_retries", "How often to ask again.", COUNT),
+    Key(
+        "validation_process",
+        "`LLM` makes `validate` a sentence for the model to judge.",
+        choice("REGEX LLM CODE"),
+        tag="retry-setting",
+    ),
+    Key("retry_prompt", "What is asked after a value fails validation.", TEMPLATE, tag="retry-setting"),
+    Key("max_retries", "How often to ask again.", COUNT, tag="retry-setting"),
     Key("infer", "Take it from the conversation if possible.", STRICT_BOOLEAN),
     Key("infer_confidence", "How sure an inference must be. Default: 0.8.", FRACTION),
     Key("infer_confirm", "Check an inferred value with the user. Default: `true`.", STRICT_BOOLEAN),

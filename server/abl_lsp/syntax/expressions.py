@@ -133,7 +133,8 @@ def parse_condition(written: Source, *, allow_prose: bool) -> Parsed:
     parsed = parse_expression(source)
     if parsed.tree is None:
         mixed = parse_expression(source, "mixed") if allow_prose and has_operator and not quoted else parsed
-        is_sentence = (quoted and allow_prose) or not (has_operator or (not quoted and _is_unfinished(source.text)))
+        is_quoted_prose = quoted and allow_prose and "===" not in source.text and "!==" not in source.text
+        is_sentence = is_quoted_prose or not (has_operator or (not quoted and _is_unfinished(source.text)))
         parsed = mixed if mixed.tree else Parsed(source, None) if is_sentence else parsed
     elif quoted and allow_prose and not has_operator and _reads_as_words(parsed.tree):
         parsed = Parsed(source, None)
@@ -142,7 +143,12 @@ def parse_condition(written: Source, *, allow_prose: bool) -> Parsed:
 
 def _is_unfinished(text: str) -> bool:
     """Words alone are a sentence, unless an operator among them lacks its operand or leaves something open."""
-    if text.endswith((" AND", " OR")) or " IN [" in text or (text.endswith(".") and len(text.split()) == 1):
+    if (
+        text.endswith((" AND", " OR"))
+        or " IN [" in text
+        or " in [" in text
+        or (text.endswith(".") and len(text.split()) == 1)
+    ):
         return True
     if _OPERATOR_WORD.search(text) is None:
         return False
@@ -190,7 +196,7 @@ def _chain(parts: list[PegNode]) -> Expr:
             operands.append((Expr("binary", operators.pop(), first.start, _end_of(last), (left, right)), first, last))
 
     for sign, operand in zip(parts[1::2], parts[2::2], strict=True):
-        operator = _operator(sign.text)
+        operator = _operator(sign.text.partition("//")[0])
         group_down_to(_PRECEDENCE.get(operator, _COMPARISON))
         operators.append(operator)
         operands.append((_operand(operand), operand, operand))
@@ -207,13 +213,13 @@ def _operand(node: PegNode) -> Expr:
         part = suffix.children[0]
         end = _end_of(part)
         if part.expr_name == "test":
-            tree = Expr("test", _operator(part.text), atom.start, end, (tree,))
+            tree = Expr("test", _operator(part.children[0].text), atom.start, end, (tree,))
         elif part.expr_name == "member":
-            tree = Expr("member", part.text.strip().lstrip("?."), atom.start, end, (tree,))
+            tree = Expr("member", part.children[0].text.lstrip("?."), atom.start, end, (tree,))
         elif part.expr_name == "index":
             tree = Expr("index", "", atom.start, end, (tree, _expression(part.children[3])))
         else:
-            name = part.children[0].text.strip().lstrip("?.")
+            name = part.children[0].children[0].text.lstrip("?.")
             tree = Expr("method", name, atom.start, end, (tree, *_arguments(part.children[1])))
     for prefix in reversed(prefixes.children):
         tree = Expr("prefix", _operator(prefix.text), prefix.start, _end_of(node), (tree,))

@@ -54,7 +54,7 @@ UNKNOWN_TOOL = Code(
     "unknown-tool",
     WARNING,
     "A tool is used that is not declared.",
-    """It is not in the agent's TOOLS, in a tool library of the project, or built in. A call to it fails, and a rule
+    """It is not in the agent's TOOLS or in a tool library of the project. A call to it fails, and a rule
     that waits for it never applies. List tools that exist only on the platform under `[external]` in
     `abl-lsp.toml`.""",
     """
@@ -68,6 +68,7 @@ UNKNOWN_TOOL = Code(
 
 # These name tools that are set up outside the agent, or are checked against another file.
 _CHECKED_ELSEWHERE = ("project-tool", "hidden-tool", "tool-import", "secure-input")
+_NEED_NO_DECLARATION = ("check_workflow_status", "__return_to_parent__")
 _MOST_GUESSES = 20
 
 
@@ -97,7 +98,7 @@ def _undeclared(unit: Unit) -> list[tuple[Occurrence, str | None]]:
         use
         for use in unit.occurrences(Kind.TOOL)
         if use.name not in known
-        and use.name not in BUILT_IN_TOOLS
+        and (use.name not in BUILT_IN_TOOLS or (use.node.name == "CALL" and use.name not in _NEED_NO_DECLARATION))
         and not use.node.enclosing(*_CHECKED_ELSEWHERE)
         and not (use.node.parent and use.node.parent.name == "RESULT_SECRETS")
     ]
@@ -143,4 +144,5 @@ def tools_exist(unit: Unit, view: View) -> Iterator[Finding]:
             name in view.config.external_tools or view.lookup("library tool", name) or view.lookup("profile tool", name)
         ):
             message = f"{quote(name)} is not declared in TOOLS.{did_you_mean(guess)}"
+            message += " A built-in tool must be declared before it is called." * (name in BUILT_IN_TOOLS)
             yield UNKNOWN_TOOL.at(use.place, message, change_to(use.place, guess))

@@ -96,6 +96,15 @@ def channel_is_read_by_its_name(node: Node) -> Iterator[Finding]:
                 )
 
 
+@entry_rule("route-condition")
+def routes_read_no_count_of_intents(node: Node) -> Iterator[Finding]:
+    for parsed in node.expressions if node.name == "WHEN" else ():
+        for path in parsed.walk():
+            if path.kind == "path" and path.text == "intent.intent_count":
+                message = "A route cannot read 'intent.intent_count', only intent.category and intent.confidence."
+                yield UNAVAILABLE_VARIABLE.at(parsed.place(path), message)
+
+
 def _root(path: str) -> str:
     return path.partition(".")[0]
 
@@ -122,7 +131,7 @@ def _unresolved(unit: Unit) -> list[tuple[Occurrence, str | None]]:
         if root in settled or not root[0].isalpha() or not _is_checked(use.node):
             continue
         settled.add(root)
-        guess = nearest(root, sorted(_own_roots(unit))) if len(found) < _MOST_GUESSES else None
+        guess = nearest(root, sorted(_own_roots(unit) - OPEN_ROOTS)) if len(found) < _MOST_GUESSES else None
         if (guess or not _has_unknown_results(unit)) and not is_unsure(unit, root):
             found.append((use, guess))
     return found

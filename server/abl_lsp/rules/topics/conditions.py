@@ -184,7 +184,7 @@ def _condition_finding(node: Node, parsed: Parsed, code: Code) -> Finding | None
     is_comment = all(line.lstrip().startswith("//") for line in text.split("\n"))
     if is_comment and not (parsed.quoted and is_for_the_model):
         return code.at(parsed.source.place, "This condition is only a comment.")
-    if "//" in text and not (parsed.quoted and parsed.is_prose) and (finding := _cutting_comment(parsed)):
+    if "//" in text and not (parsed.quoted and parsed.is_prose) and (finding := _cutting_comment(node, parsed)):
         return finding
     if not text.strip() or not parsed.has_prose or node.name == "ENABLED_WHEN" or node.enclosing("destination"):
         return None
@@ -250,7 +250,7 @@ def _unclosed_call(parsed: Parsed) -> Iterator[Finding]:
         yield INVALID_VALUE.at(parsed.source.place_of(start, end), message)
 
 
-def _cutting_comment(parsed: Parsed) -> Finding | None:
+def _cutting_comment(node: Node, parsed: Parsed) -> Finding | None:
     source = parsed.source
     for mark in landmarks(source.text):
         if mark.rule != "comment" or not source.text[: mark.start].rpartition("\n")[2].strip():
@@ -259,7 +259,9 @@ def _cutting_comment(parsed: Parsed) -> Finding | None:
         for joint in ("AND ", "OR ", "&&", "||"):
             rest = rest.removeprefix(joint)
         reads_on = looks_like_expression(rest) and _parses(source.with_text(rest))
-        if reads_on or not source.text[mark.start - 1].isspace():
+        # Outside a `|` block the lines are joined into one, so the comment takes those below it too.
+        takes_more = not node.block.startswith("|") and bool(source.text[mark.end :].strip())
+        if reads_on or takes_more or not source.text[mark.start - 1].isspace():
             message = f"`//` starts a comment, so {quote(mark.text)} is no part of the condition."
             return COMMENT_CUTS_CONDITION.at(source.place_of(mark.start, mark.end), message)
     return None

@@ -93,8 +93,9 @@ OPTIONAL_WITH_DEFAULT = Code(
 RULE_REQUIRED = Code(
     "GATHER_VALIDATION_RULE_REQUIRED",
     ERROR,
-    "A top-level field has retry settings and nothing to validate.",
-    "`retry_prompt`, `max_retries` and `validation_process` belong to a `validate` rule. A type is not such a rule.",
+    "A field has retry settings and nothing to validate.",
+    """`retry_prompt`, `max_retries` and `validation_process` belong to a `validate` rule. A type is not such a rule.
+    A step's field may inherit the rule from the top-level field of its name.""",
     """
       GATHER:
         postcode:
@@ -216,15 +217,28 @@ def field_settings_agree(field: Node) -> Iterator[Finding]:
         yield from _top_level_settings(field)
 
 
+def _has_rule(field: Node) -> bool:
+    semantics = field.child("semantics")
+    return not _lacks(field, *_RULE_KEYS) or bool(semantics and semantics.child("enum_set", "lookup"))
+
+
+@agent_rule()
+def retries_have_a_rule(unit: Unit) -> Iterator[Finding]:
+    fields = dict.fromkeys(node.parent for node in unit.nodes("retry-setting") if node.parent)
+    sections = unit.sections("GATHER") if fields else []
+    inherited = {field.key for section in sections for field in section.children if _has_rule(field)}
+    for field in fields:
+        is_dropped = field.is_item and field.parent is not None and field.parent.tag == "top-gather"
+        if not (_has_rule(field) or field.key in inherited or is_dropped or is_unsure(unit, field.key, "GATHER")):
+            retries = field.all(*_RETRY_KEYS)
+            keys = series((node.key for node in retries), "and")
+            message = f"{quote(field.key)} has {keys} but no validate rule. Add one, or remove {keys}."
+            yield RULE_REQUIRED.at(retries[0].key_place, message, partial(_removal, retries))
+
+
 def _top_level_settings(field: Node) -> Iterator[Finding]:
     """A step's field may inherit what it lacks, so only a top-level field is known in full."""
-    semantics = field.child("semantics")
-    has_rule = not _lacks(field, *_RULE_KEYS) or bool(semantics and semantics.child("enum_set", "lookup"))
-    if not has_rule and (retries := field.all(*_RETRY_KEYS)):
-        keys = series((node.key for node in retries), "and")
-        message = f"{quote(field.key)} has {keys} but no validate rule. Add one, or remove {keys}."
-        yield RULE_REQUIRED.at(retries[0].key_place, message, partial(_removal, retries))
-    elif not has_rule and field.get("type").lower() == "enum":
+    if not _has_rule(field) and not field.child(*_RETRY_KEYS) and field.get("type").lower() == "enum":
         yield MISSING_KEY.at(field.key_place, f"{quote(field.key)} is an enum with no options, so it accepts anything.")
     if field.get("prompt_mode") == "extract_only" and _blocks_completion(field):
         message = f"{quote(field.key)} is required and never asked for, which blocks completion. Add `required: false`."
