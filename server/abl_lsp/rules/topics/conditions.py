@@ -215,6 +215,10 @@ def _sign_fixes(source: Source, signs: list[Landmark]) -> Iterator[Fix]:
         changes = [edits.replace(source.place_of(sign.start, sign.end), _MEANT_SIGNS[sign.text]) for sign in signs]
         # Ahead of anything but a number, `=>` may be an arrow.
         is_safe = all(sign.text != "=>" or source.text[sign.end :].lstrip()[:1].isdigit() for sign in signs)
+        mended = source.text
+        for sign in reversed(signs):
+            mended = mended[: sign.start] + _MEANT_SIGNS[sign.text] + mended[sign.end :]
+        is_safe = is_safe and _parses(source.with_text(mended))
         yield Fix(f"Change to {quote(_MEANT_SIGNS[signs[0].text])}", changes, is_safe, preferred=True)
 
 
