@@ -109,9 +109,13 @@ def session_variables_are_written(unit: Unit, view: View) -> Iterator[Finding]:
             yield W801.at(declared.place, message, partial(_remove_unused, unit, declared))
 
 
+@derived
+def _used(unit: Unit) -> set[str]:
+    return _covered(use.name for use in unit.occurrences(Kind.VARIABLE) if use.role is not Role.DECLARE)
+
+
 def _remove_unused(unit: Unit, declared: Declaration) -> Iterator[Fix]:
-    uses = (use for use in unit.occurrences(Kind.VARIABLE) if use.role is not Role.DECLARE)
-    if not any(declared.path in ancestry(use.name) for use in uses):
+    if declared.path not in _used(unit):
         yield Fix(f"Remove {quote(declared.path)}", edits.remove(declared.node))
 
 
