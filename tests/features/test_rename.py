@@ -121,6 +121,22 @@ SESSION_VARIABLE = """
       session:
         - region
 """
+RETURNED_FIELD = """
+    AGENT: Desk
+    GOAL: "Ask for a verdict"
+    DELEGATE:
+      - TO: Audit
+        RETURNS: [~verdict]
+      - TO: Audit
+        RETURNS:
+          ~verdict: verdict
+    # file: audit.agent.abl
+    AGENT: Audit
+    GOAL: "Judge"
+    ON_START:
+      SET: ~verdict = "fine"
+"""
+
 PASSED_FIELD = """
     GATHER:
       ~city:
@@ -238,6 +254,7 @@ PROFILE = """
         (PERSISTENT_PATH, "case.id", "ticket.main.number"),
         (SESSION_VARIABLE, "region", "zone"),
         (PASSED_FIELD, "city", "town"),
+        (RETURNED_FIELD, "verdict", "ruling"),
         (AGENT, "Billing", "Accounts"),
         (STEP, "ask", "question"),
         (TOOL, "find", "search"),

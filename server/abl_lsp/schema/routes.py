@@ -175,7 +175,7 @@ DELEGATE = Key(
                     names=refers(Kind.TARGET_VARIABLE),
                     unknown=None,
                 ),
-                item=Key("", "A field of the target.", PLAIN),
+                item=Key("", "A field of the target.", refers(Kind.TARGET_VARIABLE)),
             ),
             Key(
                 "USE_RESULT",
