@@ -235,6 +235,18 @@ def test_a_file_that_is_open_under_a_second_name(start):
 
 
 @with_symlinks
+@pytest.mark.parametrize(("link", "target"), [("tools", "lib"), ("tools/shop.tools.abl", "../lib/shop.tools.abl")])
+@pytest.mark.parametrize(("tool", "expected"), [("find", {}), ("lose", {DESK: ["unknown-import"]})])
+def test_a_library_that_is_imported_by_its_second_name(start, tmp_path, link, target, tool, expected):
+    importing = f'AGENT: Desk\nGOAL: "Help"\nTOOLS:\n  file: "../tools/shop.tools.abl" [{tool}]\n'
+    library = 'TOOLS:\n  find(id: string) -> object\n    description: "Find"\n'
+    write(tmp_path, {"project.json": "{}", DESK: importing, "lib/shop.tools.abl": library})
+    (tmp_path / link).parent.mkdir(exist_ok=True)
+    (tmp_path / link).symlink_to(target)
+    assert start({}).problems() == expected
+
+
+@with_symlinks
 def test_a_project_that_is_open_through_a_symlink(start):
     importing = DESK_TEXT + 'TOOLS:\n  file: "../tools/shop.tools.abl" [find]\n'
     library = 'TOOLS:\n  find(id: string) -> object\n    description: "Find"\n'

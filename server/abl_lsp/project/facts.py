@@ -18,6 +18,7 @@ from abl_lsp.model.routes import Grant, Route, routes
 from abl_lsp.model.tools import Parameter, tools
 from abl_lsp.model.unit import Unit, derived
 from abl_lsp.model.variables import assigned, granted_uses, writes
+from abl_lsp.project import disk
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.syntax.layout import Owner
 
@@ -124,6 +125,7 @@ def _names(unit: Unit) -> Facts:
     named = Named(unit.name, unit.file.path, unit.is_opaque, Origin(unit, None))
     if unit.owner is Owner.TOOLS:
         yield ("library", os.path.normpath(unit.file.path)), named
+        yield ("library by identity", disk.identity(unit.file.path)), named
     elif unit.name:
         table = "agent" if unit.owner is Owner.AGENT else "profile"
         yield (table, unit.name), named

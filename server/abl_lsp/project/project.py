@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 from abl_lsp.model.document import Document
 from abl_lsp.model.unit import Unit
+from abl_lsp.project import disk
 from abl_lsp.project.config import Config
 from abl_lsp.project.facts import FactKey, GrantUse, MemoryFact, Named, RouteFact, facts_of
 
@@ -136,6 +138,15 @@ class View:
 
     def declarers(self, path: str) -> list[MemoryFact]:
         return self.lookup("memory", path)
+
+    def imported_path(self, importer: str, written: str) -> str:
+        """Where an import leads. A library with two names, through a symlink, is a member under only one."""
+        path = os.path.normpath(os.path.join(os.path.dirname(importer), written))
+        # An absolute path is never looked at on disk: it may name another machine.
+        if self.has("library", path) or os.path.isabs(written) or not os.path.isfile(path):
+            return path
+        linked = self.lookup("library by identity", disk.identity(path))
+        return os.path.normpath(linked[0].path) if linked else path
 
     def grant_use(self, agent: str) -> GrantUse | None:
         found: list[GrantUse] = self.lookup("grant use", agent)

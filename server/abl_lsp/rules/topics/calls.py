@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from functools import partial
 
@@ -127,7 +126,7 @@ def _tools_that_others_may_call(unit: Unit) -> Facts:
 def _may_import_anything(unit: Unit, view: View) -> bool:
     for node in unit.nodes("tool-import"):
         file = node.part("file")
-        path = file and os.path.normpath(os.path.join(os.path.dirname(unit.file.path), file.text))
+        path = file and view.imported_path(unit.file.path, file.text)
         if not path or not (node.part("tool") or view.lookup("library", path)):
             return True
     return False

@@ -70,7 +70,7 @@ def imports_exist(unit: Unit, view: View) -> Iterator[Finding]:
         written = node.part("file")
         if written is None or "{{" in written.text:
             continue
-        path = os.path.normpath(os.path.join(folder, written.text))
+        path = view.imported_path(unit.file.path, written.text)
         if not view.lookup("library", path):
             if _would_be_seen(path, folder, view):
                 yield _missing_library(written, folder, view)
