@@ -47,7 +47,7 @@ def _units_by_project(path: str) -> dict[Project, list[Unit]]:
     for project in found:
         for member in project.members.values():
             refusal = member.document.refusal
-            if refusal is not None and refusal.code != "not-abl":
+            if refusal is not None and refusal.may_hide_abl:
                 complain(f"{shown(member.document.path)} is left out. {refusal.message}")
     return found
 

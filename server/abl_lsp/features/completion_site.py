@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from abl_lsp.features.cursor import LOOK_BACK, node_at, nodes_of
-from abl_lsp.model.entry import Entry
+from abl_lsp.features.cursor import LOOK_BACK, node_at
+from abl_lsp.model.entry import Entry, nodes_of
 from abl_lsp.project.project import Member
 from abl_lsp.schema.values import Form
 from abl_lsp.syntax.layout import DOCUMENTS

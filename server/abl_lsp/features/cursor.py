@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from abl_lsp.model.document import Document
-from abl_lsp.model.entry import Entry, Occurrence
+from abl_lsp.model.entry import Occurrence, nodes_of
 from abl_lsp.schema.values import Form, Kind
 from abl_lsp.syntax.lines import read_line
 from abl_lsp.syntax.tree import Node
@@ -14,11 +12,6 @@ from abl_lsp.syntax.tree import Node
 LOOK_BACK = 2000
 # YAML gives tools and steps other shapes, so what the parser takes for their names there is not to be trusted.
 KINDS_KNOWN_IN_YAML = (Kind.AGENT, Kind.VARIABLE)
-
-
-def nodes_of(entry: Entry) -> Iterator[Node]:
-    for top in entry.root.children:
-        yield from top.walk()
 
 
 def occurrence_at(document: Document, line: int, column: int) -> Occurrence | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from abl_lsp.features.cursor import occurrence_at
 from abl_lsp.features.symbols import Hit, Symbol, agent_named, symbol_of, tool_named
 from abl_lsp.model.entry import Occurrence
-from abl_lsp.model.routes import routes
+from abl_lsp.model.routes import TRANSFER_TAGS, routes
 from abl_lsp.model.tools import called_tool
 from abl_lsp.model.unit import Unit
 from abl_lsp.project.project import Member, Project
@@ -102,9 +102,7 @@ def _calls_from(unit: Unit) -> dict[str, list[Place]]:
         if not route.is_remote:
             calls.setdefault(route.target, []).append(route.place)
     for use in unit.occurrences(Kind.AGENT):
-        if use.node.tag in ("handoff-action", "delegate-action", "start-handoff", "start-delegate") or use.node.part(
-            "handoff_verb"
-        ):
+        if use.node.tag in TRANSFER_TAGS or use.node.part("handoff_verb"):
             calls.setdefault(use.name, []).append(use.place)
     return calls
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from abl_lsp.features.cursor import KINDS_KNOWN_IN_YAML, nodes_of
+from abl_lsp.features.cursor import KINDS_KNOWN_IN_YAML
 from abl_lsp.model.document import Document
+from abl_lsp.model.entry import nodes_of
 from abl_lsp.model.memory import declarations, memory
 from abl_lsp.model.routes import routes
 from abl_lsp.model.unit import Section, Unit

@@ -116,7 +116,7 @@ def _require_readable(project: Project, symbol: Symbol) -> None:
     edited = {hit.unit.file for hit in symbol.hits}
     for member in project.members.values():
         refusal, name = member.document.refusal, os.path.basename(member.document.path)
-        if refusal is not None and refusal.code != "not-abl":
+        if refusal is not None and refusal.may_hide_abl:
             raise RefusedError(f"{name} may use {quote(symbol.name)}, and could not be read. {refusal.message}")
         if member.undecodable_line is not None and member.document in edited:
             raise RefusedError(f"{name} is not UTF-8, so it cannot be rewritten safely.")

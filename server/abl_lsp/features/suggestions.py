@@ -11,7 +11,7 @@ from abl_lsp.features.markdown import plain
 from abl_lsp.features.symbols import agent_named, tool_named
 from abl_lsp.model.entry import GRANTED, TREE, split_prefix
 from abl_lsp.model.memory import Declaration, memory
-from abl_lsp.model.routes import route_target, routes
+from abl_lsp.model.routes import TRANSFER_TAGS, route_target, routes
 from abl_lsp.model.tools import Tool, called_tool, tools
 from abl_lsp.model.unit import Unit
 from abl_lsp.model.variables import assigned, tool_variables, writes
@@ -162,7 +162,7 @@ def _half_typed_callee(node: Node) -> str:
 
 def _agents(member: Member, unit: Unit, node: Node) -> Iterator[Suggestion]:
     """An action can only take a route that the agent has. A route can lead to anyone else."""
-    is_action = node.tag in ("handoff-action", "delegate-action", "start-handoff", "start-delegate")
+    is_action = node.tag in TRANSFER_TAGS
     routed = [route.target for route in routes(unit) if is_action and route.kind in node.tag and route.target]
     may_name_itself = node.enclosing("model-writers", "recall-event") is not None
     for name in routed or [*member.project.facts(("agent names", "")), *sorted(member.config.external_agents)]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 from abl_lsp.schema.values import Kind, Role
@@ -30,6 +30,10 @@ def ancestry(path: str) -> list[str]:
     """`a.b.c`, `a.b`, `a`."""
     parts = path.split(".", 32)
     return [".".join(parts[:count]) for count in range(len(parts), 0, -1)]
+
+
+def with_parents(paths: Iterable[str]) -> set[str]:
+    return {above for path in paths for above in (ancestry(path) if "." in path else (path,))}
 
 
 class Occurrence(NamedTuple):
@@ -105,3 +109,8 @@ class Entry(Chunk):
     @property
     def section_name(self) -> str:
         return self.section.name if self.section else ""
+
+
+def nodes_of(entry: Entry) -> Iterator[Node]:
+    for top in entry.root.children:
+        yield from top.walk()

@@ -26,6 +26,11 @@ class Refusal(NamedTuple):
     message: str
     line: int = 0
 
+    @property
+    def may_hide_abl(self) -> bool:
+        """So the project may have agents, routes or names that nobody has seen."""
+        return self.code != "not-abl"
+
 
 def too_large() -> Refusal:
     return Refusal("limit-exceeded", "This file is larger than 5 MB, so it is not checked. The platform allows 1 MB.")

@@ -11,6 +11,8 @@ from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
 Standing = Literal["live", "retired", "misplaced"]
+# HANDOFF and DELEGATE written as actions.
+TRANSFER_TAGS = ("handoff-action", "delegate-action", "start-handoff", "start-delegate")
 
 
 class Grant(NamedTuple):

@@ -111,6 +111,10 @@ def exists(path: str) -> bool:
     return os.path.exists(path)
 
 
+def is_file(path: str) -> bool:
+    return os.path.isfile(path)
+
+
 def is_folder(path: str) -> bool:
     return os.path.isdir(path)
 

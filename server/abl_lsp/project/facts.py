@@ -115,7 +115,7 @@ def facts_of(document: Document) -> dict[FactKey, list[Any]]:
         for exporter in _EXPORTERS:
             for key, fact in exporter(unit):
                 found.setdefault(key, []).append(fact)
-    if document.refusal is not None and document.refusal.code != "not-abl":
+    if document.refusal is not None and document.refusal.may_hide_abl:
         found["unreadable", ""] = [document.path]
     return found
 

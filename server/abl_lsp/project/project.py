@@ -143,7 +143,7 @@ class View:
         """Where an import leads. A library with two names, through a symlink, is a member under only one."""
         path = os.path.normpath(os.path.join(os.path.dirname(importer), written))
         # An absolute path is never looked at on disk: it may name another machine.
-        if self.has("library", path) or os.path.isabs(written) or not os.path.isfile(path):
+        if self.has("library", path) or os.path.isabs(written) or not disk.is_file(path):
             return path
         linked = self.lookup("library by identity", disk.identity(path))
         return os.path.normpath(linked[0].path) if linked else path

@@ -78,6 +78,12 @@ def add_section(unit: Unit, text: str, *before: str) -> Edit:
     return insert_below(unit.file, line, "\n" + text, "")
 
 
+def add_to_section(unit: Unit, name: str, text: str, *before: str) -> Edit:
+    """At the end of this section, which is added if need be."""
+    section = unit.section(name)
+    return append_to_section(section, text) if section else add_section(unit, block(f"{name}:", text), *before)
+
+
 def append_element(node: Node, text: str) -> list[Edit]:
     """Add an item (`- a`) or a pair (`a: b`) to a block or an inline collection."""
     if not node.expanded:
@@ -165,12 +171,6 @@ def lines_of(node: Node) -> str:
         return "- " * node.is_item + _text_of(node.place)
     margin = len(indentation(node))
     return "\n".join([head[first:], *(line[min(margin, len(line) - len(line.lstrip())) :] for line in rest)])
-
-
-def shift(node: Node, by: str) -> list[Edit]:
-    """Indent a node and all below it anew, so that its first line starts with `by`."""
-    start = node.place._replace(column=0)
-    return [replace(start, indent(lines_of(node), by, node.chunk.file))] if node.dash < 0 or node.is_item else []
 
 
 def _text_of(place: Place) -> str:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from abl_lsp.model.entry import TREE, ancestry
+from abl_lsp.model.entry import TREE, with_parents
 from abl_lsp.model.memory import Declaration, memory
 from abl_lsp.model.routes import Grant, GrantList, Route
 from abl_lsp.model.unit import Unit
 from abl_lsp.project.project import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import Fix
+from abl_lsp.rules.unfinished import is_open_list
 from abl_lsp.rules.wording import quote, series
 from abl_lsp.syntax.lines import read_line
 from abl_lsp.syntax.tree import Node
@@ -56,10 +57,10 @@ def rewrite_list(view: View, route: Route, held: GrantList) -> Iterator[Fix]:
         yield Fix(f"Make these grants take effect, as {key}", _rewrite(route, held, set()), preferred=True)
         return
     use = view.grant_use(route.target)
-    targets = {name for path in (use.written if use else ()) for name in ancestry(path)}
+    targets = with_parents(use.written if use else ())
     written = {grant.path for grant in held.grants if grant.is_bare and grant.path in targets}
     written -= {grant.path for grant in route.grants if grant.access == "readwrite"}
-    is_whole = all(_PATH.fullmatch(grant.written) for grant in held.grants) and not _is_broken(held.node)
+    is_whole = all(_PATH.fullmatch(grant.written) for grant in held.grants) and not is_open_list(held.node)
     caveat = f" (read only, though {route.target} writes {series(sorted(written), 'and', 3)})" if written else ""
     yield Fix(f"Rewrite as {key}{caveat}", _rewrite(route, held, set()), is_whole and not written, preferred=True)
     incoming = (fact for fact in view.incoming(route.target) if fact.origin.source.node is route.node)
@@ -67,10 +68,6 @@ def rewrite_list(view: View, route: Route, held: GrantList) -> Iterator[Fix]:
     if writable:
         title = f"Rewrite as {key}, with readwrite on {series(sorted(writable), 'and', 3)}"
         yield Fix(title, _rewrite(route, held, writable))
-
-
-def _is_broken(node: Node) -> bool:
-    return node.source.text.startswith("[") and not node.source.text.endswith("]")
 
 
 def _rewrite(route: Route, held: GrantList, writable: set[str]) -> list[Edit]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import Fix
+from abl_lsp.rules.wording import quote
 from abl_lsp.syntax.tree import Node
 
 
@@ -21,3 +22,14 @@ def move_below(node: Node, holder: Node, *, safe: bool = False) -> Iterator[Fix]
 
 def removal(node: Node, title: str = "", *, safe: bool = False) -> Iterator[Fix]:
     yield Fix(title or f"Remove {node.name}", edits.remove(node), safe)
+
+
+def key_removal(node: Node, *, preferred: bool = False) -> Iterator[Fix]:
+    """Its title has the key as the author wrote it."""
+    yield Fix(f"Remove {quote(node.key)}", edits.remove(node), preferred=preferred)
+
+
+def unfold_map(node: Node) -> Iterator[Fix]:
+    if node.children and not node.inline and not node.is_multiline:
+        pairs = "\n".join(edits.lines_of(child) for child in node.children)
+        yield Fix("Write it as a block", [edits.clear_value(node), edits.prepend_child(node, pairs)], preferred=True)

@@ -38,3 +38,7 @@ def is_on(node: Node, *names: str) -> bool:
 def is_open_string(node: Node) -> bool:
     """The value opens a quote and does not close it."""
     return not node.block and node.source.text[:1] in ('"', "'") and not node.source.is_quoted
+
+
+def is_open_list(node: Node) -> bool:
+    return node.source.text.startswith("[") and not node.source.text.endswith("]")

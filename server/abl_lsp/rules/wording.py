@@ -10,6 +10,9 @@ from abl_lsp.rules.edits import replace
 from abl_lsp.rules.findings import Fix, Fixes
 from abl_lsp.syntax.source import Place
 
+# Guessing is the costly part, and a file with more unknown names than this has some other problem.
+MOST_GUESSES = 20
+
 
 def quote(text: str) -> str:
     """Text from a file, cut to one short line."""

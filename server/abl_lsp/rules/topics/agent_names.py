@@ -23,7 +23,7 @@ from abl_lsp.rules.targets import (
     project_severity,
     transfers,
 )
-from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote
+from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, nearest, quote
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.syntax.source import Place
 
@@ -124,8 +124,6 @@ DUPLICATE_AGENT = Code(
 
 _UNKNOWN = {"handoff": INVALID_HANDOFF_TARGET, "delegate": INVALID_DELEGATE_TARGET}
 _NEEDS_ROUTE = ("action-handler", "digression", "error-handler", "hook")
-# Each guess reads every agent's name.
-_MOST_GUESSES = 20
 
 
 class _Mention(NamedTuple):
@@ -169,7 +167,7 @@ def _mentions(unit: Unit) -> dict[str, list[_Mention]]:
 def agents_exist(unit: Unit, view: View) -> Iterator[Finding]:
     missing = [name for name in _mentions(unit) if is_missing(view, name)]
     for rank, name in enumerate(missing):
-        known = view.agent_names() if rank < _MOST_GUESSES else []
+        known = view.agent_names() if rank < MOST_GUESSES else []
         guess = nearest(name, known)
         for code, place in _mentions(unit)[name]:
             meant = None if guess == unit.name and code in _UNKNOWN.values() else guess
@@ -205,7 +203,7 @@ def handoffs_have_routes(unit: Unit, view: View) -> Iterator[Finding]:
     if not unrouted or "" in _handoff_targets(unit):
         return
     # A route whose own target is misspelt has the finding.
-    slips = sorted(name for name in _handoff_targets(unit) if is_missing(view, name))[:_MOST_GUESSES]
+    slips = sorted(name for name in _handoff_targets(unit) if is_missing(view, name))[:MOST_GUESSES]
     for transfer in unrouted:
         name = transfer.target
         if not (is_missing(view, name) or name.startswith(tuple(slips)) or nearest(name, slips)):
@@ -214,13 +212,9 @@ def handoffs_have_routes(unit: Unit, view: View) -> Iterator[Finding]:
 
 
 def _add_route(unit: Unit, target: str) -> Iterator[Fix]:
-    entry, section = f"- TO: {target}", unit.section("HANDOFF")
+    section = unit.section("HANDOFF")
     if target != unit.name and not (section and section.head.source.text):
-        edit = (
-            edits.append_to_section(section, entry)
-            if section
-            else edits.add_section(unit, edits.block("HANDOFF:", entry))
-        )
+        edit = edits.add_to_section(unit, "HANDOFF", f"- TO: {target}")
         yield Fix(f"Add a route to {quote(target)}", [edit], preferred=True)
 
 

@@ -12,6 +12,7 @@ from abl_lsp.rules.example_frames import framed
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.topics.vocabulary import IGNORED_KEY
+from abl_lsp.rules.topics.yaml_habits import is_top_level
 from abl_lsp.rules.unfinished import is_being_typed, is_open_string, lacks
 from abl_lsp.rules.wording import quote, series
 from abl_lsp.syntax.tree import Node
@@ -133,13 +134,9 @@ def _is_off(node: Node, name: str) -> bool:
     return node.get(name).lower() == "false" or lacks(node, name)
 
 
-def _is_top_level(field: Node) -> bool:
-    return field.parent is not None and field.parent.tag == "top-gather"
-
-
 @agent_rule()
 def recognition_is_applied(unit: Unit) -> Iterator[Finding]:
-    blocks = [(asr, asr.parent) for asr in unit.nodes("asr") if asr.parent and _is_top_level(asr.parent)]
+    blocks = [(asr, asr.parent) for asr in unit.nodes("asr") if asr.parent and is_top_level(asr.parent)]
     if not blocks or unit.sections("FLOW") or is_being_typed(unit, "FLOW"):
         return
     for asr, field in blocks:
@@ -237,7 +234,7 @@ def lone_finish_key_can_be_used(node: Node) -> Iterator[Finding]:
     only_in_steps = "Only the field of a step can take the finish key as its value."
     if node.value == "value" and field is None:
         yield LONE_KEY_FOR_THE_CALL.at(place, only_in_steps)
-    elif node.value == "value" and field and _is_top_level(field):
+    elif node.value == "value" and field and is_top_level(field):
         yield LONE_KEY_AT_TOP_LEVEL.at(place, only_in_steps)
     elif node.value == "value" and field and field.get("type").lower() in _NOT_TEXT:
         yield LONE_KEY_OF_WRONG_TYPE.at(place, f"A field of type {field.get('type')} cannot hold '#' or '*'.")

@@ -14,7 +14,7 @@ from abl_lsp.project.project import View
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding
 from abl_lsp.rules.moves import move_below
 from abl_lsp.rules.scopes import entry_rule, project_rule
-from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote
+from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, nearest, quote
 from abl_lsp.schema.tools import BUILT_IN_TOOLS
 from abl_lsp.schema.values import Kind
 from abl_lsp.syntax.layout import Owner
@@ -68,7 +68,6 @@ UNKNOWN_TOOL = Code(
 # These name tools that are set up outside the agent, or are checked against another file.
 _CHECKED_ELSEWHERE = ("project-tool", "hidden-tool", "tool-import", "secure-input")
 _NEED_NO_DECLARATION = ("check_workflow_status", "__return_to_parent__")
-_MOST_GUESSES = 20
 
 
 @entry_rule("beside-call", "hook-branch")
@@ -107,7 +106,7 @@ def _undeclared(unit: Unit) -> list[tuple[Occurrence, str | None]]:
     unfinished = tuple(source.text.strip() for section, source in unit.unread() if section == "TOOLS")
     names = [name for name in dict.fromkeys(use.name for use in uses) if not name.startswith(unfinished)]
     guesses = {
-        name: nearest(name, sorted(known)) if at < _MOST_GUESSES else None
+        name: nearest(name, sorted(known)) if at < MOST_GUESSES else None
         for at, name in enumerate(names)
         if not is_unsure(unit, name, "TOOLS")
     }

@@ -18,7 +18,7 @@ from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.targets import RETURN_TO_PARENT, is_schema, may_be_remote
 from abl_lsp.rules.unfinished import may_hold
-from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote, series
+from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, nearest, quote, series
 from abl_lsp.schema.builtins import SYSTEM_IDENTIFIERS
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
@@ -108,7 +108,6 @@ CHILD_HANDS_OFF = Code(
 _ALWAYS_THERE = SYSTEM_IDENTIFIERS | frozenset(
     "response responseText responseData returns action richContent voiceConfig actions renderables citations".split()
 )
-_MOST_GUESSES = 20
 
 
 class _Field(NamedTuple):
@@ -202,7 +201,7 @@ def children_fit_their_routes(unit: Unit, view: View) -> Iterator[Finding]:
             for pair in pairs:
                 if pair.key not in fields and not _has_field(fields, pair.key):
                     reported += 1
-                    yield _unknown_field(route, pair, fields, should_guess=reported <= _MOST_GUESSES)
+                    yield _unknown_field(route, pair, fields, should_guess=reported <= MOST_GUESSES)
 
 
 def _has_field(fields: frozenset[str], written: str) -> bool:

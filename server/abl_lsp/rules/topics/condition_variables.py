@@ -14,7 +14,7 @@ from abl_lsp.project.project import View
 from abl_lsp.rules.findings import WARNING, Code, Finding
 from abl_lsp.rules.scopes import entry_rule, project_rule
 from abl_lsp.rules.topics.conditions import syntax_code
-from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote
+from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, nearest, quote
 from abl_lsp.schema.builtins import (
     OPEN_ROOTS,
     PROFILE_VARIABLES,
@@ -58,8 +58,6 @@ _PROFILE_SPELLINGS = {
     "session.interaction.current.language": "session.language",
 }
 _CHANNEL_ELSEWHERE = ("channel.name", "system.channel")
-# Guessing is the costly part, and a file with more unknown names than this has some other problem.
-_MOST_GUESSES = 20
 
 
 @entry_rule("profile-condition")
@@ -131,7 +129,7 @@ def _unresolved(unit: Unit) -> list[tuple[Occurrence, str | None]]:
         if root in settled or not root[0].isalpha() or not _is_checked(use.node):
             continue
         settled.add(root)
-        guess = nearest(root, sorted(_own_roots(unit) - OPEN_ROOTS)) if len(found) < _MOST_GUESSES else None
+        guess = nearest(root, sorted(_own_roots(unit) - OPEN_ROOTS)) if len(found) < MOST_GUESSES else None
         if (guess or not _has_unknown_results(unit)) and not is_unsure(unit, root):
             found.append((use, guess))
     return found

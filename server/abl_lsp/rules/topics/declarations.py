@@ -12,6 +12,7 @@ from abl_lsp.project.facts import Facts, Origin, exports
 from abl_lsp.project.project import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.moves import key_removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
 from abl_lsp.rules.topics.vocabulary import INVALID_VALUE
 from abl_lsp.rules.unfinished import may_hold
@@ -216,7 +217,7 @@ def _replace_source(source: Node) -> Iterator[Fix]:
         written = source.source.place._replace(row=source.row, column=source.column)
         yield Fix("Change to 'READONLY: true'", [edits.replace(written, "READONLY: true")], safe=True, preferred=True)
     else:
-        yield Fix(f"Remove {quote(source.key)}", edits.remove(source), preferred=True)
+        yield from key_removal(source, preferred=True)
 
 
 @agent_rule()

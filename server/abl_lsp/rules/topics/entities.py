@@ -7,8 +7,8 @@ from functools import partial
 
 from abl_lsp.model.unit import Unit
 from abl_lsp.model.variables import is_unsure
-from abl_lsp.rules import edits
-from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Related
+from abl_lsp.rules.moves import key_removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.topics.vocabulary import (
     IGNORED_KEY,
@@ -105,11 +105,7 @@ def entity_supplies_the_type(field: Node) -> Iterator[Finding]:
     for node in field.all("type", "options"):
         if node.name == "options" or not "string".startswith(node.value.lower()):
             message = f"{quote(node.key)} conflicts with entity_ref: the entity {quote(entity)} supplies it."
-            yield REFERENCE_CONFLICT.at(node.key_place, message, partial(_removal, node))
-
-
-def _removal(node: Node) -> Iterator[Fix]:
-    yield Fix(f"Remove {quote(node.key)}", edits.remove(node), preferred=True)
+            yield REFERENCE_CONFLICT.at(node.key_place, message, partial(key_removal, node, preferred=True))
 
 
 @agent_rule()

@@ -11,6 +11,7 @@ from abl_lsp.model.variables import is_unsure
 from abl_lsp.rules import edits
 from abl_lsp.rules.example_frames import framed
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.moves import key_removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.unfinished import is_on, is_open_string, lacks
 from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote
@@ -239,7 +240,7 @@ def copy_has_a_source(destination: Node) -> Iterator[Finding]:
         yield COPY_WITHOUT_USER_INFO.at(
             switch.key_place,
             "There is no 'user_info' here to copy.",
-            lambda: [Fix(f"Remove {quote(switch.key)}", edits.remove(switch))],
+            partial(key_removal, switch),
         )
 
 
@@ -267,7 +268,7 @@ def user_info_is_not_sensitive(unit: Unit) -> Iterator[Finding]:
                 yield SENSITIVE_USER_INFO.at(
                     parsed.place(expr),
                     f"{quote(expr.text)} is sensitive, and 'user_info' shows it to the contact centre.",
-                    partial(_remove_member, member),
+                    partial(key_removal, member),
                     related=[Related(declared.key_place, "Sensitive from here on.")],
                 )
 
@@ -276,10 +277,6 @@ def _sensitive_names(unit: Unit) -> dict[str, Node]:
     entities = {node.key: node for node in unit.nodes("entity") if is_on(node, "SENSITIVE", "sensitive")}
     fields = (node for node in unit.nodes("field") if is_on(node, "sensitive") or node.get("entity_ref") in entities)
     return entities | {node.key: node for node in fields}
-
-
-def _remove_member(member: Node) -> Iterator[Fix]:
-    yield Fix(f"Remove {quote(member.key)}", edits.remove(member))
 
 
 @agent_rule()

@@ -228,7 +228,7 @@ def retries_have_a_rule(unit: Unit) -> Iterator[Finding]:
     sections = unit.sections("GATHER") if fields else []
     inherited = {field.key for section in sections for field in section.children if _has_rule(field)}
     for field in fields:
-        is_dropped = field.is_item and field.parent is not None and field.parent.tag == "top-gather"
+        is_dropped = field.is_item and is_top_level(field)
         if not (_has_rule(field) or field.key in inherited or is_dropped or is_unsure(unit, field.key, "GATHER")):
             retries = field.all(*_RETRY_KEYS)
             keys = series((node.key for node in retries), "and")

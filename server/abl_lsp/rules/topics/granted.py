@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from abl_lsp.model.entry import GRANTED, Occurrence, ancestry
+from abl_lsp.model.entry import GRANTED, Occurrence, ancestry, with_parents
 from abl_lsp.model.memory import declaration_of, memory
 from abl_lsp.model.routes import Grant, Route, routes
 from abl_lsp.model.unit import Unit, derived
@@ -116,7 +116,7 @@ def granted_memory_is_granted(unit: Unit, view: View) -> Iterator[Finding]:
         return
     is_certain = not view.has_unreadable_file and not any(route.is_unsure for route in callers)
     granted = incoming_grants(view, unit.name)
-    holders = {above for path in granted for above in ancestry(path)}
+    holders = with_parents(granted)
     guesses = {
         name: nearest(name, granted) for name in islice({use.name: 0 for use in uses if use.name not in holders}, 50)
     }

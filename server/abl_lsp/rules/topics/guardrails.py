@@ -159,11 +159,9 @@ def builtins_are_switched_on(unit: Unit) -> Iterator[Finding]:
 
 
 def _switch_on(unit: Unit, setting: Node | None) -> Iterator[Fix]:
-    line, section = "guardrail_builtins: true", unit.section("EXECUTION")
+    line = "guardrail_builtins: true"
     if setting:
         change = edits.set_value(setting, "true")
-    elif section:
-        change = edits.append_to_section(section, line)
     else:
-        change = edits.add_section(unit, edits.block("EXECUTION:", line), "TOOLS", "CONSTRAINTS", "GUARDRAILS")
+        change = edits.add_to_section(unit, "EXECUTION", line, "TOOLS", "CONSTRAINTS", "GUARDRAILS")
     yield Fix(f"Set {quote(line)}", [change], preferred=True)

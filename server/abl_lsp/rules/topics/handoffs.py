@@ -11,6 +11,7 @@ from abl_lsp.model.variables import is_unsure, own_variables
 from abl_lsp.project.project import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.moves import key_removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
 from abl_lsp.rules.targets import bare_failure_text, lone_route, may_be_remote, respond_with
 from abl_lsp.rules.topics.vocabulary import IGNORED_KEY
@@ -120,11 +121,7 @@ def waiting_is_for_remote_agents(node: Node) -> Iterator[Finding]:
     timeout = node.child("TIMEOUT")
     if timeout is not None and timeout.has_colon and not may_be_remote(lone_route(node)):
         message = f"{quote(timeout.key)} has no effect on a local handoff. It limits the wait for a remote agent."
-        yield IGNORED_KEY.at(timeout.key_place, message, partial(_removal, timeout))
-
-
-def _removal(node: Node) -> Iterator[Fix]:
-    yield Fix(f"Remove {quote(node.key)}", edits.remove(node))
+        yield IGNORED_KEY.at(timeout.key_place, message, partial(key_removal, timeout))
 
 
 @entry_rule("handoff")
@@ -145,7 +142,7 @@ def _make_it_return(reaction: Node, flag: Node | None) -> Iterator[Fix]:
     elif not reaction.inline and reaction.parent is not None:
         above = reaction.parent.child("TO") or reaction
         yield Fix("Add 'RETURN: true'", [edits.insert_after(above, "RETURN: true")], preferred=True)
-    yield from _removal(reaction)
+    yield from key_removal(reaction)
 
 
 @entry_rule("return-handler")
@@ -155,7 +152,7 @@ def handler_does_one_thing(handler: Node) -> Iterator[Finding]:
         yield REPLIES_AND_RESUMES.at(
             resume.key_place,
             f"{quote(handler.key)} cannot both reply and route the message again. Keep RESPOND or RESUME_INTENT.",
-            lambda: [*_removal(resume), *_removal(reply)],
+            lambda: [*key_removal(resume), *key_removal(reply)],
             related=[Related(reply.key_place, "Replies here.")],
         )
 

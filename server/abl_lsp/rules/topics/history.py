@@ -7,6 +7,7 @@ from functools import partial
 
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
+from abl_lsp.rules.moves import unfold_map
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.targets import lone_route
 from abl_lsp.rules.topics.vocabulary import INVALID_VALUE, MISREAD_VALUE, MISSING_KEY
@@ -116,14 +117,7 @@ def _inline_map(history: Node) -> Iterator[Finding]:
     # A map that is not closed is a syntax error.
     if history.get("mode").lower() != "full" and history.source.text.endswith("}"):
         message = f"A history map on one line is not read, {_LEAK}. Put each key on a line of its own."
-        yield WHOLE_HISTORY_SENT.at(history.source.place, message, partial(_unfold, history))
-
-
-def _unfold(history: Node) -> Iterator[Fix]:
-    if history.children and not history.inline and not history.is_multiline:
-        lines = "\n".join(edits.lines_of(child) for child in history.children)
-        changes = [edits.clear_value(history), edits.prepend_child(history, lines)]
-        yield Fix("Write it as a block", changes, preferred=True)
+        yield WHOLE_HISTORY_SENT.at(history.source.place, message, partial(unfold_map, history))
 
 
 def _block(history: Node) -> Iterator[Finding]:

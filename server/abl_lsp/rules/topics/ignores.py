@@ -10,12 +10,12 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from abl_lsp.model.document import Document
+from abl_lsp.model.entry import nodes_of
 from abl_lsp.rules.edits import replace
 from abl_lsp.rules.findings import CODES, WARNING, Code, Finding, Fix
 from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote
 from abl_lsp.syntax.lines import read_line
 from abl_lsp.syntax.source import Place, Source
-from abl_lsp.syntax.tree import Node
 from abl_lsp.text import Edit, Span
 
 UNUSED_IGNORE = Code(
@@ -73,7 +73,7 @@ def _coverage(document: Document, comments: list[Source]) -> Iterator[tuple[Sour
         if start < line:
             start = next((at for at in range(line, len(lines)) if not read_line(lines[at]).is_empty), len(lines))
             if start < len(lines) and start not in last_lines:
-                for node in _nodes(document, start):
+                for node in nodes_of(document.entry_at(start)):
                     last_lines.setdefault(node.line, node.end_line)
         yield comment, range(line, section_ends.get(start, last_lines.get(start, start)) + 1)
 
@@ -86,11 +86,6 @@ def _section_ends(document: Document) -> dict[int, int]:
         for name in {entry.section_name for entry in unit.entries}
         for section in unit.sections(name)
     }
-
-
-def _nodes(document: Document, line: int) -> Iterator[Node]:
-    """All those of the entry that holds the line."""
-    return (node for top in document.entry_at(line).root.children for node in top.walk())
 
 
 def _unused(ignores: list[_Ignore], findings: list[Finding]) -> Iterator[_Ignore]:
@@ -151,7 +146,7 @@ def ignore_fixes(document: Document, finding: Finding) -> Iterator[Fix]:
         return
     line = finding.place.span.line
     # Above the key, since a comment inside a `|` block or a bracket would become text.
-    holders = [node for node in _nodes(document, line) if node.line <= line <= node.end_line]
+    holders = [node for node in nodes_of(document.entry_at(line)) if node.line <= line <= node.end_line]
     line = max((node.line for node in holders if not node.inline), default=line)
     yield Fix(f"Ignore {name} here", [_add_comment(document, line, "ignore", name)])
     yield Fix(f"Ignore {name} in this file", [_add_comment(document, 0, "ignore-file", name)])

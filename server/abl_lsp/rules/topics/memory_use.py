@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
-from abl_lsp.model.entry import Entry, Occurrence, ancestry
+from abl_lsp.model.entry import Entry, Occurrence, ancestry, with_parents
 from abl_lsp.model.memory import Declaration, declaration_of, memory
 from abl_lsp.model.routes import routes
 from abl_lsp.model.unit import Unit, derived
@@ -67,11 +67,6 @@ _ASSIGNING_TAGS = ("assignment", "set", "start-set", "cleared")
 _TOOL_TAGS = ("context-read", "context-write")
 
 
-def _covered(paths: Iterable[str]) -> set[str]:
-    """The paths and their parents."""
-    return {above for path in paths for above in (ancestry(path) if "." in path else (path,))}
-
-
 @derived
 def _unwritten(unit: Unit) -> list[Declaration]:
     candidates = [
@@ -89,7 +84,7 @@ def _unwritten(unit: Unit) -> list[Declaration]:
     sent = (item.value for item in unit.nodes("passed"))
     sources = assigned(unit) | tool_variables(unit) | {*granted, *sent}
     left = [declared for declared in candidates if sources.isdisjoint(ancestry(declared.path))]
-    parents = _covered(sources) if left else ()
+    parents = with_parents(sources) if left else ()
     return [declared for declared in left if declared.path not in parents and not is_unsure(unit, declared.path)]
 
 
@@ -101,7 +96,7 @@ def session_variables_are_written(unit: Unit, view: View) -> Iterator[Finding]:
     callers = view.incoming(unit.name)
     if any(caller.is_unsure for caller in callers):
         return
-    received = _covered({name for caller in callers for name in caller.passed})
+    received = with_parents({name for caller in callers for name in caller.passed})
     for declared in unwritten:
         if received.isdisjoint(ancestry(declared.path)):
             initial = " INITIAL does not count." if declared.has_default else ""
@@ -111,7 +106,7 @@ def session_variables_are_written(unit: Unit, view: View) -> Iterator[Finding]:
 
 @derived
 def _used(unit: Unit) -> set[str]:
-    return _covered(use.name for use in unit.occurrences(Kind.VARIABLE) if use.role is not Role.DECLARE)
+    return with_parents(use.name for use in unit.occurrences(Kind.VARIABLE) if use.role is not Role.DECLARE)
 
 
 def _remove_unused(unit: Unit, declared: Declaration) -> Iterator[Fix]:

@@ -13,6 +13,7 @@ from abl_lsp.rules import edits
 from abl_lsp.rules.findings import INFO, WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.moves import removal
 from abl_lsp.rules.scopes import entry_rule, project_rule
+from abl_lsp.rules.targets import is_missing
 from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote
 from abl_lsp.syntax.tree import Node
 
@@ -137,18 +138,13 @@ def the_target_has_a_route(unit: Unit, view: View) -> Iterator[Finding]:
                 yield TARGET_INVALID.at(place, message, partial(_rename_or_route, unit, view, handoff, guess))
         elif all(route.is_remote for route in own):
             yield TARGET_INVALID.at(place, f"{quote(name)} is a remote agent, and a start handoff must be local.")
-        elif _is_missing(own[0].target, view):
+        elif is_missing(view, own[0].target):
             yield TARGET_INVALID.at(place, f"There is no agent named {quote(name)} to hand the session to.")
         elif not _is_in_a_branch(handoff) and all(map(_needs_a_message, own)):
             message = (
                 f"This handoff never runs: the WHEN of the route to {quote(name)} cannot hold before the user speaks."
             )
             yield NEVER_FIRES.at(place, message, related=[Related(own[0].place, "The route.")])
-
-
-def _is_missing(agent: str, view: View) -> bool:
-    is_known = view.agents(agent) or agent in view.config.external_agents
-    return view.is_complete and not is_known and not view.has_unreadable_file
 
 
 def _is_unfinished(route: Route, name: str, view: View) -> bool:
@@ -167,10 +163,5 @@ def _needs_a_message(route: Route) -> bool:
 def _rename_or_route(unit: Unit, view: View, handoff: Node, guess: str | None) -> Iterator[Fix]:
     yield from change_to(handoff.value_place, guess)()
     if view.agents(handoff.value):
-        entry, section = f"- TO: {handoff.value}", unit.section("HANDOFF")
-        edit = (
-            edits.append_to_section(section, entry)
-            if section
-            else edits.add_section(unit, edits.block("HANDOFF:", entry))
-        )
+        edit = edits.add_to_section(unit, "HANDOFF", f"- TO: {handoff.value}")
         yield Fix(f"Add a route to {quote(handoff.value)}", [edit])

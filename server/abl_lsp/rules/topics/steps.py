@@ -16,6 +16,7 @@ from abl_lsp.rules.grant_fixes import declare
 from abl_lsp.rules.moves import removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.topics.vocabulary import IGNORED_KEY
+from abl_lsp.rules.unfinished import is_open_list
 from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.syntax.tree import Node
@@ -210,7 +211,7 @@ def context_updates_are_session_memory(unit: Unit) -> Iterator[Finding]:
     for holder in unit.nodes("context-updates"):
         if holder.parent and holder.parent.get("REASONING").lower() == "false":
             continue
-        for item in holder.items if not _is_broken(holder) else ():
+        for item in holder.items if not is_open_list(holder) else ():
             name = item.value
             declared = declaration_of(unit, name)
             if declared and declared.is_persistent:
@@ -226,10 +227,6 @@ def context_updates_are_session_memory(unit: Unit) -> Iterator[Finding]:
                 yield CONTEXT_UPDATES_INVALID.at(
                     item.value_place, message, partial(_rename_or_declare, unit, item, guesses[name])
                 )
-
-
-def _is_broken(holder: Node) -> bool:
-    return holder.source.text.startswith("[") and not holder.source.text.endswith("]")
 
 
 def _rename_or_declare(unit: Unit, item: Node, guess: str | None) -> Iterator[Fix]:

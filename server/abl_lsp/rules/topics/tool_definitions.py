@@ -12,6 +12,7 @@ from abl_lsp.model.variables import is_unsure, tool_variables, writes
 from abl_lsp.rules import edits
 from abl_lsp.rules.example_frames import framed
 from abl_lsp.rules.findings import CODES, ERROR, WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.moves import key_removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.unfinished import is_on, lacks
 from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote
@@ -194,11 +195,7 @@ def secrets_go_to_http(tool: Node) -> Iterator[Finding]:
         is_other = kind.value in known and kind.value != "http" if kind else lacks(tool, "type")
         if is_other and access.child("READ"):
             message = "Only a tool that says `type: http` can read secrets."
-            yield SECRET_FOR_OTHER_TYPE.at(access.key_place, message, partial(_removal, access))
-
-
-def _removal(node: Node) -> Iterator[Fix]:
-    yield Fix(f"Remove {quote(node.key or node.value)}", edits.remove(node))
+            yield SECRET_FOR_OTHER_TYPE.at(access.key_place, message, partial(key_removal, access))
 
 
 @entry_rule("tool")

@@ -13,7 +13,7 @@ from abl_lsp.project.facts import Facts, exports
 from abl_lsp.project.project import View
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding
 from abl_lsp.rules.scopes import agent_rule, project_rule
-from abl_lsp.rules.wording import change_to, did_you_mean, nearest, quote
+from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, nearest, quote
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.syntax.layout import Owner
 
@@ -73,7 +73,6 @@ UNREACHABLE_STEP = Code(
 
 # Published flows end with these in either case, with or without a step of that name.
 _ENDINGS = ("complete", "escalate", "end")
-_MOST_GUESSES = 20
 
 
 class _Unknown(NamedTuple):
@@ -86,7 +85,7 @@ def _unknown_steps(unit: Unit) -> list[_Unknown]:
     steps = unit.declared(Kind.STEP)
     uses = [use for use in unit.occurrences(Kind.STEP) if use.name not in steps and _needs_a_step(use)]
     names = sorted(steps) if uses else []
-    guessed = list(dict.fromkeys(use.name for use in uses))[:_MOST_GUESSES]
+    guessed = list(dict.fromkeys(use.name for use in uses))[:MOST_GUESSES]
     guesses = {name: _guess(name, names) for name in guessed}
     return [_Unknown(use, guesses.get(use.name)) for use in uses]
 

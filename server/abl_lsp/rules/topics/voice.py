@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from abl_lsp.rules import edits
 from abl_lsp.rules.example_frames import framed
-from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding
+from abl_lsp.rules.moves import key_removal
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.unfinished import is_on
 from abl_lsp.rules.wording import change_to, quote
@@ -123,16 +123,12 @@ BACKGROUND_SETTING_UNUSED = Code(
 )
 
 
-def _removal(node: Node) -> Iterator[Fix]:
-    yield Fix(f"Remove {quote(node.key)}", edits.remove(node))
-
-
 @entry_rule("turn-detection")
 def one_way_to_end_a_turn(detection: Node) -> Iterator[Finding]:
     for hint in detection.parent.children if detection.parent and is_on(detection, "enabled") else ():
         if fold(hint.key) in ("endofspeechturntype", "endofspeechtimeoutms"):
             message = f"{quote(hint.key)} goes unused while turn detection is on."
-            yield TWO_WAYS_TO_END_A_TURN.at(hint.key_place, message, partial(_removal, hint))
+            yield TWO_WAYS_TO_END_A_TURN.at(hint.key_place, message, partial(key_removal, hint))
 
 
 @entry_rule("listening")
@@ -143,4 +139,4 @@ def settings_suit_the_mode(listening: Node) -> Iterator[Finding]:
         yield BACKGROUND_WITHOUT_BARGE_IN.at(overlap.value_place, message, change_to(overlap.value_place, "allow"))
     for node in listening.all("on_caller_backchannel", "barge_in_continuation") if mode == "turn_taking" else ():
         message = f"{quote(node.key)} works only with `mode: background`."
-        yield BACKGROUND_SETTING_UNUSED.at(node.key_place, message, partial(_removal, node))
+        yield BACKGROUND_SETTING_UNUSED.at(node.key_place, message, partial(key_removal, node))

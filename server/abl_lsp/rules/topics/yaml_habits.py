@@ -7,6 +7,7 @@ from functools import partial
 
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, Code, Finding, Fix
+from abl_lsp.rules.moves import unfold_map
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.topics.vocabulary import (
     BOOLEAN_READ_AS_FALSE,
@@ -167,14 +168,6 @@ def enum_members_are_bare(node: Node) -> Iterator[Finding]:
 @entry_rule("activation", "mask", "synonym-map")
 def map_is_a_block(node: Node) -> Iterator[Finding]:
     if node.expanded and node.children:
-
-        def fixes() -> Iterator[Fix]:
-            if not node.inline and not node.is_multiline:
-                pairs = "\n".join(edits.lines_of(child) for child in node.children)
-                yield Fix(
-                    "Write it as a block", [edits.clear_value(node), edits.prepend_child(node, pairs)], False, True
-                )
-
         fate = "is kept as text, and the field is never asked for" if node.tag == "activation" else "is dropped"
         message = f"On one line, {node.key} {fate}. Write its keys on the lines below."
-        yield MISREAD_VALUE.at(node.source.place, message, fixes)
+        yield MISREAD_VALUE.at(node.source.place, message, partial(unfold_map, node))
