@@ -54,8 +54,10 @@ class CodeServer:
         ]
         # In a VS Code terminal this would send the command to that window.
         self._environment.pop("VSCODE_IPC_HOOK_CLI", None)
-        (home / "User").mkdir(parents=True)
-        (home / "User" / "settings.json").write_text(json.dumps({**QUIET_SETTINGS, **(settings or {})}))
+        # A remote window is sure to read a machine-scoped setting, such as `abl.python`, only from Machine.
+        for scope, values in (("User", QUIET_SETTINGS), ("Machine", settings or {})):
+            (home / scope).mkdir(parents=True)
+            (home / scope / "settings.json").write_text(json.dumps(values))
 
     def install(self, vsix: Path) -> None:
         subprocess.run([*self._command, "--install-extension", vsix], env=self._environment, check=True, timeout=120)
