@@ -26,12 +26,20 @@ class Span(NamedTuple):
     end_line: int
     end_column: int
 
+    @property
+    def start(self) -> tuple[int, int]:
+        return self.line, self.column
+
+    @property
+    def end(self) -> tuple[int, int]:
+        return self.end_line, self.end_column
+
     def touches(self, other: Span) -> bool:
-        return self[:2] <= other[2:] and other[:2] <= self[2:]
+        return self.start <= other.end and other.start <= self.end
 
     def holds(self, line: int, column: int) -> bool:
         """A cursor just after the last character counts as inside."""
-        return self[:2] <= (line, column) <= self[2:]
+        return self.start <= (line, column) <= self.end
 
 
 class Text:
@@ -57,7 +65,7 @@ class Text:
         return line, min(column, len(self.lines[line]))
 
     def replace(self, span: Span, new: str) -> Text:
-        (line, column), (end_line, end_column) = sorted((self.clamp(*span[:2]), self.clamp(*span[2:])))
+        (line, column), (end_line, end_column) = sorted((self.clamp(*span.start), self.clamp(*span.end)))
         # The line above is split again too, since its CR may pair with an inserted LF.
         first = max(line - 1, 0)
         above = self.lines[first] + self.endings[first] if line else ""
@@ -74,7 +82,7 @@ class Text:
         starts = [0, *accumulate(map(len, map(str.__add__, self.lines, self.endings)))]
         content, pieces, done = str(self), [], 0
         for span, new in sorted(changes, key=lambda change: change[0]):
-            (line, column), (end_line, end_column) = self.clamp(*span[:2]), self.clamp(*span[2:])
+            (line, column), (end_line, end_column) = self.clamp(*span.start), self.clamp(*span.end)
             pieces += [content[done : starts[line] + column], new]
             done = starts[end_line] + end_column
         return Text("".join(pieces) + content[done:])

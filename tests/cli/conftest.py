@@ -7,7 +7,6 @@ from typing import NamedTuple
 import pytest
 
 from abl_lsp.cli.main import main
-from abl_lsp.rules.engine import CRASHES
 from support.projects import files_of
 
 
@@ -48,7 +47,6 @@ class Shell:
                 status = main(list(map(str, arguments)))
             except SystemExit as leaving:
                 status = leaving.code
-        CRASHES.clear()
         return Result(status, out.buffer.getvalue(), err.buffer.getvalue().decode())
 
     def findings(self, *arguments, **options):

@@ -9,9 +9,10 @@ import pytest
 
 from abl_lsp import __version__
 from abl_lsp.cli import terminal
-from abl_lsp.model import document
+from abl_lsp.document import document
 from abl_lsp.rules import engine
 from abl_lsp.rules.findings import Finding
+from abl_lsp.rules.scopes import EntryRule
 from support.agents import BILLING, CLEAN, RETIRED, WARNED
 from support.projects import EXAMPLES
 
@@ -124,7 +125,7 @@ def crash(*_):
 
 
 def test_a_crashing_rule_is_shown_once_and_leaves_the_other_findings(shell, monkeypatch):
-    monkeypatch.setattr(engine, "ENTRY_RULES", [crash, *engine.ENTRY_RULES])
+    monkeypatch.setattr(engine, "ENTRY_RULES", [EntryRule(crash), *engine.ENTRY_RULES])
     result = shell.run("check", FAULTY)
     assert result.status == 2
     assert "3 errors in 3 files." in result.out

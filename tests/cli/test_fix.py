@@ -56,11 +56,11 @@ def test_makes_only_safe_fixes_and_reports_the_rest_where_it_now_is(shell):
 
 
 def test_a_fix_that_another_files_fix_makes_possible_is_made_in_the_same_run(shell, monkeypatch):
-    def fixed_text(member, wanted):
+    def fixed_text(member, crashes, wanted):
         texts = {os.path.basename(path): str(each.document.text) for path, each in member.project.members.items()}
         if member.document.path.endswith("billing.abl") and (texts["billing.abl"], texts["desk.abl"]) == waiting:
             return type(member.document.text)(BILLING + "# fixed\n"), 1
-        return real(member, wanted)
+        return real(member, crashes, wanted)
 
     real, waiting = fixing.fixed_text, (BILLING, REWRITTEN)
     monkeypatch.setattr(fixing, "fixed_text", fixed_text)

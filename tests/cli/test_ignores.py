@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
-from abl_lsp.rules.engine import CODES
+from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.examples import example_side
-from abl_lsp.rules.topics.ignores import ignore_fixes
+from abl_lsp.rules.ignores import ignore_fixes
 from support.agents import CLEAN, WARNED
 from support.projects import MAIN, build, edited
 from support.rules import findings, findings_in, fixed, marks, text, underlined

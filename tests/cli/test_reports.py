@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from abl_lsp.rules.engine import CODES
+from abl_lsp.rules.catalogue import CODES
 from support.agents import BILLING, CLEAN, REWRITTEN
 from support.projects import EXAMPLES
 

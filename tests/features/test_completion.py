@@ -2,11 +2,11 @@ import re
 
 import pytest
 
+from abl_lsp.document.document import Document
 from abl_lsp.features.completion import complete
 from abl_lsp.features.cursor import nodes_of
 from abl_lsp.features.hover import hover
 from abl_lsp.features.signature_help import signature_help
-from abl_lsp.model.document import Document
 from abl_lsp.schema.documents import AGENT_DOCUMENT, PROFILE_DOCUMENT, TOOLS_DOCUMENT
 from abl_lsp.text import Text
 from support.projects import MAIN, at_cursor, build

@@ -1,8 +1,8 @@
 import pytest
 
+from abl_lsp.document.document import Document
 from abl_lsp.features.outline import folding_ranges, inlay_hints, outline
 from abl_lsp.features.tokens import semantic_tokens
-from abl_lsp.model.document import Document
 from abl_lsp.text import Span, Text
 from support.rules import text
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from abl_lsp.config import Config
+from abl_lsp.document.document import Document
 from abl_lsp.features.navigation import references, symbol_at
 from abl_lsp.features.rename import RefusedError, prepare_rename, rename
-from abl_lsp.model.document import Document
-from abl_lsp.project.config import Config
-from abl_lsp.project.project import Project
+from abl_lsp.index.project import Project
 from abl_lsp.schema.values import Kind
 from abl_lsp.text import Text
 from support.projects import at_cursor, build, edited, files_of

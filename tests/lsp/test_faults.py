@@ -7,7 +7,7 @@ from lsprotocol.types import ErrorCodes as Codes
 
 from abl_lsp.lsp import processes, publishing, session
 from abl_lsp.lsp.protocol import Later
-from abl_lsp.project import disk
+from abl_lsp.workspace import disk
 from lsp.in_process import Editor
 from lsp.samples import BILLING, DESK, DESK_TEXT, READ_ONLY, READ_ONLY_DESK, SHOP, range_of, write
 

@@ -37,7 +37,7 @@ def test_a_fix_has_edits_that_do_not_overlap_and_keeps_comments(content):
 @given(mutated())
 def test_fix_all_settles_in_one_run_and_breaks_no_syntax(content):
     members = build({MAIN: content})
-    text, _ = fixed_text(members[MAIN])
+    text, _ = fixed_text(members[MAIN], [])
     after = build({MAIN: str(text)})
-    assert str(fixed_text(after[MAIN])[0]) == str(text)
+    assert str(fixed_text(after[MAIN], [])[0]) == str(text)
     assert len(findings_in(after, "syntax-error")) <= len(findings_in(members, "syntax-error"))

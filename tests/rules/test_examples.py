@@ -2,9 +2,9 @@
 
 import pytest
 
-from abl_lsp.rules.engine import CODES
+from abl_lsp.rules.catalogue import CODES, NODE_RULES
 from abl_lsp.rules.examples import example_side
-from abl_lsp.rules.scopes import NODE_RULES
+from abl_lsp.schema.tags import Tag
 from abl_lsp.syntax.layout import DOCUMENTS
 from support.projects import files_of
 from support.rules import apply_checked, findings, fixes
@@ -61,4 +61,4 @@ def test_every_code_that_the_schema_names_is_documented():
 
 
 def test_every_tag_that_a_rule_waits_for_is_in_the_schema():
-    assert sorted(NODE_RULES.keys() - {key.tag for key in schema_rows()} - {"expression"}) == []
+    assert sorted(NODE_RULES.keys() - {key.tag for key in schema_rows()} - {Tag.EXPRESSION}) == []

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from abl_lsp.rules.engine import CODES
+from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.examples import example_side
 from support.projects import EXAMPLES, files_of
 

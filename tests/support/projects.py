@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from textwrap import dedent
 
-from abl_lsp.model.document import Document
-from abl_lsp.project.config import Config
-from abl_lsp.project.project import Project
+from abl_lsp.config import Config
+from abl_lsp.document.document import Document
+from abl_lsp.index.project import Project
 from abl_lsp.text import Text
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

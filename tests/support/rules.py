@@ -5,15 +5,16 @@ from collections import Counter
 from itertools import pairwise
 from textwrap import dedent
 
-from abl_lsp.rules.engine import CRASHES, check
+from abl_lsp.rules.engine import check
 from support.projects import MAIN, build, edited, files_of
 
 
 def findings_in(members, code=None):
-    found = [finding for member in members.values() for finding in check(member)]
-    if CRASHES:
-        raise CRASHES.pop(next(iter(CRASHES)))
-    return [finding for finding in found if code in (None, finding.code.name)]
+    reports = [check(member) for member in members.values()]
+    for report in reports:
+        if report.crashes:
+            raise report.crashes[0].error
+    return [finding for report in reports for finding in report.findings if code in (None, finding.code.name)]
 
 
 def findings(source, code=None, **options):

@@ -10,10 +10,12 @@ from abl_lsp.cli import fixing, formats
 from abl_lsp.cli.formats import Outcome
 from abl_lsp.cli.selection import Selection
 from abl_lsp.cli.terminal import Progress, UsageError, complain, count
-from abl_lsp.project import disk
-from abl_lsp.rules.engine import CODES, CRASHES, check
+from abl_lsp.crashes import Crash
+from abl_lsp.rules.catalogue import CODES
+from abl_lsp.rules.engine import check
 from abl_lsp.rules.findings import ERROR, WARNING, Finding
 from abl_lsp.rules.settings import not_a_code
+from abl_lsp.workspace import disk
 
 Wanted = Callable[[Finding], bool]
 
@@ -24,8 +26,8 @@ def check_command(options: Namespace) -> int:
         raise UsageError("--diff prints a diff, so it takes no --format")
     selection = Selection(Progress())
     piped = _select(selection, options)
-    repairs = fixing.repair_in_memory(selection, wanted) if options.fix or options.diff else {}
     outcome, report, unsaved = Outcome(selection.names), sys.stdout, []
+    repairs = fixing.repair_in_memory(selection, wanted, outcome.crashes) if options.fix or options.diff else {}
     if options.diff:
         for member, repair in repairs.items():
             stored = disk.read(member.document.path) if piped is None else disk.decode(piped)
@@ -40,14 +42,19 @@ def check_command(options: Namespace) -> int:
 
     for done, member in enumerate(selection.members):
         selection.progress.report("Checking", done / len(selection.names))
-        outcome.findings += [(member, finding) for finding in check(member) if wanted(finding)]
+        findings, crashes = check(member)
+        outcome.findings += [(member, finding) for finding in findings if wanted(finding)]
+        outcome.crashes += crashes
     selection.progress.clear()
     if options.diff:
         print(f"--fix would apply {count(outcome.fixed, 'fix')}. After that: {outcome.tally()}", file=sys.stderr)
     else:
         formats.WRITERS[options.format](outcome, report)
-    _report_crashes()
-    if unsaved or CRASHES:
+    # A file that was not asked for may have crashed too, and left its facts out.
+    for project in {member.project for member in selection.members}:
+        outcome.crashes += (crash for member in project.members.values() for crash in member.crashes)
+    _report_crashes(outcome.crashes)
+    if unsaved or outcome.crashes:
         return 2
     failing = (ERROR, WARNING) if options.strict else (ERROR,)
     return int(bool(options.diff and repairs) or any(finding.severity in failing for _, finding in outcome.findings))
@@ -71,7 +78,7 @@ def _select(selection: Selection, options: Namespace) -> bytes | None:
     return data
 
 
-def _report_crashes() -> None:
-    for rule, error in CRASHES.items():
+def _report_crashes(crashes: list[Crash]) -> None:
+    for rule, error in dict(crashes).items():
         complain(f"internal error in the check {rule}, so this report is incomplete. Please report this:")
         sys.excepthook(type(error), error, error.__traceback__)

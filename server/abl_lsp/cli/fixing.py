@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from abl_lsp.cli.selection import Selection
 from abl_lsp.cli.terminal import Painter, complain, inert
-from abl_lsp.project import disk
-from abl_lsp.project.project import Member
+from abl_lsp.crashes import Crash
+from abl_lsp.index.project import Member
 from abl_lsp.rules.findings import Finding
 from abl_lsp.rules.fix_all import fixed_text
 from abl_lsp.text import Text
+from abl_lsp.workspace import disk
 
 _MAX_ROUNDS = 10
 
@@ -24,7 +25,9 @@ class Repair(NamedTuple):
     fixes: int
 
 
-def repair_in_memory(selection: Selection, wanted: Callable[[Finding], bool]) -> dict[Member, Repair]:
+def repair_in_memory(
+    selection: Selection, wanted: Callable[[Finding], bool], crashes: list[Crash]
+) -> dict[Member, Repair]:
     """In rounds, since a fix in one file can make one in another file safe."""
     repairs: dict[Member, Repair] = {}
     members = selection.members
@@ -32,7 +35,7 @@ def repair_in_memory(selection: Selection, wanted: Callable[[Finding], bool]) ->
         changed = set()
         for done, member in enumerate(members):
             selection.progress.report("Fixing", done / len(members))
-            text, fixes = fixed_text(member, wanted)
+            text, fixes = fixed_text(member, crashes, wanted)
             if fixes:
                 original, earlier = repairs.get(member, (member.document.text, 0))
                 repairs[member] = Repair(original, earlier + fixes)

@@ -13,7 +13,8 @@ from typing import Any, TextIO
 from abl_lsp import __version__
 from abl_lsp.cli.selection import shown
 from abl_lsp.cli.terminal import Painter, count, inert
-from abl_lsp.project.project import Member
+from abl_lsp.crashes import Crash
+from abl_lsp.index.project import Member
 from abl_lsp.rules.findings import Code, Finding, Fix, Severity
 from abl_lsp.rules.fix_all import fixes_of, safe_fix
 from abl_lsp.syntax.source import Place
@@ -26,6 +27,7 @@ class Outcome:
         self.names = names
         self.findings: list[tuple[Member, Finding]] = []
         self.fixed = 0
+        self.crashes: list[Crash] = []
         self._by_file = {member.document.path: name for member, name in names.items()}
 
     def name_of(self, place: Place) -> str:
@@ -37,9 +39,9 @@ class Outcome:
         return f"{', '.join(found) or 'No findings'} in {count(len(self.names), 'file')}."
 
 
-def _automatic_fix(member: Member, finding: Finding) -> Fix | None:
+def _automatic_fix(outcome: Outcome, member: Member, finding: Finding) -> Fix | None:
     """The one that `--fix` would make."""
-    return safe_fix(finding) if member.undecodable_line is None else None
+    return safe_fix(finding, outcome.crashes) if member.undecodable_line is None else None
 
 
 def write_text(outcome: Outcome, stream: TextIO) -> None:
@@ -49,11 +51,11 @@ def write_text(outcome: Outcome, stream: TextIO) -> None:
         lines = [f"{paint('bold', _address(outcome, finding.place))}: {heading}: {inert(finding.message)}"]
         lines += _excerpt(finding, paint)
         lines += [f"  note: {_address(outcome, place)}: {inert(message)}" for place, message in finding.related[:5]]
-        if fix := _automatic_fix(member, finding):
+        if fix := _automatic_fix(outcome, member, finding):
             fixable += 1
             lines.append(f"  fix: {inert(fix.title)}")
         else:
-            lines += [f"  help: {inert(fix.title)}" for fix in fixes_of(finding)[:1]]
+            lines += [f"  help: {inert(fix.title)}" for fix in fixes_of(finding, outcome.crashes)[:1]]
         print(*lines, "", sep="\n", file=stream)
     summary = [outcome.tally()]
     summary += [f"Applied {count(outcome.fixed, 'fix')}."] * bool(outcome.fixed)
@@ -104,7 +106,7 @@ def write_json(outcome: Outcome, stream: TextIO) -> None:
             "severity": finding.severity,
             "code": finding.code.name,
             "message": finding.message,
-            "fixable": _automatic_fix(member, finding) is not None,
+            "fixable": _automatic_fix(outcome, member, finding) is not None,
         }
         for member, finding in outcome.findings
     ]

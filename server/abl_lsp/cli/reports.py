@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from abl_lsp.cli.selection import Selection, shown
 from abl_lsp.cli.terminal import Progress, UsageError, complain, inert
+from abl_lsp.document.unit import Unit
 from abl_lsp.features import explain, graph, markdown
 from abl_lsp.features.access import CAVEAT, HOLDER_COLUMNS, AccessTable, PathAccess, holder_cells, markdown_table
-from abl_lsp.model.unit import Unit
-from abl_lsp.project.project import Project
+from abl_lsp.index.project import Project
 from abl_lsp.rules.settings import not_a_code, why_left_out
 
 

@@ -6,10 +6,10 @@ import os
 from collections.abc import Sequence
 
 from abl_lsp.cli.terminal import Progress, UsageError, complain
-from abl_lsp.project import disk
-from abl_lsp.project.project import Member, Project
-from abl_lsp.project.workspace import Workspace
+from abl_lsp.index.project import Member, Project
 from abl_lsp.rules.settings import config_mistakes
+from abl_lsp.workspace import disk
+from abl_lsp.workspace.workspace import Workspace
 
 
 class Selection:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from abl_lsp.document.entry import ancestry
+from abl_lsp.document.unit import Unit
 from abl_lsp.features import markdown
-from abl_lsp.model.entry import ancestry
-from abl_lsp.model.memory import Declaration, declaration_of, memory
-from abl_lsp.model.routes import Grant, Route, routes
-from abl_lsp.model.unit import Unit
-from abl_lsp.project.project import Project
+from abl_lsp.index.project import Project
+from abl_lsp.semantics.memory import Declaration, declaration_of, memory
+from abl_lsp.semantics.routes import Grant, Route, routes
 from abl_lsp.syntax.source import Place
 
 CAVEAT = "This lists grants, not copies of a value. PASS, INPUT, summaries and history can carry a copy further."

@@ -5,25 +5,26 @@ from __future__ import annotations
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from abl_lsp.project.project import Member
+from abl_lsp.crashes import Crash
+from abl_lsp.index.project import Member
 from abl_lsp.rules.engine import check
 from abl_lsp.rules.findings import Finding, Fix
-from abl_lsp.rules.fix_all import fixed_text
-from abl_lsp.rules.topics.ignores import ignore_fixes
+from abl_lsp.rules.fix_all import fixed_text, fixes_of
+from abl_lsp.rules.ignores import ignore_fixes
 from abl_lsp.text import Edit, Span
 
 _MOST_FINDINGS = 50
 
 
-def quick_fixes(member: Member, span: Span) -> Iterator[tuple[Finding, Fix]]:
+def quick_fixes(member: Member, span: Span, crashes: list[Crash]) -> Iterator[tuple[Finding, Fix]]:
     """For the findings under the range or, failing that, on its lines. The ignore comments come last."""
     on_lines = [
         found
-        for found in check(member)
+        for found in check(member).findings
         if span.line <= found.place.span.end_line and found.place.span.line <= span.end_line
     ]
     findings = ([found for found in on_lines if found.place.span.touches(span)] or on_lines)[:_MOST_FINDINGS]
-    offered = [(finding, fix) for finding in findings for fix in finding.list_fixes()]
+    offered = [(finding, fix) for finding in findings for fix in fixes_of(finding, crashes)]
     offered += [(finding, fix) for finding in findings for fix in ignore_fixes(member.document, finding)]
     seen = set()
     for finding, fix in offered:
@@ -32,10 +33,10 @@ def quick_fixes(member: Member, span: Span) -> Iterator[tuple[Finding, Fix]]:
             yield finding, fix
 
 
-def fix_all(member: Member) -> list[Edit]:
+def fix_all(member: Member, crashes: list[Crash]) -> list[Edit]:
     """Whole lines that differ, so that other extensions' edits on save and the cursor are left in place."""
     document = member.document
-    text, count = fixed_text(member)
+    text, count = fixed_text(member, crashes)
     if not count:
         return []
     old, new = document.text.lines, text.lines

@@ -16,8 +16,8 @@ from abl_lsp.features.completion_site import Site
 from abl_lsp.features.cursor import is_in_comment, is_in_text, open_tag
 from abl_lsp.features.outline import matches
 from abl_lsp.features.suggestions import Suggestion
-from abl_lsp.project.project import Member
-from abl_lsp.rules.engine import CODES
+from abl_lsp.index.project import Member
+from abl_lsp.rules.catalogue import CODES
 from abl_lsp.schema.values import Kind
 from abl_lsp.text import Span
 

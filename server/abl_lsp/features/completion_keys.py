@@ -10,6 +10,7 @@ from abl_lsp.features.completion_site import Site
 from abl_lsp.features.suggestions import Suggestion
 from abl_lsp.schema.documents import INLINE_PROFILE
 from abl_lsp.schema.keys import Key
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Form, Role
 from abl_lsp.syntax.tree import Node
 
@@ -35,7 +36,7 @@ def at_start_of_line(site: Site) -> Iterator[Suggestion]:
         return
     yield from _values(site, parent, parent.spec, before)
     has_room = site.rest.lstrip()[:1] in ("", ":")
-    is_wanted = site.trigger in ("", " ") and (not site.document.is_yaml or parent.tag in ("grants", "grant"))
+    is_wanted = site.trigger in ("", " ") and (not site.document.is_yaml or parent.tag in (Tag.GRANTS, Tag.GRANT))
     if not before and has_room and is_wanted:
         yield from _whole_entries(site, parent.spec)
         yield from _keys(site, parent, parent.spec)
@@ -45,7 +46,7 @@ def _values(site: Site, parent: Node, spec: Key, before: str) -> Iterator[Sugges
     row = spec.item if site.is_after_dash else spec.line
     if row and row.value:
         # A grant is never a bare string, whatever the parser puts up with.
-        is_list_of_values = site.is_after_dash and not row.names and spec.tag != "grants"
+        is_list_of_values = site.is_after_dash and not row.names and spec.tag is not Tag.GRANTS
         if before or is_list_of_values or row.value.rule == "assignment":
             yield from values.of_form(site, site.node or parent, row.value, before)
     elif spec.value and spec.value.form is Form.CONDITION and not spec.is_block and not parent.source.is_quoted:
@@ -106,7 +107,7 @@ def _missing_keys(site: Site, holder: Key, present: set[str]) -> Iterator[Sugges
     header = site.unit.header
     has_header = header is not None and header.line != site.line
     for key in holder.keys:
-        is_taken = has_header if key.tag == "header" else key.name in present and not key.repeats
+        is_taken = has_header if key.tag is Tag.HEADER else key.name in present and not key.repeats
         if not key.hidden and not is_taken:
             yield Suggestion(key.name, "key", "", key.help) if _has_colon(site) else _key_with_colon(site, key)
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from abl_lsp.document.entry import Entry, nodes_of
 from abl_lsp.features.cursor import LOOK_BACK, node_at
-from abl_lsp.model.entry import Entry, nodes_of
-from abl_lsp.project.project import Member
+from abl_lsp.index.project import Member
 from abl_lsp.schema.values import Form
 from abl_lsp.syntax.layout import DOCUMENTS
 from abl_lsp.syntax.lines import read_line, width

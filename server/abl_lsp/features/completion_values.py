@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from abl_lsp.document.entry import GRANTED
 from abl_lsp.features import suggestions
 from abl_lsp.features.completion_site import Site
 from abl_lsp.features.suggestions import Suggestion
-from abl_lsp.model.entry import GRANTED
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import READS, WRITES, Form, Kind, Role, Value, refers
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
@@ -47,14 +48,14 @@ def of_node(site: Site, node: Node) -> Iterable[Suggestion]:
         site.lead = " "
     before = before.lstrip()
     if spec.item and spec.item.value and (node.expanded or spec.value is None):
-        awaits_element = before.rstrip().endswith(("[", ",")) if before else spec.tag != "grants"
+        awaits_element = before.rstrip().endswith(("[", ",")) if before else spec.tag is not Tag.GRANTS
         return of_form(site, node, spec.item.value, "") if awaits_element else ()
     return of_form(site, node, spec.value, before) if spec.value and not node.expanded else ()
 
 
 def of_form(site: Site, node: Node, value: Value, before: str) -> Iterable[Suggestion]:
     is_first_word = not before or before in _QUOTES
-    if grant := node.enclosing("grant", "grants"):
+    if grant := node.enclosing(Tag.GRANT, Tag.GRANTS):
         if not is_first_word:
             return ()
         if node.name == "access":
@@ -100,7 +101,7 @@ def names_or_choices(site: Site, node: Node, value: Value) -> Iterable[Suggestio
     if value.kind is Kind.VARIABLE:
         return _variables(site, node, for_writing=value.role is Role.WRITE)
     is_defined_elsewhere = site.unit.owner is Owner.PROFILE or (
-        value.kind in (Kind.TOOL, Kind.PARAMETER) and bool(site.unit.nodes("tool-import"))
+        value.kind in (Kind.TOOL, Kind.PARAMETER) and bool(site.unit.nodes(Tag.TOOL_IMPORT))
     )
     site.needs_project = is_defined_elsewhere or value.kind in (Kind.AGENT, Kind.PROFILE, Kind.TARGET_VARIABLE)
     return suggestions.names(site.member, site.unit, node, value.kind)
@@ -108,7 +109,7 @@ def names_or_choices(site: Site, node: Node, value: Value) -> Iterable[Suggestio
 
 def _variables(site: Site, node: Node, *, for_writing: bool) -> Iterable[Suggestion]:
     # What is assigned is often a new name, and an open list would have Enter replace it.
-    if for_writing and site.trigger == " " and node.name != "CLEAR" and node.tag != "cleared":
+    if for_writing and site.trigger == " " and node.name != "CLEAR" and node.tag is not Tag.CLEARED:
         return ()
     site.needs_project |= site.typed.startswith("granted_")
     return suggestions.variables(site.member, site.unit, node, site.span, site.typed, for_writing=for_writing)

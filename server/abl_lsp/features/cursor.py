@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from abl_lsp.model.document import Document
-from abl_lsp.model.entry import Occurrence, nodes_of
+from abl_lsp.document.document import Document
+from abl_lsp.document.entry import Occurrence, nodes_of
 from abl_lsp.schema.values import Form, Kind
 from abl_lsp.syntax.lines import read_line
 from abl_lsp.syntax.tree import Node

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abl_lsp.features.markdown import table
-from abl_lsp.rules.engine import CODES
+from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.examples import example_side
 from abl_lsp.rules.findings import Code
 from abl_lsp.rules.left_out import LEFT_OUT

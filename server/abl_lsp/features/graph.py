@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from abl_lsp.model.memory import declaration_of
-from abl_lsp.model.routes import routes
-from abl_lsp.model.unit import Unit
-from abl_lsp.project.project import Project
+from abl_lsp.document.unit import Unit
+from abl_lsp.index.project import Project
+from abl_lsp.semantics.memory import declaration_of
+from abl_lsp.semantics.routes import routes
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
 

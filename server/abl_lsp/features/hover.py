@@ -5,21 +5,22 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from abl_lsp.document.unit import Unit
 from abl_lsp.features import markdown
 from abl_lsp.features.access import AccessTable, markdown_table
 from abl_lsp.features.cursor import is_in_comment, node_at, open_tag
 from abl_lsp.features.explain import paragraph
 from abl_lsp.features.markdown import code, plain
 from abl_lsp.features.navigation import Found, symbol_at
-from abl_lsp.features.symbols import agent_named, tool_named
-from abl_lsp.model.memory import Declaration, memory
-from abl_lsp.model.routes import Route
-from abl_lsp.model.tools import Tool, called_tool
-from abl_lsp.model.unit import Unit
-from abl_lsp.project.project import Member, Project
-from abl_lsp.rules.engine import CODES
+from abl_lsp.index.project import Member, Project
+from abl_lsp.rules.catalogue import CODES
 from abl_lsp.schema.builtins import VARIABLES, find_function
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Form, Kind, Role
+from abl_lsp.semantics.memory import Declaration, memory
+from abl_lsp.semantics.routes import Route
+from abl_lsp.semantics.symbols import agent_named, tool_named
+from abl_lsp.semantics.tools import Tool, called_tool
 from abl_lsp.syntax.tree import Node
 from abl_lsp.text import Span
 
@@ -121,7 +122,7 @@ def _of_variable(project: Project, found: Found) -> str:
             plain(declared.node.get("DESCRIPTION")),
             markdown_table(AccessTable(project).of(owners[0], declared), _MOST_ROWS),
         )
-    if field := next((hit.use.node for hit in symbol.hits if hit.use.node.tag == "field"), None):
+    if field := next((hit.use.node for hit in symbol.hits if hit.use.node.tag is Tag.FIELD), None):
         kind = field.get("type") or "string"
         return _join(
             f"field {code(symbol.name)} ({plain(kind)})", plain(field.get("description") or field.get("prompt"))

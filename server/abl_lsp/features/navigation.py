@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from abl_lsp.document.entry import Occurrence
+from abl_lsp.document.unit import Unit
 from abl_lsp.features.cursor import occurrence_at
-from abl_lsp.features.symbols import Hit, Symbol, agent_named, symbol_of, tool_named
-from abl_lsp.model.entry import Occurrence
-from abl_lsp.model.routes import TRANSFER_TAGS, routes
-from abl_lsp.model.tools import called_tool
-from abl_lsp.model.unit import Unit
-from abl_lsp.project.project import Member, Project
+from abl_lsp.index.project import Member, Project
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
+from abl_lsp.semantics.routes import TRANSFER_TAGS, routes
+from abl_lsp.semantics.symbols import Hit, Symbol, agent_named, symbol_of, tool_named
+from abl_lsp.semantics.tools import called_tool
 from abl_lsp.syntax.source import Place
 
 
@@ -52,17 +53,17 @@ def definition(member: Member, line: int, column: int) -> list[Place]:
 def _sources_of_variable(project: Project, found: Found) -> list[Hit]:
     unit, use, symbol = found
     incoming = {fact.origin.source.node for fact in project.facts(("incoming", unit.name))}
-    arriving = [hit for hit in symbol.hits if hit.use.node.enclosing("handoff", "delegate") in incoming]
-    grants = [hit for hit in arriving if hit.use.node.enclosing("grant")]
+    arriving = [hit for hit in symbol.hits if hit.use.node.enclosing(Tag.HANDOFF, Tag.DELEGATE) in incoming]
+    grants = [hit for hit in arriving if hit.use.node.enclosing(Tag.GRANT)]
     if use.is_granted:
         return grants
     is_foreign = use.kind is Kind.TARGET_VARIABLE
     own = [hit for hit in symbol.hits if (hit.unit is not unit) == is_foreign and not hit.use.is_granted]
     candidates = (
         [hit for hit in own if hit.use.role is Role.DECLARE],
-        [hit for hit in own if hit.use.node.tag == "field"][:1],
+        [hit for hit in own if hit.use.node.tag is Tag.FIELD][:1],
         [hit for hit in arriving if hit not in grants],
-        [hit for hit in own if hit.use.role is Role.WRITE and hit.use.node.tag != "cleared"],
+        [hit for hit in own if hit.use.role is Role.WRITE and hit.use.node.tag is not Tag.CLEARED],
         grants,
         [hit for hit in symbol.hits if hit.use.role is Role.DECLARE],
     )

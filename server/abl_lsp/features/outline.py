@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from abl_lsp.document.document import Document
+from abl_lsp.document.entry import nodes_of
+from abl_lsp.document.unit import Section, Unit
 from abl_lsp.features.cursor import KINDS_KNOWN_IN_YAML
-from abl_lsp.model.document import Document
-from abl_lsp.model.entry import nodes_of
-from abl_lsp.model.memory import declarations, memory
-from abl_lsp.model.routes import routes
-from abl_lsp.model.unit import Section, Unit
-from abl_lsp.project.project import Project
+from abl_lsp.index.project import Project
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
+from abl_lsp.semantics.memory import declarations, memory
+from abl_lsp.semantics.routes import routes
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 from abl_lsp.text import Span
@@ -46,7 +47,9 @@ def outline(document: Document) -> list[Item]:
     items = []
     for unit in document.units if document.refusal is None else ():
         sections = [
-            _section_item(document, unit, section) for section in unit.all_sections() if section.head.tag != "header"
+            _section_item(document, unit, section)
+            for section in unit.all_sections()
+            if section.head.tag is not Tag.HEADER
         ]
         if unit.header and unit.name:
             kind = Kind.PROFILE if unit.header.name == "BEHAVIOR_PROFILE" else Kind.AGENT
@@ -60,7 +63,7 @@ def outline(document: Document) -> list[Item]:
 
 def _section_item(document: Document, unit: Unit, section: Section) -> Item:
     head, span = section.head, _lines(document, section.head.line, section.end_line)
-    if head.tag == "inline-profile" and head.value:
+    if head.tag is Tag.INLINE_PROFILE and head.value:
         return Item(head.value, Kind.PROFILE, head.key, span, head.value_place.span, [])
     if head.name == "MEMORY":
         within = [declared for declared in declarations(unit) if span.touches(declared.place.span)]
@@ -71,7 +74,7 @@ def _section_item(document: Document, unit: Unit, section: Section) -> Item:
         children = []
     else:
         nodes = [
-            inner for node in section.children for inner in (node.children if node.tag == "step-order" else [node])
+            inner for node in section.children for inner in (node.children if node.tag is Tag.STEP_ORDER else [node])
         ]
         children = list(filter(None, map(_child_item, nodes)))
     return Item(head.key, "section", "", span, head.key_place.span, [child for child in children if child.name.strip()])
@@ -89,13 +92,13 @@ def _child_item(node: Node) -> Item | None:
         return None
     if target := node.child("TO"):
         return _item(node, target.value, "route", node.get("WHEN"), target.value_place)
-    if tool := node.part("tool") if node.tag == "tool" else None:
+    if tool := node.part("tool") if node.tag is Tag.TOOL else None:
         return _item(node, tool.text, Kind.TOOL, node.get("description"), tool.place)
-    if node.tag in ("completion", "constraint"):
-        holder = (node.child("WHEN") if node.tag == "completion" else None) or node
+    if node.tag in (Tag.COMPLETION, Tag.CONSTRAINT):
+        holder = (node.child("WHEN") if node.tag is Tag.COMPLETION else None) or node
         return _item(node, holder.value, "entry", "", holder.value_place)
-    if node.key and (not spec.name or node.tag == "hook"):
-        kind = "field" if node.tag == "field" else spec.names.kind if spec.names and spec.names.kind else "entry"
+    if node.key and (not spec.name or node.tag is Tag.HOOK):
+        kind = "field" if node.tag is Tag.FIELD else spec.names.kind if spec.names and spec.names.kind else "entry"
         return _item(
             node, node.key, kind, "reasoning" * (node.get("REASONING") == "true") or node.get("type"), node.key_place
         )

@@ -7,23 +7,24 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from abl_lsp.document.document import Document
+from abl_lsp.document.entry import Occurrence, ancestry, split_prefix
 from abl_lsp.features.navigation import Found, symbol_at
-from abl_lsp.features.symbols import Symbol, tool_named
-from abl_lsp.model.actions import setting_of
-from abl_lsp.model.document import Document
-from abl_lsp.model.entry import Occurrence, ancestry, split_prefix
-from abl_lsp.model.tools import called_tool
-from abl_lsp.project import disk
-from abl_lsp.project.project import Member, Project
+from abl_lsp.index.project import Member, Project
 from abl_lsp.rules.edits import replace
 from abl_lsp.rules.engine import check
 from abl_lsp.rules.findings import Finding
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.builtins import SYSTEM_IDENTIFIERS, VARIABLES
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
+from abl_lsp.semantics.actions import setting_of
+from abl_lsp.semantics.symbols import Symbol, tool_named
+from abl_lsp.semantics.tools import called_tool
 from abl_lsp.syntax.peg import brackets
 from abl_lsp.syntax.source import Place
 from abl_lsp.text import Edit, File, Span
+from abl_lsp.workspace import disk
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _AGENT_NAME = re.compile(r"[A-Za-z]\w{0,99}", re.ASCII)
@@ -76,7 +77,7 @@ def _renameable(member: Member, line: int, column: int) -> Found:
 
 def _require_valid(symbol: Symbol, name: str) -> None:
     pattern = {Kind.VARIABLE: _PATH, Kind.AGENT: _AGENT_NAME}.get(symbol.kind, _NAME)
-    is_field = any(hit.use.node.tag == "field" for hit in symbol.hits)
+    is_field = any(hit.use.node.tag is Tag.FIELD for hit in symbol.hits)
     if not (_NAME if is_field else pattern).fullmatch(name):
         dots = ", with dots between segments" if pattern is _PATH and not is_field else ""
         raise RefusedError(f"{quote(name)} is not a valid name: use a letter, then letters, digits or _{dots}.")
@@ -131,7 +132,7 @@ def _require_not_set_by_a_tool(project: Project, symbol: Symbol) -> None:
     """A call without AS assigns each field of its result, under a name that is the tool's to choose."""
     owners = (hit.unit for hit in symbol.hits if symbol.kind is Kind.VARIABLE and not hit.use.is_granted)
     for unit in dict.fromkeys(owners):
-        for call in unit.nodes("call"):
+        for call in unit.nodes(Tag.CALL):
             tool = tool_named(project, unit, called_tool(call))
             if tool and symbol.name in tool.results and not (setting_of(call, "AS") or call.part("target")):
                 raise RefusedError(
@@ -147,8 +148,8 @@ def _address(place: Place) -> str:
 def _labels(symbol: Symbol) -> Iterator[Place]:
     """MESSAGES names a field's label after the field."""
     prefix = "gather_field_label_"
-    for unit in {hit.unit for hit in symbol.hits if hit.use.node.tag == "field"}:
-        nodes = (node for node in unit.nodes("message") if node.key == prefix + symbol.name)
+    for unit in {hit.unit for hit in symbol.hits if hit.use.node.tag is Tag.FIELD}:
+        nodes = (node for node in unit.nodes(Tag.MESSAGE) if node.key == prefix + symbol.name)
         yield from (node.key_place.part(len(prefix), len(symbol.name)) for node in nodes)
 
 
@@ -185,7 +186,8 @@ def _line_of(place: Place) -> tuple[str, int]:
 
 def _require_same_findings(project: Project, trial: Project) -> None:
     before, after = (
-        [finding for member in list(side.members.values()) for finding in check(member)] for side in (project, trial)
+        [finding for member in list(side.members.values()) for finding in check(member).findings]
+        for side in (project, trial)
     )
     for effect, more, fewer in (("cause", after, before), ("hide", before, after)):
         if finding := _extra_finding(more, fewer):

@@ -6,10 +6,10 @@ import re
 from typing import NamedTuple
 
 from abl_lsp.features.cursor import LOOK_BACK, is_in_comment, node_at, open_tag
-from abl_lsp.features.symbols import tool_named
-from abl_lsp.project.project import Member
+from abl_lsp.index.project import Member
 from abl_lsp.schema.builtins import Function, find_function
 from abl_lsp.schema.values import Form
+from abl_lsp.semantics.symbols import tool_named
 from abl_lsp.syntax.tree import Node
 
 # The line is half typed, so the expression grammar would refuse it; only its open brackets matter here.

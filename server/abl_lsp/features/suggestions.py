@@ -6,19 +6,20 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from abl_lsp.document.entry import GRANTED, TREE, split_prefix
+from abl_lsp.document.unit import Unit
 from abl_lsp.features.hover import declaration_summary
 from abl_lsp.features.markdown import plain
-from abl_lsp.features.symbols import agent_named, tool_named
-from abl_lsp.model.entry import GRANTED, TREE, split_prefix
-from abl_lsp.model.memory import Declaration, memory
-from abl_lsp.model.routes import TRANSFER_TAGS, route_target, routes
-from abl_lsp.model.tools import Tool, called_tool, tools
-from abl_lsp.model.unit import Unit
-from abl_lsp.model.variables import assigned, tool_variables, writes
-from abl_lsp.project.project import Member, Project, View
-from abl_lsp.rules.topics.granted import incoming_grants
+from abl_lsp.index.project import Member, Project, View
+from abl_lsp.rules.memory.granted import incoming_grants
 from abl_lsp.schema.builtins import FUNCTIONS, PROFILE_VARIABLES, VARIABLES
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
+from abl_lsp.semantics.memory import Declaration, memory
+from abl_lsp.semantics.routes import TRANSFER_TAGS, route_target, routes
+from abl_lsp.semantics.symbols import agent_named, tool_named
+from abl_lsp.semantics.tools import Tool, called_tool, tools
+from abl_lsp.semantics.variables import assigned, tool_variables, writes
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
 from abl_lsp.text import Span
@@ -43,7 +44,7 @@ def _declared(declared: Declaration, prefix: str = "") -> Suggestion:
 
 def grantable_paths(unit: Unit, node: Node, typed: str) -> Iterator[Suggestion]:
     """This agent's declared paths, less those that the list has."""
-    own, grants = node.enclosing("grant"), node.enclosing("grants")
+    own, grants = node.enclosing(Tag.GRANT), node.enclosing(Tag.GRANTS)
     listed = {
         split_prefix((item.child("path") or item).value)[1]
         for item in (grants.items if grants else ())
@@ -79,7 +80,7 @@ def granted_paths(member: Member, unit: Unit, *, for_writing: bool = False) -> I
 def variables(
     member: Member, unit: Unit, node: Node, word: Span, typed: str, *, for_writing: bool = False
 ) -> Iterator[Suggestion]:
-    if node.tag == "profile-condition":
+    if node.tag is Tag.PROFILE_CONDITION:
         yield from (Suggestion(name, Kind.VARIABLE) for name in PROFILE_VARIABLES)
         return
     # Once the prefix is typed every grant shows, with its access, so that the author sees why one cannot be written.
@@ -89,7 +90,7 @@ def variables(
     for declared in memory(unit).values():
         if declared.access != ("read" if for_writing else "write"):
             yield _declared(declared, TREE if typed.startswith(TREE) and declared.scope == "execution_tree" else "")
-    fields = {field.key: field for field in unit.nodes("field")}
+    fields = {field.key: field for field in unit.nodes(Tag.FIELD)}
     yield from (
         Suggestion(name, Kind.VARIABLE, f"field, {field.get('type') or 'string'}") for name, field in fields.items()
     )
@@ -122,7 +123,7 @@ def _local_names(node: Node | None) -> Iterator[str]:
 
 
 def _result_fields(project: Project, unit: Unit, holder: str) -> Iterator[Suggestion]:
-    names = [called_tool(node) for node in unit.nodes("result-name") if node.value == holder]
+    names = [called_tool(node) for node in unit.nodes(Tag.RESULT_NAME) if node.value == holder]
     for tool in filter(None, (tool_named(project, unit, name) for name in [*names, holder])):
         yield from (Suggestion(f"{holder}.{field}", Kind.VARIABLE, f"result of {tool.name}") for field in tool.results)
 
@@ -163,8 +164,10 @@ def _half_typed_callee(node: Node) -> str:
 def _agents(member: Member, unit: Unit, node: Node) -> Iterator[Suggestion]:
     """An action can only take a route that the agent has. A route can lead to anyone else."""
     is_action = node.tag in TRANSFER_TAGS
-    routed = [route.target for route in routes(unit) if is_action and route.kind in node.tag and route.target]
-    may_name_itself = node.enclosing("model-writers", "recall-event") is not None
+    routed = [
+        route.target for route in routes(unit) if is_action and route.kind in str(node.tag).lower() and route.target
+    ]
+    may_name_itself = node.enclosing(Tag.MODEL_WRITERS, Tag.RECALL_EVENT) is not None
     for name in routed or [*member.project.facts(("agent names", "")), *sorted(member.config.external_agents)]:
         agent = agent_named(member.project, name)
         goal = agent and agent.section("GOAL")
@@ -175,7 +178,7 @@ def _agents(member: Member, unit: Unit, node: Node) -> Iterator[Suggestion]:
 def _tools(member: Member, unit: Unit) -> Iterator[Suggestion]:
     for owner in _owners(member, unit):
         yield from map(_tool, tools(owner).values())
-        for node in owner.nodes("tool-import"):
+        for node in owner.nodes(Tag.TOOL_IMPORT):
             listed = {part.text for rule, part in node.parts if rule == "tool"}
             file = node.part("file")
             offered = library_tools(owner.file.path, member.project, file.text if file else "")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from abl_lsp.model.document import Document
-from abl_lsp.model.entry import Entry, nodes_of
-from abl_lsp.model.values import VERBS
+from abl_lsp.document.document import Document
+from abl_lsp.document.entry import Entry, nodes_of
+from abl_lsp.document.values import VERBS
 from abl_lsp.schema.builtins import find_function
 from abl_lsp.schema.values import Form, Kind, Role
 from abl_lsp.syntax.source import Place

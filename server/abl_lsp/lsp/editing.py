@@ -7,6 +7,7 @@ import re
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from abl_lsp.crashes import Crash
 from abl_lsp.features import code_actions, rename
 from abl_lsp.features.completion import Completions, complete
 from abl_lsp.features.signature_help import signature_help
@@ -100,8 +101,10 @@ def _code_actions(request: Request, params: types.CodeActionParams) -> list[type
     def is_wanted(kind: str) -> bool:
         return not only or any((kind + ".").startswith(prefix + ".") for prefix in only)
 
-    span = client.span(member.document, params.range)
-    fixes = list(code_actions.quick_fixes(member, span)) if is_wanted(types.CodeActionKind.QuickFix.value) else []
+    span, crashes = client.span(member.document, params.range), list[Crash]()
+    fixes = (
+        list(code_actions.quick_fixes(member, span, crashes)) if is_wanted(types.CodeActionKind.QuickFix.value) else []
+    )
     actions = [
         types.CodeAction(
             fix.title,
@@ -113,8 +116,13 @@ def _code_actions(request: Request, params: types.CodeActionParams) -> list[type
         for finding, fix in fixes
     ]
     # Editors ask at every move of the cursor, so it is worked out only on request or beside a safe fix.
-    if is_wanted(FIX_ALL) and (only or any(fix.safe for _, fix in fixes)) and (edits := code_actions.fix_all(member)):
+    if (
+        is_wanted(FIX_ALL)
+        and (only or any(fix.safe for _, fix in fixes))
+        and (edits := code_actions.fix_all(member, crashes))
+    ):
         actions.append(types.CodeAction("Apply all safe ABL fixes", FIX_ALL, edit=client.workspace_edit(edits)))
+    request.session.publisher.report_crashes(crashes)
     return actions
 
 

@@ -7,12 +7,13 @@ import logging
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from abl_lsp.crashes import Crash
+from abl_lsp.index.project import Member
 from abl_lsp.lsp.client import Client
-from abl_lsp.project.project import Member
-from abl_lsp.project.workspace import Workspace
-from abl_lsp.rules.engine import CRASHES, check
+from abl_lsp.rules.engine import check
 from abl_lsp.rules.settings import config_mistakes
 from abl_lsp.text import File, Span
+from abl_lsp.workspace.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -30,11 +31,15 @@ class Publisher:
     def publish(self, member: Member, *, even_if_same: bool = False) -> None:
         member.project.stale.discard(member)
         try:
-            self._send(member.document.path, list(map(self._client.diagnostic, check(member))), even_if_same)
+            findings, crashes = check(member)
+            self._send(member.document.path, list(map(self._client.diagnostic, findings)), even_if_same)
+            self.report_crashes(crashes)
         except Exception as error:
             self.report_crash("checking a file", error)
-        for rule, crash in CRASHES.items():
-            self.report_crash(f"the check {rule}", crash)
+
+    def report_crashes(self, crashes: list[Crash]) -> None:
+        for crash in crashes:
+            self.report_crash(f"the check {crash.name}", crash.error)
 
     def report_crash(self, what: str, error: Exception) -> None:
         """Logged and shown once, however often it happens."""

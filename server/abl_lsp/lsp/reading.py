@@ -8,6 +8,7 @@ from typing import Any
 
 from lsprotocol import types
 
+from abl_lsp.document.unit import Unit
 from abl_lsp.features import explain, navigation, outline, tokens
 from abl_lsp.features.cursor import occurrence_at
 from abl_lsp.features.graph import agent_graph
@@ -16,7 +17,6 @@ from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.protocol import Later
 from abl_lsp.lsp.requests import HANDLERS, Request, document_request
 from abl_lsp.lsp.session import Session
-from abl_lsp.model.unit import Unit
 from abl_lsp.schema.values import Kind, Role
 
 _Symbol = types.SymbolKind

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from abl_lsp.index.project import Member
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.protocol import Later
 from abl_lsp.lsp.session import Session
-from abl_lsp.project.project import Member
 
 
 class Request(NamedTuple):

@@ -14,14 +14,14 @@ from collections.abc import Callable, Sequence
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from abl_lsp.config import CONFIG_NAME
+from abl_lsp.index.project import Member, Project
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.progress import IndexingProgress
 from abl_lsp.lsp.publishing import Publisher
 from abl_lsp.lsp.uris import to_path
-from abl_lsp.project.config import CONFIG_NAME
-from abl_lsp.project.project import Member, Project
-from abl_lsp.project.workspace import Steps, Workspace
 from abl_lsp.text import Text
+from abl_lsp.workspace.workspace import Steps, Workspace
 
 # Long enough to gather a burst of changes, and to let a completion request that follows one go first.
 _GATHER_CHANGES = 0.001

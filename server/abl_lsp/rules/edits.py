@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from abl_lsp.model.unit import Section, Unit
+from abl_lsp.document.unit import Section, Unit
 from abl_lsp.syntax.lines import read_line
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node

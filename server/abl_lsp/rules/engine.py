@@ -2,27 +2,20 @@
 
 from __future__ import annotations
 
-import os
 from functools import partial
-from importlib import import_module
+from typing import NamedTuple
 
-from abl_lsp.model.crashes import CRASHES, guarded
-from abl_lsp.model.document import Document
-from abl_lsp.model.entry import Entry
-from abl_lsp.model.unit import Unit
-from abl_lsp.project.project import Member, View
-from abl_lsp.rules import topics
-from abl_lsp.rules.findings import CODES, WARNING, Finding, Severity
-from abl_lsp.rules.scopes import AGENT_RULES, ENTRY_RULES, NODE_RULES, PROJECT_RULES
-from abl_lsp.rules.topics.files import file_findings
-from abl_lsp.rules.topics.ignores import apply_ignores
+from abl_lsp.crashes import Attempt, Crash, attempt
+from abl_lsp.document.document import Document
+from abl_lsp.document.entry import Entry, per_entry
+from abl_lsp.document.unit import Unit
+from abl_lsp.index.project import Member, View
+from abl_lsp.rules.catalogue import AGENT_RULES, CODES, ENTRY_RULES, NODE_RULES, PROJECT_RULES
+from abl_lsp.rules.files import file_findings
+from abl_lsp.rules.findings import WARNING, Finding, Severity
+from abl_lsp.rules.ignores import apply_ignores
+from abl_lsp.rules.vocabulary import follows_the_schema
 from abl_lsp.syntax.source import Place
-
-for _file in sorted(os.listdir(topics.__path__[0])):
-    if _file.endswith(".py") and _file != "__init__.py":
-        import_module(f"{topics.__name__}.{_file[:-3]}")
-
-__all__ = ["CODES", "CRASHES", "check"]
 
 # What `[known] keys` can silence.
 _UNKNOWN_KEY_CODES = frozenset(
@@ -31,59 +24,78 @@ _UNKNOWN_KEY_CODES = frozenset(
 )
 
 
-def check(member: Member) -> list[Finding]:
+class Report(NamedTuple):
+    findings: list[Finding]
+    # Our own faults. If there is one, some findings may be missing.
+    crashes: list[Crash]
+
+    def add(self, outcome: Attempt[Finding]) -> None:
+        self.findings.extend(outcome.results)
+        if outcome.crash:
+            self.crashes.append(outcome.crash)
+
+
+def check(member: Member) -> Report:
     """The document's findings in the order of the text, with its settings and ignore comments applied."""
     document, view = member.document, View(member)
-    found: list[Finding] = []
+    found, crashes = [], member.crashes
     if not member.config.excludes(document.path):
         found = list(file_findings(member))
         if document.refusal is None:
-            found = apply_ignores(document, found + _run_rules(document, view), view.is_complete)
+            report = _run_rules(document, view)
+            found = apply_ignores(document, found + report.findings, view.is_complete)
+            crashes += report.crashes
     for finding in found:
         view.looked_up.update(("positions", related.place.file.path) for related in finding.related)
     member.project.record_lookups(member, view.looked_up)
     found = [adjusted for finding in found if (adjusted := _configured(finding, member))]
-    return _within_limits(sorted(found, key=lambda finding: (finding.place.span, finding.code.name, finding.message)))
+    found.sort(key=lambda finding: (finding.place.span, finding.code.name, finding.message))
+    return Report(_within_limits(found), crashes)
 
 
-def _run_rules(document: Document, view: View) -> list[Finding]:
-    found: list[Finding] = []
+def _run_rules(document: Document, view: View) -> Report:
+    report = Report([], [])
     if not document.is_yaml:
-        for entry in document.entries:
-            if entry.findings is None:
-                entry.findings = _entry_findings(entry)
-            found += entry.findings
+        for findings, crashes in filter(None, map(_check_entry, document.entries)):
+            report.findings.extend(findings)
+            report.crashes.extend(crashes)
     for unit in document.units:
-        found += _unit_findings(unit, view)
+        _check_unit(unit, view, report)
     if document.is_yaml:
         # So little of this form is documented that nothing in it is certain.
-        return [_unsure(finding) for finding in found]
-    return found
+        return Report([_unsure(finding) for finding in report.findings], report.crashes)
+    return report
 
 
-def _entry_findings(entry: Entry) -> list[Finding]:
-    found = [finding for rule in ENTRY_RULES for finding in guarded(rule, entry)]
+@per_entry
+def _check_entry(entry: Entry) -> Report | None:
+    """None if there is nothing to report, as in nearly every entry."""
+    report = Report([], [])
+    report.add(attempt(follows_the_schema, entry))
+    for entry_rule in ENTRY_RULES:
+        report.add(attempt(entry_rule.check, entry))
     for tag, nodes in entry.tagged.items():
-        found += (finding for rule in NODE_RULES.get(tag, ()) for node in nodes for finding in guarded(rule, node))
+        for rule in NODE_RULES.get(tag, ()):
+            for node in nodes:
+                report.add(attempt(rule.check, node))
     # What stands in a list that is not closed is half typed too.
     broken = [problem.place for problem in entry.problems if problem.code == "syntax-error"][:10]
-    return [finding for finding in found if not any(_is_within(finding, place) for place in broken)]
+    findings = [finding for finding in report.findings if not any(_is_within(finding, place) for place in broken)]
+    return Report(findings, report.crashes) if findings or report.crashes else None
 
 
 def _is_within(finding: Finding, place: Place) -> bool:
-    return place[1:3] <= finding.place[1:3] < place[3:] and finding.code.name != "syntax-error"
+    return place.start <= finding.place.start < place.end and finding.code.name != "syntax-error"
 
 
-def _unit_findings(unit: Unit, view: View) -> list[Finding]:
-    found: list[Finding] = []
-    for agent_check, owners in AGENT_RULES:
-        if unit.owner in owners and not unit.is_opaque:
-            found += unit.remember(agent_check, partial(guarded, agent_check, unit))
+def _check_unit(unit: Unit, view: View, report: Report) -> None:
+    for agent_rule in AGENT_RULES:
+        if unit.owner in agent_rule.owners and not unit.is_opaque:
+            report.add(unit.remember(agent_rule.check, partial(attempt, agent_rule.check, unit)))
     for rule in PROJECT_RULES:
         can_run = (view.is_complete or not rule.needs_whole_project) and (rule.reads_yaml or not unit.is_opaque)
         if can_run and unit.owner in rule.owners:
-            found += guarded(rule.check, unit, view)
-    return found
+            report.add(attempt(rule.check, unit, view))
 
 
 def _unsure(finding: Finding) -> Finding:

@@ -55,11 +55,8 @@ class Finding(NamedTuple):
         return [fix for fix in self.fixes() if fix.edits] if self.fixes else []
 
 
-CODES: dict[str, Code] = {}
-
-
 class Code:
-    """A diagnostic code with its documentation. Creating one registers it.
+    """A diagnostic code with its documentation.
 
     `example` is a diff: after dedenting, each line starts with `- ` (wrong), `+ ` (right) or two spaces (both).
     A line `# file: PATH` starts another file. A first file with no header gets `AGENT: Desk` and a GOAL, and an agent
@@ -69,7 +66,6 @@ class Code:
     def __init__(
         self, name: str, severity: Severity, summary: str, explanation: str, example: str, *, limit: int = 0
     ) -> None:
-        assert name not in CODES, f"{name} is registered twice"
         self.name = name
         self.severity = severity
         self.summary = summary
@@ -77,7 +73,6 @@ class Code:
         self.example = example
         # The most findings that one file gets under this code; 0 for any number.
         self.limit = limit
-        CODES[name] = self
 
     @property
     def is_vendors(self) -> bool:

@@ -4,30 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from abl_lsp.project.project import Member
-from abl_lsp.rules.engine import CRASHES, check
+from abl_lsp.crashes import Crash
+from abl_lsp.index.project import Member
+from abl_lsp.rules.engine import check
 from abl_lsp.rules.findings import Finding, Fix
 from abl_lsp.text import Edit, Text
 
 _MAX_PASSES = 200
 
 
-def fixes_of(finding: Finding) -> list[Fix]:
-    """A crash costs the fixes, and not the finding or the report that it is in."""
+def fixes_of(finding: Finding, crashes: list[Crash]) -> list[Fix]:
+    """The finding's fixes. A crash joins `crashes`, and costs neither the finding nor the report that it is in."""
     try:
         return finding.list_fixes()
     except Exception as error:
-        CRASHES.setdefault(f"{finding.code.name} (its fix)", error)
+        crashes.append(Crash(f"{finding.code.name} (its fix)", error))
         return []
 
 
-def safe_fix(finding: Finding) -> Fix | None:
+def safe_fix(finding: Finding, crashes: list[Crash]) -> Fix | None:
     """A safe fix changes only the file that its finding is in."""
-    fixes = fixes_of(finding)
+    fixes = fixes_of(finding, crashes)
     return next((fix for fix in fixes if fix.safe and all(edit.file is finding.place.file for edit in fix.edits)), None)
 
 
-def fixed_text(member: Member, wanted: Callable[[Finding], bool] = lambda _: True) -> tuple[Text, int]:
+def fixed_text(
+    member: Member, crashes: list[Crash], wanted: Callable[[Finding], bool] = lambda _: True
+) -> tuple[Text, int]:
     """The text with all safe fixes made, and how many those were. The member is left as it was."""
     document, project = member.document, member.project
     original, count = document.text, 0
@@ -35,7 +38,7 @@ def fixed_text(member: Member, wanted: Callable[[Finding], bool] = lambda _: Tru
         return original, 0
     try:
         for _ in range(_MAX_PASSES):
-            fixes = _compatible(filter(wanted, check(member)))
+            fixes = _compatible(filter(wanted, check(member).findings), crashes)
             text = document.text.apply(edit.change for fix in fixes for edit in fix.edits)
             if text.lines == document.text.lines:
                 break
@@ -49,12 +52,12 @@ def fixed_text(member: Member, wanted: Callable[[Finding], bool] = lambda _: Tru
             project.changed(member)
 
 
-def _compatible(findings: Iterable[Finding]) -> list[Fix]:
+def _compatible(findings: Iterable[Finding], crashes: list[Crash]) -> list[Fix]:
     """Fixes that share no line. One that adds or removes lines also has its entry to itself for the pass."""
     chosen: list[Fix] = []
     taken: set[object] = set()
     for finding in findings:
-        fix = safe_fix(finding)
+        fix = safe_fix(finding, crashes)
         if fix is None:
             continue
         claims: set[object] = {line for edit in fix.edits for line in range(edit.span.line, edit.span.end_line + 1)}

@@ -12,10 +12,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from abl_lsp.model.entry import Entry
-from abl_lsp.model.unit import Unit
-from abl_lsp.project.project import View
+from abl_lsp.document.entry import Entry
+from abl_lsp.document.unit import Unit
+from abl_lsp.index.project import View
 from abl_lsp.rules.findings import Finding
+from abl_lsp.schema.tags import Tag
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
 
@@ -23,6 +24,15 @@ NodeCheck = Callable[[Node], Iterable[Finding]]
 EntryCheck = Callable[[Entry], Iterable[Finding]]
 AgentCheck = Callable[[Unit], Iterable[Finding]]
 ProjectCheck = Callable[[Unit, View], Iterable[Finding]]
+
+
+class NodeRule(NamedTuple):
+    check: NodeCheck
+    tags: tuple[Tag, ...]
+
+
+class EntryRule(NamedTuple):
+    check: EntryCheck
 
 
 class AgentRule(NamedTuple):
@@ -37,43 +47,22 @@ class ProjectRule(NamedTuple):
     reads_yaml: bool
 
 
-NODE_RULES: dict[str, list[NodeCheck]] = {}
-ENTRY_RULES: list[EntryCheck] = []
-AGENT_RULES: list[AgentRule] = []
-PROJECT_RULES: list[ProjectRule] = []
+def entry_rule(*tags: Tag) -> Callable[[NodeCheck], NodeRule]:
+    """For each node that has one of these tags."""
+    return lambda check: NodeRule(check, tags)
 
 
-def entry_rule(*tags: str) -> Callable[[NodeCheck], NodeCheck]:
-    def register(check: NodeCheck) -> NodeCheck:
-        for tag in tags:
-            NODE_RULES.setdefault(tag, []).append(check)
-        return check
-
-    return register
+def whole_entry_rule(check: EntryCheck) -> EntryRule:
+    return EntryRule(check)
 
 
-def whole_entry_rule(check: EntryCheck) -> EntryCheck:
-    ENTRY_RULES.append(check)
-    return check
-
-
-def agent_rule(*owners: Owner) -> Callable[[AgentCheck], AgentCheck]:
+def agent_rule(*owners: Owner) -> Callable[[AgentCheck], AgentRule]:
     """For agents, unless other owners are named."""
-
-    def register(check: AgentCheck) -> AgentCheck:
-        AGENT_RULES.append(AgentRule(check, owners or (Owner.AGENT,)))
-        return check
-
-    return register
+    return lambda check: AgentRule(check, owners or (Owner.AGENT,))
 
 
 def project_rule(
     *owners: Owner, needs_whole_project: bool = True, reads_yaml: bool = False
-) -> Callable[[ProjectCheck], ProjectCheck]:
+) -> Callable[[ProjectCheck], ProjectRule]:
     """By default it waits until the project is read, and never runs on a buffer that stands alone."""
-
-    def register(check: ProjectCheck) -> ProjectCheck:
-        PROJECT_RULES.append(ProjectRule(check, owners or (Owner.AGENT,), needs_whole_project, reads_yaml))
-        return check
-
-    return register
+    return lambda check: ProjectRule(check, owners or (Owner.AGENT,), needs_whole_project, reads_yaml)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from abl_lsp.project.config import Config, Mistake
-from abl_lsp.rules.engine import CODES
+from abl_lsp.config import Config, Mistake
+from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.left_out import LEFT_OUT
-from abl_lsp.rules.wording import did_you_mean, nearest, quote
+from abl_lsp.rules.wording import did_you_mean, quote
+from abl_lsp.spelling import nearest
 
 
 def why_left_out(name: str) -> str | None:

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from abl_lsp.model.routes import Route
-from abl_lsp.model.unit import Unit, derived
-from abl_lsp.model.values import VERBS
-from abl_lsp.project.project import View
+from abl_lsp.document.unit import Unit, derived
+from abl_lsp.document.values import VERBS
+from abl_lsp.index.project import View
 from abl_lsp.rules.edits import replace
 from abl_lsp.rules.findings import ERROR, WARNING, Fix, Severity
-from abl_lsp.rules.unfinished import may_hold
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
+from abl_lsp.semantics.certainty import may_hold
+from abl_lsp.semantics.routes import Route
 from abl_lsp.syntax.source import Place, Source
 from abl_lsp.syntax.tree import Node
 
@@ -20,16 +21,16 @@ RETURN_TO_PARENT = "__return_to_parent__"
 _REMOTE_KEYS = ("LOCATION", "ENDPOINT", "REMOTE")
 # The tags of the places that a transfer can be written in, and what to call each.
 SITES = {
-    "action-handler": "an action handler",
-    "digression": "a digression",
-    "error-handler": "an error handler",
-    "hook": "a hook",
-    "tool-reaction": "a tool's reaction",
-    "constraint": "a constraint",
-    "routing-rule": "a routing rule",
-    "escalate": "an escalation",
-    "on-start": "ON_START",
-    "step": "a step",
+    Tag.ACTION_HANDLER: "an action handler",
+    Tag.DIGRESSION: "a digression",
+    Tag.ERROR_HANDLER: "an error handler",
+    Tag.HOOK: "a hook",
+    Tag.TOOL_REACTION: "a tool's reaction",
+    Tag.CONSTRAINT: "a constraint",
+    Tag.ROUTING_RULE: "a routing rule",
+    Tag.ESCALATE: "an escalation",
+    Tag.ON_START: "ON_START",
+    Tag.STEP: "a step",
 }
 
 
@@ -41,7 +42,7 @@ class Transfer(NamedTuple):
     target: str
     place: Place
     # A key of SITES.
-    site: str
+    site: Tag
 
 
 @derived
@@ -50,7 +51,7 @@ def transfers(unit: Unit) -> list[Transfer]:
     for use in unit.occurrences(Kind.AGENT):
         site = use.node.enclosing(*SITES)
         is_dropped = use.node.spec is not None and use.node.spec.flag is not None
-        if use.role is Role.READ and site is not None and not is_dropped and use.name != RETURN_TO_PARENT:
+        if use.role is Role.READ and site is not None and site.tag and not is_dropped and use.name != RETURN_TO_PARENT:
             verb = use.node.part("handoff_verb")
             kind = "delegate" if (verb.text if verb else use.node.name) == "DELEGATE" else "handoff"
             found.append(Transfer(kind, use.name, use.place, site.tag))

@@ -2,6 +2,7 @@
 
 from abl_lsp.schema.content import ACTIONS, RENDERABLES, RICH_CONTENT
 from abl_lsp.schema.keys import Key, free_form, listing
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
     BOOLEAN,
     CONDITION,
@@ -18,18 +19,18 @@ from abl_lsp.schema.values import (
 )
 from abl_lsp.schema.voice import REPLY_VOICE
 
-ASSIGNMENT = Key("", "`name = value`.", phrase("assignment", otherwise="Write `name = value`."), tag="assignment")
+ASSIGNMENT = Key("", "`name = value`.", phrase("assignment", otherwise="Write `name = value`."), tag=Tag.ASSIGNMENT)
 SET = Key(
     "SET",
     "Assign variables, as `name = value` on this line or one per line below.",
     ASSIGNMENT.value,
     line=ASSIGNMENT,
     item=ASSIGNMENT,
-    named=free_form("", "A variable and its new value.", value=EXPRESSION, names=WRITES, tag="assignment"),
-    tag="set",
+    named=free_form("", "A variable and its new value.", value=EXPRESSION, names=WRITES, tag=Tag.ASSIGNMENT),
+    tag=Tag.SET,
     repeats=True,
 )
-CLEAR = listing("CLEAR", "Variables to unset.", WRITES, item_tag="cleared", repeats=True)
+CLEAR = listing("CLEAR", "Variables to unset.", WRITES, item_tag=Tag.CLEARED, repeats=True)
 LOG = Key(
     "LOG",
     "Write a line to the trace.",
@@ -46,18 +47,18 @@ WITH = Key(
         help="An argument.", names=refers(Kind.PARAMETER), named=_NESTED_ARGUMENT.but(named=_NESTED_ARGUMENT)
     ),
 )
-AS = Key("AS", "The variable that takes the tool's result.", WRITES, tag="result-name")
+AS = Key("AS", "The variable that takes the tool's result.", WRITES, tag=Tag.RESULT_NAME)
 CALL = Key(
     "CALL",
     "Run a tool.",
     phrase("call", kind=Kind.TOOL, otherwise="Write the name of a tool."),
     (WITH, AS, Key("WHEN", "Make the call only if this holds.", CONDITION)),
-    tag="call",
+    tag=Tag.CALL,
 )
 
 MESSAGE_KEY = Key("MESSAGE_KEY", "The entry of the locale catalog that replaces the text.", PLAIN)
 MODEL_CONTEXT = free_form(
-    "MODEL_CONTEXT", "What the model remembers in place of the reply.", value=TEMPLATE, tag="reply-context"
+    "MODEL_CONTEXT", "What the model remembers in place of the reply.", value=TEMPLATE, tag=Tag.REPLY_CONTEXT
 )
 RESPOND = Key(
     "RESPOND",
@@ -70,9 +71,12 @@ REPLY = (RESPOND, MESSAGE_KEY, MODEL_CONTEXT, REPLY_VOICE, RICH_CONTENT, ACTIONS
 TRANSITION = phrase("transition", "COMPLETE ESCALATE HANDOFF", kind=Kind.STEP)._replace(
     also=("CONTINUE", "RETRY", "GOTO", "DELEGATE", "RESUME")
 )
-THEN = Key("THEN", "Where to go next: a step, COMPLETE or ESCALATE.", TRANSITION, tag="transition")
+THEN = Key("THEN", "Where to go next: a step, COMPLETE or ESCALATE.", TRANSITION, tag=Tag.TRANSITION)
 GOTO = Key(
-    "GOTO|TRANSITION", "Go to a step.", TRANSITION._replace(choices=(), also=("COMPLETE", "ESCALATE")), tag="transition"
+    "GOTO|TRANSITION",
+    "Go to a step.",
+    TRANSITION._replace(choices=(), also=("COMPLETE", "ESCALATE")),
+    tag=Tag.TRANSITION,
 )
 
 RETURN = Key(
@@ -82,7 +86,7 @@ RETURN_MAP = Key(
     "MAP",
     "`field of the target: variable here`, copied on return.",
     named=Key("", "A field of the target, and the variable that takes it.", WRITES, names=refers(Kind.TARGET_VARIABLE)),
-    tag="return-map",
+    tag=Tag.RETURN_MAP,
 )
 ON_RETURN = Key(
     "ON_RETURN",
@@ -119,10 +123,14 @@ HANDOFF = Key(
     "Pass the conversation to an agent that HANDOFF has a route to.",
     refers(Kind.AGENT),
     _RETURNING,
-    tag="handoff-action",
+    tag=Tag.HANDOFF_ACTION,
 )
 DELEGATE = Key(
-    "DELEGATE", "Have an agent do a piece of work and come back.", refers(Kind.AGENT), _RETURNING, tag="delegate-action"
+    "DELEGATE",
+    "Have an agent do a piece of work and come back.",
+    refers(Kind.AGENT),
+    _RETURNING,
+    tag=Tag.DELEGATE_ACTION,
 )
 RESUME = Key("RESUME", "Go back to the step that was interrupted.", BOOLEAN, bare=True)
 COMPLETE = Key("COMPLETE", "Finish this agent's work.", BOOLEAN._replace(code=None), bare=True)
@@ -132,9 +140,9 @@ LANGUAGE_ACTIONS = (
         "SET_INTERACTION_LANGUAGE",
         "Switch language: a tag such as `fr-CA`, or a variable.",
         phrase("language", code="E394", otherwise="Use a language tag such as fr-CA, a path or a {{placeholder}}."),
-        tag="language-action",
+        tag=Tag.LANGUAGE_ACTION,
     ),
-    Key("CLEAR_INTERACTION_LANGUAGE", "Go back to the default language.", PLAIN, bare=True, tag="language-action"),
+    Key("CLEAR_INTERACTION_LANGUAGE", "Go back to the default language.", PLAIN, bare=True, tag=Tag.LANGUAGE_ACTION),
 )
 
 ACTION_KEYS = (*REPLY, SET, CLEAR, LOG, CALL, GOTO, THEN, HANDOFF, DELEGATE, *_RETURNING, COMPLETE)
@@ -147,7 +155,7 @@ ACTION_HANDLER = Key(
     "",
     "What happens when the control with this id is used.",
     keys=(Key("CONDITION", "Run it only if this holds.", CONDITION), DO, *ACTION_KEYS, AS.but(hidden=True)),
-    tag="action-handler",
+    tag=Tag.ACTION_HANDLER,
 )
 ACTION_HANDLERS = Key(
     "ACTION_HANDLERS", "What buttons and forms do, anywhere in this agent.", named=ACTION_HANDLER, split=True

@@ -1,6 +1,7 @@
 """What a reply can carry besides text: rich content, buttons and forms; and TEMPLATES."""
 
 from abl_lsp.schema.keys import Key, flagged, free_form
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
     BOOLEAN,
     PLAIN,
@@ -31,7 +32,7 @@ def _collection(name: str, help: str, element: Key, required: str = "") -> Key:
     return Key(name, help, TEMPLATE, (_FROM, shape), item=element, required=required)
 
 
-def _element(*keys: Key, value: Value | None = None, tag: str = "") -> Key:
+def _element(*keys: Key, value: Value | None = None, tag: Tag | None = None) -> Key:
     return free_form("", "One item.", keys, value=value, tag=tag)
 
 
@@ -48,12 +49,14 @@ _CONTROL_KEYS = (
     Key("BUTTON", 'A button: `"Label" -> id`.', phrase("button", code=None)),
     Key("SELECT", 'A list to choose from: `"Label" -> id`.', phrase("button", code=None)),
     Key("INPUT", 'A text box: `"Label" -> id`.', phrase("button", code=None)),
-    Key("TEXT", "A line of text between controls.", TEMPLATE, tag="form-text"),
-    Key("SUBMIT", "Where the submit button goes.", PLAIN, bare=True, tag="form-submit"),
+    Key("TEXT", "A line of text between controls.", TEMPLATE, tag=Tag.FORM_TEXT),
+    Key("SUBMIT", "Where the submit button goes.", PLAIN, bare=True, tag=Tag.FORM_SUBMIT),
     Key("WIDTH", "The share of a row, in twelfths.", number(1, 12, "W410", integer=True)),
 )
 _IN_ROW = _element(*_CONTROL_KEYS, flagged("ROW", "W409", "cannot stand inside another ROW."))
-_CONTROL = _element(*_CONTROL_KEYS, free_form("ROW", "Controls side by side.", item=_IN_ROW, tag="form-row", bare=True))
+_CONTROL = _element(
+    *_CONTROL_KEYS, free_form("ROW", "Controls side by side.", item=_IN_ROW, tag=Tag.FORM_ROW, bare=True)
+)
 ACTIONS = _collection(
     "ACTIONS",
     "Buttons, selects and inputs shown with the reply.",
@@ -62,7 +65,7 @@ ACTIONS = _collection(
     Key("SUBMIT_LABEL", "The text of the submit button.", TEMPLATE),
     Key("SUBMIT_ID", "The action that submitting sends.", PLAIN),
     Key("RENDER_ID", "Names this set of controls to the client.", PLAIN),
-    tag="controls",
+    tag=Tag.CONTROLS,
 )
 
 _CARD = _element(
@@ -82,7 +85,7 @@ _FEEDBACK = Key(
             Key(
                 f"{name}_rules",
                 "Other wordings; the first whose `when` holds is used.",
-                item=_element(_WHEN, tag="survey-rule"),
+                item=_element(_WHEN, tag=Tag.SURVEY_RULE),
             )
             for name in _FEEDBACK_TEXTS.split()
         ),
@@ -98,14 +101,14 @@ _FEEDBACK = Key(
             "voice_prompts",
             "Fixed wording for calls.",
             keys=[
-                Key(name, "Spoken as written.", TEMPLATE, tag="survey-voice-prompt")
+                Key(name, "Spoken as written.", TEMPLATE, tag=Tag.SURVEY_VOICE_PROMPT)
                 for name in ("keypad_instruction", "retry_invalid", "timeout", "error")
             ],
             unknown="W494",
         ),
         _WHEN,
     ),
-    tag="feedback",
+    tag=Tag.FEEDBACK,
 )
 _FORMATS = (
     *_texts("MARKDOWN HTML", "The reply in this markup."),

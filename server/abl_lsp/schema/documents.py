@@ -5,6 +5,7 @@ from abl_lsp.schema.execution import EXECUTION
 from abl_lsp.schema.flow import FLOW, STEP
 from abl_lsp.schema.keys import Key, flagged, free_form, listing
 from abl_lsp.schema.memory import MEMORY
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import BOOLEAN, COUNT, PLAIN, TEMPLATE, Kind, condition, declares, refers, suggest
 from abl_lsp.schema.voice import CONVERSATION, FREE_STANDING_VOICE
 
@@ -23,17 +24,17 @@ _PROFILE_KEYS = (
         "When the profile applies. It reads the channel, the caller and the session.",
         condition("PROFILE_INVALID_WHEN"),
         required="E132",
-        tag="profile-condition",
+        tag=Tag.PROFILE_CONDITION,
     ),
     _INSTRUCTIONS.but(help="Guidance added while the profile applies."),
     CONVERSATION,
 )
 _PROFILE_HEADER = Key(
-    "BEHAVIOR_PROFILE", "A change of behaviour for some channels or callers.", declares(Kind.PROFILE), tag="header"
+    "BEHAVIOR_PROFILE", "A change of behaviour for some channels or callers.", declares(Kind.PROFILE), tag=Tag.HEADER
 )
 INLINE_PROFILE = _PROFILE_HEADER.but(
     keys=_PROFILE_KEYS,
-    tag="inline-profile",
+    tag=Tag.INLINE_PROFILE,
     repeats=True,
     snippet='BEHAVIOR_PROFILE: ${1:name}\nPRIORITY: ${2:10}\nWHEN: $3\nINSTRUCTIONS: "$4"',
 )
@@ -41,8 +42,8 @@ INLINE_PROFILE = _PROFILE_HEADER.but(
 AGENT_DOCUMENT = Key(
     "",
     keys=(
-        Key("AGENT", "Declares an agent. Routes find it by this name.", declares(Kind.AGENT), tag="header"),
-        Key("SUPERVISOR", "Declares an agent whose work is to route to others.", declares(Kind.AGENT), tag="header"),
+        Key("AGENT", "Declares an agent. Routes find it by this name.", declares(Kind.AGENT), tag=Tag.HEADER),
+        Key("SUPERVISOR", "Declares an agent whose work is to route to others.", declares(Kind.AGENT), tag=Tag.HEADER),
         Key("GOAL", "What the agent is there to achieve.", TEMPLATE, verbatim=True),
         Key("PERSONA", "The agent's manner and tone.", TEMPLATE, verbatim=True),
         _INSTRUCTIONS,
@@ -58,7 +59,7 @@ AGENT_DOCUMENT = Key(
                 listing("expertise", "Subjects added to the persona."),
                 _LIMITATIONS.but("limitations"),
             ),
-            tag="identity",
+            tag=Tag.IDENTITY,
         ),
         Key(
             "SYSTEM_PROMPT",
@@ -101,7 +102,7 @@ AGENT_DOCUMENT = Key(
             "USE BEHAVIOR_PROFILE|USE_BEHAVIOR_PROFILE",
             "Attach a profile from its own file.",
             refers(Kind.PROFILE),
-            tag="profile-use",
+            tag=Tag.PROFILE_USE,
             repeats=True,
         ),
         INLINE_PROFILE,
@@ -141,7 +142,7 @@ PROFILE_DOCUMENT = Key(
             "TOOLS",
             "Changes to the agent's tools.",
             keys=(
-                listing("HIDE", "Tools to take away.", refers(Kind.TOOL), item_tag="hidden-tool"),
+                listing("HIDE", "Tools to take away.", refers(Kind.TOOL), item_tag=Tag.HIDDEN_TOOL),
                 Key("ADD", "Tools to add.", line=tools.TOOL, item=tools.TOOL.but(snippet="")),
             ),
         ),
@@ -193,7 +194,7 @@ PROFILE_DOCUMENT = Key(
                         Key("AFTER", "The step that it follows.", _STEP_NAME),
                         Key("REASONING", "`true` lets the model lead this step.", BOOLEAN),
                         names=None,
-                        tag="",
+                        tag=None,
                         snippet="- BEFORE: $1\n  REASONING: false",
                     ),
                 ),

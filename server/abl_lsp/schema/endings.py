@@ -2,6 +2,7 @@
 
 from abl_lsp.schema.actions import REPLY, SET
 from abl_lsp.schema.keys import Key, flagged, free_form, listing
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
     BOOLEAN,
     CONDITION,
@@ -32,7 +33,7 @@ _GENESYS = Key(
         free_form("metadata", "Further data, as text or a map."),
         free_form("additional_headers", "Other headers and their values."),
     ),
-    tag="genesys-headers",
+    tag=Tag.GENESYS_HEADERS,
 )
 _TRIGGER = Key(
     "",
@@ -54,7 +55,7 @@ _TRIGGER = Key(
         SET,
         _GENESYS.but("GENESYS_SIP_HEADERS"),
     ),
-    tag="trigger",
+    tag=Tag.TRIGGER,
     snippet='- WHEN: $1\n  REASON: "$2"\n  PRIORITY: ${3:medium}',
 )
 _DESTINATION_KEYS = (
@@ -71,7 +72,7 @@ _DESTINATION_KEYS = (
     free_form("flow_policy|transfer_flow_policy", "What happens while the user waits."),
     free_form("provider_config", "Settings that only this contact centre knows."),
     free_form("metadata", "Data sent with the transfer, as stored."),
-    free_form("user_info", "Labels and values shown to the person.", tag="user-info"),
+    free_form("user_info", "Labels and values shown to the person.", tag=Tag.USER_INFO),
     Key("user_info_in_custom_data", "Also copy `user_info` into the custom data.", BOOLEAN),
     Key(
         "voice",
@@ -85,11 +86,11 @@ _DESTINATION_KEYS = (
                 "custom_tools",
                 "For `custom`: one to eight of the project's HTTP tools.",
                 refers(Kind.TOOL),
-                item_tag="project-tool",
+                item_tag=Tag.PROJECT_TOOL,
             ),
             flagged("sip_transfer_id_source", "ignored-key", "is thrown away.", remove=True, safe=True),
         ),
-        tag="call-transfer",
+        tag=Tag.CALL_TRANSFER,
     ),
     _GENESYS,
     flagged("skill_tags", "ignored-key", "is retired and ignored. Write `skills`.", rename="skills"),
@@ -108,7 +109,7 @@ _DESTINATION = Key(
         *_DESTINATION_KEYS,
     ),
     locals="channelType isVoice locale language triggerPriority",
-    tag="destination",
+    tag=Tag.DESTINATION,
 )
 ESCALATE = Key(
     "ESCALATE",
@@ -126,7 +127,7 @@ ESCALATE = Key(
                     listing("INCLUDE", "The variables shown.", READS, hidden=True),
                 ),
                 value=READS,
-                tag="human-context",
+                tag=Tag.HUMAN_CONTEXT,
             ),
         ),
         Key(
@@ -134,7 +135,7 @@ ESCALATE = Key(
             "Where the conversation goes: one destination, or a list.",
             keys=_DESTINATION_KEYS,
             item=_DESTINATION,
-            tag="escalation-routing",
+            tag=Tag.ESCALATION_ROUTING,
         ),
         Key(
             "on_human_complete",
@@ -147,14 +148,14 @@ ESCALATE = Key(
                     Key(name, "A part of the outcome, written as a key.", PLAIN, hidden=True)
                     for name in ("condition", "action")
                 ],
-                tag="human-outcome",
+                tag=Tag.HUMAN_OUTCOME,
                 locals="decision human",
                 snippet='- IF decision == "$1": ${2:CONTINUE}',
             ),
         ),
         Key("CONNECTOR_ACTION", "An action of a connector to run, such as opening a ticket.", PLAIN),
     ),
-    tag="escalate",
+    tag=Tag.ESCALATE,
 )
 TRANSFER_FLOW_POLICIES = Key(
     "TRANSFER_FLOW_POLICIES",
@@ -176,7 +177,7 @@ COMPLETE = Key(
             Key("STORE", "The analytics collection that records it.", TEMPLATE),
         ),
         unknown="W360",
-        tag="completion",
+        tag=Tag.COMPLETION,
         snippet='- WHEN: $1\n  RESPOND: "$2"',
     ).extended(COMPLETION_VOICE),
     split=True,

@@ -1,6 +1,7 @@
 """EXECUTION: models, limits and the routing pipeline."""
 
 from abl_lsp.schema.keys import Key, free_form, listing
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
     BOOLEAN,
     COUNT,
@@ -132,7 +133,7 @@ EXECUTION = Key(
         Key(
             "models",
             "A model for each kind of work.",
-            named=Key("", "The model for this kind of work.", TEMPLATE, names=_OPERATIONS, tag="model-operation"),
+            named=Key("", "The model for this kind of work.", TEMPLATE, names=_OPERATIONS, tag=Tag.MODEL_OPERATION),
         ),
         Key("temperature", "How much replies vary.", number(0, 2)),
         *(
@@ -140,7 +141,7 @@ EXECUTION = Key(
             for name in ("top_p", "top_k", "frequency_penalty", "presence_penalty", "seed")
         ),
         listing(
-            "stop_sequences", "Text at which the model stops. Four is safe with every provider.", tag="stop-sequences"
+            "stop_sequences", "Text at which the model stops. Four is safe with every provider.", tag=Tag.STOP_SEQUENCES
         ),
         Key("reasoning_effort", "How hard the model thinks.", choice("none minimal low medium high xhigh max")),
         Key("verbosity", "How much the model says.", choice("low medium high")),
@@ -168,5 +169,5 @@ EXECUTION = Key(
         _VOICE,
         _PIPELINE,
     ),
-    tag="execution",
+    tag=Tag.EXECUTION,
 )

@@ -7,6 +7,7 @@ from abl_lsp.schema.gather import AWAIT_ATTACHMENT, STEP_GATHER
 from abl_lsp.schema.keys import Flag, Key, flagged, listing
 from abl_lsp.schema.lifecycle import ON_ERROR
 from abl_lsp.schema.secure_input import SECURE_INPUT
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
     BOOLEAN,
     CONDITION,
@@ -35,13 +36,13 @@ _BRANCH = Key(
         Key("ELSE", "Taken when no branch above is.", bare=True),
         *_OUTCOME_KEYS,
     ),
-    tag="branch",
+    tag=Tag.BRANCH,
     snippet="- IF: $1\n  THEN: $2",
 )
 
 
 def _outcome(name: str, help: str) -> Key:
-    return Key(name, help, TRANSITION._replace(prose=True), _OUTCOME_KEYS, item=_BRANCH, tag="outcome", repeats=True)
+    return Key(name, help, TRANSITION._replace(prose=True), _OUTCOME_KEYS, item=_BRANCH, tag=Tag.OUTCOME, repeats=True)
 
 
 _INTENT = Key("INTENT", "What the user wants, as one snake_case name.", PLAIN, required="missing-key")
@@ -54,7 +55,7 @@ _DIGRESSION_ACTIONS = (
     actions.DELEGATE,
     actions.RETURN,
     actions.ON_RETURN,
-    Key("GOTO", "Leave for a step.", refers(Kind.STEP), tag="digression-goto"),
+    Key("GOTO", "Leave for a step.", refers(Kind.STEP), tag=Tag.DIGRESSION_GOTO),
     RESUME,
 )
 _DIGRESSION_ACTION = Key(
@@ -65,20 +66,20 @@ _DIGRESSION = Key(
     "A side request that may interrupt the flow.",
     keys=(
         _INTENT,
-        listing("KEYWORDS", "Phrases that trigger it.", tag="one-line-list"),
+        listing("KEYWORDS", "Phrases that trigger it.", tag=Tag.ONE_LINE_LIST),
         Key("CONDITION", "Allow it only while this holds.", CONDITION),
         Key(
             "DO",
             "Actions, run in order. RESUME, GOTO or HANDOFF comes last.",
-            keys=[key.but(tag="dashless-action", hidden=True) for key in _DIGRESSION_ACTIONS],
+            keys=[key.but(tag=Tag.DASHLESS_ACTION, hidden=True) for key in _DIGRESSION_ACTIONS],
             item=_DIGRESSION_ACTION,
             unknown="E260",
-            tag="digression-do",
+            tag=Tag.DIGRESSION_DO,
         ),
         *(key.but(hidden=True) for key in _DIGRESSION_ACTIONS),
     ),
     unknown="E268",
-    tag="digression",
+    tag=Tag.DIGRESSION,
     snippet='- INTENT: ${1:name}\n  DO:\n  \t- RESPOND: "$2"\n  \t- RESUME',
 )
 _IN_PARENTHESES = Flag(
@@ -105,7 +106,7 @@ _TRANSFORM = Key(
         Key("SORT_BY", "A field, then `asc` or `desc`.", PLAIN),
         Key("LIMIT", "How many items to keep.", COUNT),
     ),
-    tag="transform",
+    tag=Tag.TRANSFORM,
 )
 _AGENT_LEVEL = Flag("W498", "is ignored inside a step; it belongs at the top level.")
 
@@ -118,7 +119,7 @@ STEP = Key(
             "`true` lets the model lead this step; `false` runs it as written.",
             BOOLEAN,
             required="E200",
-            tag="reasoning",
+            tag=Tag.REASONING,
         ),
         Key("GOAL", "What the model should achieve in this step.", TEMPLATE),
         Key("BEHAVIOR", "More guidance for the model, added to the goal.", TEMPLATE, repeats=True, verbatim=True),
@@ -131,10 +132,10 @@ STEP = Key(
             "The session variables that the model may write: `true`, `false` or a list.",
             READS,
             value=BOOLEAN._replace(code=None),
-            tag="context-updates",
+            tag=Tag.CONTEXT_UPDATES,
         ),
         Key("MAX_ATTEMPTS", "How often the step may run before ON_EXHAUSTED.", number(1, integer=True)),
-        Key("ON_EXHAUSTED", "Where to go when the attempts are spent.", TRANSITION, tag="transition"),
+        Key("ON_EXHAUSTED", "Where to go when the attempts are spent.", TRANSITION, tag=Tag.TRANSITION),
         *REPLY,
         CAROUSEL,
         Key("PRESENT", "Said before the step's questions.", TEMPLATE),
@@ -153,7 +154,7 @@ STEP = Key(
             "CHECK",
             "Go on only if this holds; otherwise ON_FAIL. Runs before the step's GATHER and CALL.",
             CONDITION,
-            tag="check",
+            tag=Tag.CHECK,
         ),
         _TRANSFORM,
         AWAIT_ATTACHMENT,
@@ -162,7 +163,7 @@ STEP = Key(
             "RESOLVE_SIP_DESTINATION",
             "Look up where a call is to be transferred.",
             keys=(
-                Key("FROM_WORKFLOW", "The workflow tool that knows.", refers(Kind.TOOL), tag="project-tool"),
+                Key("FROM_WORKFLOW", "The workflow tool that knows.", refers(Kind.TOOL), tag=Tag.PROJECT_TOOL),
                 Key("FROM_MEMORY", "The variable that knows.", READS),
                 Key("TIMEOUT_MS", "How long to wait.", NUMBER),
             ),
@@ -172,8 +173,8 @@ STEP = Key(
         _outcome("ON_SUCCESS", "What follows a successful call."),
         _outcome("ON_FAIL", "What follows a failed CHECK or call."),
         _outcome("ON_FAILURE", "What follows a failed call."),
-        Key("ON_RESULT", "Branches on the values at hand.", item=_BRANCH, tag="branches"),
-        Key("ON_INPUT", "Branches on the user's message, `input`.", item=_BRANCH, tag="branches"),
+        Key("ON_RESULT", "Branches on the values at hand.", item=_BRANCH, tag=Tag.BRANCHES),
+        Key("ON_INPUT", "Branches on the user's message, `input`.", item=_BRANCH, tag=Tag.BRANCHES),
         Key("DIGRESSIONS", "Side requests allowed in this step.", item=_DIGRESSION),
         Key("SUB_INTENTS", "Side requests answered within this step.", item=_SUB_INTENT),
         Key(
@@ -202,7 +203,7 @@ STEP = Key(
         flagged("on_no_input", "ignored-key", "is the YAML form's spelling. Here it goes inside the step's VOICE."),
     ),
     names=declares(Kind.STEP),
-    tag="step",
+    tag=Tag.STEP,
     snippet='${1:name}:\n\tREASONING: ${2|false,true|}\n\tRESPOND: "$3"\n\tTHEN: ${4:COMPLETE}',
 ).extended(STEP_VOICE.but(repeats=True))
 
@@ -210,8 +211,8 @@ FLOW = Key(
     "FLOW",
     "The steps that script this agent.",
     keys=(
-        Key("entry_point|ENTRY_POINT", "The first step.", refers(Kind.STEP), tag="entry-point"),
-        listing("steps|STEPS", "The steps, in order.", refers(Kind.STEP), named=STEP, tag="step-order"),
+        Key("entry_point|ENTRY_POINT", "The first step.", refers(Kind.STEP), tag=Tag.ENTRY_POINT),
+        listing("steps|STEPS", "The steps, in order.", refers(Kind.STEP), named=STEP, tag=Tag.STEP_ORDER),
         Key("global_digressions|GLOBAL_DIGRESSIONS", "Side requests allowed in every step.", item=_DIGRESSION),
     ),
     named=STEP,
@@ -219,7 +220,7 @@ FLOW = Key(
         "",
         "The order of steps.",
         phrase("chain", code="syntax-error", otherwise="Write a step as `name:`, or an order as `a -> b`."),
-        tag="step-order",
+        tag=Tag.STEP_ORDER,
     ),
     split=True,
 )

@@ -4,6 +4,7 @@ from abl_lsp.schema.actions import MESSAGE_KEY
 from abl_lsp.schema.content import RICH_CONTENT
 from abl_lsp.schema.keys import Flag, Key, flagged, free_form, listing
 from abl_lsp.schema.memory import MASK_KEYS, SENSITIVE_DISPLAY
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
     BOOLEAN,
     CONDITION,
@@ -51,18 +52,18 @@ _FIELD_KEYS = (
     MESSAGE_KEY.but("message_key"),
     free_form("default", "The value assumed when none is given."),
     Key("entity_ref", "An entity that supplies the type, values and synonyms.", refers(Kind.ENTITY)),
-    listing("options|values", "The allowed values.", tag="options"),
+    listing("options|values", "The allowed values.", tag=Tag.OPTIONS),
     free_form(
-        "validate|validation", "On one line: a regular expression, or `enum(a, b)`.", value=PLAIN, tag="validate"
+        "validate|validation", "On one line: a regular expression, or `enum(a, b)`.", value=PLAIN, tag=Tag.VALIDATE
     ),
     Key(
         "validation_process",
         "`LLM` makes `validate` a sentence for the model to judge.",
         choice("REGEX LLM CODE"),
-        tag="retry-setting",
+        tag=Tag.RETRY_SETTING,
     ),
-    Key("retry_prompt", "What is asked after a value fails validation.", TEMPLATE, tag="retry-setting"),
-    Key("max_retries", "How often to ask again.", COUNT, tag="retry-setting"),
+    Key("retry_prompt", "What is asked after a value fails validation.", TEMPLATE, tag=Tag.RETRY_SETTING),
+    Key("max_retries", "How often to ask again.", COUNT, tag=Tag.RETRY_SETTING),
     Key("infer", "Take it from the conversation if possible.", STRICT_BOOLEAN),
     Key("infer_confidence", "How sure an inference must be. Default: 0.8.", FRACTION),
     Key("infer_confirm", "Check an inferred value with the user. Default: `true`.", STRICT_BOOLEAN),
@@ -76,18 +77,18 @@ _FIELD_KEYS = (
         "activation",
         "When it is asked for: a mode, or a block with `when`.",
         choice("required optional progressive", otherwise="A required field then blocks completion for good."),
-        (Key("when", "Ask for it only once this holds.", CONDITION, tag="activation-condition"),),
-        tag="activation",
+        (Key("when", "Ask for it only once this holds.", CONDITION, tag=Tag.ACTIVATION_CONDITION),),
+        tag=Tag.ACTIVATION,
     ),
-    listing("depends_on", "Fields of this block that come first.", READS, tag="depends-on"),
+    listing("depends_on", "Fields of this block that come first.", READS, tag=Tag.DEPENDS_ON),
     listing("satisfied_by", "The sources that count as an answer.", choice("user_input authoritative_tool system")),
     Key("sensitive", "Marks personal data.", TRUE_OR_YES._replace(otherwise="The value is not protected.")),
     Key("sensitive_display", "How a sensitive value is shown.", SENSITIVE_DISPLAY),
-    Key("mask_config", "Which characters a mask leaves readable.", keys=MASK_KEYS, unknown="W170", tag="mask"),
+    Key("mask_config", "Which characters a mask leaves readable.", keys=MASK_KEYS, unknown="W170", tag=Tag.MASK),
     Key("pii_type", "The kind of personal data.", choice("email phone ssn credit_card address name custom")),
     Key("pii_pattern_ref", "A pattern of personal data kept in the project.", PLAIN),
     Key("transient", "Wipe it once collection is done. Top-level fields only.", TRUE_OR_YES),
-    Key("extraction_pattern", "A regular expression that finds it in a message.", PLAIN, tag="pattern"),
+    Key("extraction_pattern", "A regular expression that finds it in a message.", PLAIN, tag=Tag.PATTERN),
     Key("extraction_group", "Which group of the pattern is the value.", COUNT),
     listing("extraction_hints", "Examples and advice for the extractor."),
     Key("strategy", "How it is extracted.", _STRATEGY),
@@ -104,7 +105,7 @@ _FIELD = Key(
     (*_FIELD_KEYS, REPLY_VOICE),
     names=WRITES,
     unknown="W170",
-    tag="field",
+    tag=Tag.FIELD,
     snippet='${1:name}:\n\tprompt: "$2"\n\ttype: ${3:string}',
 )
 _FIELD_ITEM = _FIELD.but(snippet='- ${1:name}: required\n  prompt: "$2"')
@@ -115,7 +116,7 @@ GATHER = Key(
     "Values to collect from the user.",
     named=_TOP_FIELD,
     item=_TOP_FIELD.but(snippet=""),
-    tag="top-gather",
+    tag=Tag.TOP_GATHER,
     split=True,
 )
 STEP_GATHER = Key(
@@ -179,7 +180,7 @@ LOOKUP_TABLES = Key(
             listing("values", "The values of an inline table."),
             free_form("map", "The entries of an inline table; the keys are the valid values."),
             Key("table_name|collection", "The collection to search.", PLAIN),
-            Key("endpoint", "The service to ask.", TEMPLATE, tag="lookup-endpoint"),
+            Key("endpoint", "The service to ask.", TEMPLATE, tag=Tag.LOOKUP_ENDPOINT),
             Key("field", "The property that is compared.", PLAIN),
             free_form("headers", "Headers sent to the service."),
             Key("timeout_ms", "How long to wait for the service.", NUMBER),
@@ -187,7 +188,7 @@ LOOKUP_TABLES = Key(
             Key("fuzzy_match", "Accept near matches.", BOOLEAN),
             Key("fuzzy_threshold", "How near a match must be. Default: 0.85.", FRACTION),
         ),
-        tag="lookup-table",
+        tag=Tag.LOOKUP_TABLE,
     ),
     flag=Flag(
         "AGENT_LOOKUP_TABLE_EXPERIMENTAL",

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from copy import copy
 from typing import Any, NamedTuple
 
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import PLAIN, Value
 
 
@@ -38,7 +39,7 @@ class Key:
         named: Key | None = None,
         line: Key | None = None,
         names: Value | None = None,
-        tag: str = "",
+        tag: Tag | None = None,
         required: str = "",
         flag: Flag | None = None,
         unknown: str | None = "unknown-key",
@@ -122,7 +123,7 @@ class Key:
         return f"Key({self.name or self.tag!r})"
 
 
-def listing(spellings: str, help: str, element: Value = PLAIN, *, item_tag: str = "", **options: Any) -> Key:
+def listing(spellings: str, help: str, element: Value = PLAIN, *, item_tag: Tag | None = None, **options: Any) -> Key:
     """A list of scalars, written as `[a, b]`, as `a, b` or as `- ` items."""
     return Key(spellings, help, item=Key("", help, element, tag=item_tag), **options)
 

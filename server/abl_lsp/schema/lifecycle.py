@@ -4,6 +4,7 @@ from abl_lsp.schema import actions
 from abl_lsp.schema.actions import AS, CALL, CLEAR, DELEGATE, HANDOFF, LANGUAGE_ACTIONS, LOG, REPLY, RESPOND, SET, WITH
 from abl_lsp.schema.content import ACTIONS, RICH_CONTENT
 from abl_lsp.schema.keys import Flag, Key, flagged, free_form, listing
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
     BOOLEAN,
     CONDITION,
@@ -20,8 +21,8 @@ from abl_lsp.schema.values import (
 from abl_lsp.schema.voice import FREE_STANDING_VOICE, IGNORED_DELIVERY, REPLY_VOICE
 
 _START_ASSIGNMENT = actions.ASSIGNMENT.but(value=phrase("assignment", code="E393", otherwise="Write `name = value`."))
-_START_SET = SET.but(value=_START_ASSIGNMENT.value, line=_START_ASSIGNMENT, item=_START_ASSIGNMENT, tag="start-set")
-_START_HANDOFF = HANDOFF.but(value=refers(Kind.AGENT, "W388"), tag="start-handoff")
+_START_SET = SET.but(value=_START_ASSIGNMENT.value, line=_START_ASSIGNMENT, item=_START_ASSIGNMENT, tag=Tag.START_SET)
+_START_HANDOFF = HANDOFF.but(value=refers(Kind.AGENT, "W388"), tag=Tag.START_HANDOFF)
 _DROPPED = Flag(
     "W381", "is dropped from the DO list of a start branch, which takes SET, CALL, HANDOFF and language actions."
 )
@@ -30,7 +31,7 @@ _BRANCH_ACTION = Key(
     "One action.",
     keys=(
         *(
-            key.but(flag=_DROPPED, tag="")
+            key.but(flag=_DROPPED, tag=None)
             for key in (RESPOND, DELEGATE, LOG, actions.GOTO, actions.THEN, actions.COMPLETE)
         ),
         SET,
@@ -50,14 +51,14 @@ _BRANCH = Key(
         Key("IF|CONDITION", "When this branch applies.", condition("malformed-condition")),
         Key("ELSE", "Applies when no branch above does.", bare=True),
         *REPLY,
-        Key("DO", "What to do after this welcome.", item=_BRANCH_ACTION, unknown="W380", tag="start-branch-do"),
-        *(key.but(tag="start-branch-action", hidden=True) for key in (SET, CALL, WITH, AS)),
+        Key("DO", "What to do after this welcome.", item=_BRANCH_ACTION, unknown="W380", tag=Tag.START_BRANCH_DO),
+        *(key.but(tag=Tag.START_BRANCH_ACTION, hidden=True) for key in (SET, CALL, WITH, AS)),
     ),
-    tag="start-branch",
+    tag=Tag.START_BRANCH,
     snippet='- IF: $1\n  RESPOND: "$2"',
 ).extended(FREE_STANDING_VOICE)
 _NOT_IN_A_LIST = Flag("ignored-key", "is dropped from this list. Write it directly below ON_START.")
-_BESIDE_CALL = tuple(key.but(hidden=True, tag="beside-call") for key in (WITH, AS))
+_BESIDE_CALL = tuple(key.but(hidden=True, tag=Tag.BESIDE_CALL) for key in (WITH, AS))
 
 ON_START = Key(
     "ON_START",
@@ -68,24 +69,24 @@ ON_START = Key(
         CLEAR,
         CALL,
         *_BESIDE_CALL,
-        Key("WHEN", "Belongs below CALL.", CONDITION, hidden=True, tag="beside-call"),
+        Key("WHEN", "Belongs below CALL.", CONDITION, hidden=True, tag=Tag.BESIDE_CALL),
         *LANGUAGE_ACTIONS,
-        Key("BRANCHES", "Different welcomes for different cases.", item=_BRANCH, tag="branches"),
+        Key("BRANCHES", "Different welcomes for different cases.", item=_BRANCH, tag=Tag.BRANCHES),
         _START_HANDOFF,
-        DELEGATE.but(tag="start-delegate"),
+        DELEGATE.but(tag=Tag.START_DELEGATE),
         Key(
             "DO",
             "A list that holds the one handoff made at the start.",
-            item=actions.ACTION.extended(_START_HANDOFF, DELEGATE.but(tag="", flag=_NOT_IN_A_LIST)),
+            item=actions.ACTION.extended(_START_HANDOFF, DELEGATE.but(tag=None, flag=_NOT_IN_A_LIST)),
             hidden=True,
         ),
     ),
     bulleted=True,
-    tag="on-start",
+    tag=Tag.ON_START,
 ).extended(FREE_STANDING_VOICE)
 
 _CRITICAL = Key("critical", "`true` stops the turn if the hook fails.", BOOLEAN)
-_HOOK_VOICE = REPLY_VOICE.but(tag="hook-voice", hidden=True)
+_HOOK_VOICE = REPLY_VOICE.but(tag=Tag.HOOK_VOICE, hidden=True)
 _HOOK = Key(
     "",
     keys=(
@@ -94,7 +95,7 @@ _HOOK = Key(
         CLEAR,
         LOG,
         CALL,
-        *(key.but(tag="") for key in _BESIDE_CALL),
+        *(key.but(tag=None) for key in _BESIDE_CALL),
         _CRITICAL,
         *LANGUAGE_ACTIONS,
         Key(
@@ -103,14 +104,14 @@ _HOOK = Key(
             condition(None),
             (RESPOND, _HOOK_VOICE, *LANGUAGE_ACTIONS),
             repeats=True,
-            tag="hook-branch",
+            tag=Tag.HOOK_BRANCH,
         ),
         HANDOFF.but(
-            tag="", flag=Flag("ignored-key", "is ignored in this hook; only the two voice hooks can hand off.")
+            tag=None, flag=Flag("ignored-key", "is ignored in this hook; only the two voice hooks can hand off.")
         ),
     ),
     bulleted=True,
-    tag="hook",
+    tag=Tag.HOOK,
 ).extended(_HOOK_VOICE)
 
 
@@ -118,10 +119,10 @@ def _voice_hook(name: str, help: str, code: str) -> Key:
     silent = Flag(code, "is not allowed: this hook cannot reply.", remove=True)
     replies = [key.but(flag=silent) for key in (RESPOND, RICH_CONTENT, ACTIONS)]
     branch = Key(
-        "WHEN", "", condition(None), (*replies, *LANGUAGE_ACTIONS), hidden=True, repeats=True, tag="hook-branch"
+        "WHEN", "", condition(None), (*replies, *LANGUAGE_ACTIONS), hidden=True, repeats=True, tag=Tag.HOOK_BRANCH
     )
     hidden = [key.but(hidden=True) for key in (CLEAR, *LANGUAGE_ACTIONS)]
-    return Key(name, help, keys=(CALL, SET, HANDOFF, _CRITICAL, branch, *replies, *hidden), bulleted=True, tag="hook")
+    return Key(name, help, keys=(CALL, SET, HANDOFF, _CRITICAL, branch, *replies, *hidden), bulleted=True, tag=Tag.HOOK)
 
 
 HOOKS = Key(
@@ -169,11 +170,11 @@ _HANDLER = Key(
         Key("RETRY_MAX_DELAY", "The longest such wait.", NUMBER),
         Key("RETRY_BACKOFF", "How the wait grows.", choice("fixed exponential linear")),
         Key("THEN", "What to do when the retries are spent.", _RECOVERY),
-        Key("HANDOFF_TARGET", "The agent for `THEN: HANDOFF`.", refers(Kind.AGENT), tag="handoff-action"),
+        Key("HANDOFF_TARGET", "The agent for `THEN: HANDOFF`.", refers(Kind.AGENT), tag=Tag.HANDOFF_ACTION),
         Key("BACKTRACK_TO", "The step for `THEN: BACKTRACK`.", refers(Kind.STEP)),
         flagged("ESCALATE", "ignored-key", 'is ignored in a handler. Write `THEN: ESCALATE with REASON: "..."`.'),
     ),
-    tag="error-handler",
+    tag=Tag.ERROR_HANDLER,
 )
 ON_ERROR = Key(
     "ON_ERROR",
@@ -199,7 +200,7 @@ MESSAGES = Key(
         (free_form("VOICE", "How it is spoken.", IGNORED_DELIVERY, hidden=True), *IGNORED_DELIVERY),
         value=TEMPLATE,
         names=suggest(_MESSAGE_KEYS),
-        tag="message",
+        tag=Tag.MESSAGE,
     ),
     locals="fields cleared_fields reason priority action_suffix details index confidence next_intent",
 )

@@ -1,6 +1,7 @@
 """MEMORY, and the grants that share it."""
 
 from abl_lsp.schema.keys import Key, flagged, free_form, listing
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
     BOOLEAN,
     CONDITION,
@@ -39,7 +40,7 @@ _COMMON = (
     Key("MASK_CONFIG", "Which characters a mask leaves readable.", keys=MASK_KEYS),
     Key("READONLY", "`true` stops every agent's model from writing it. SET and tools still can.", BOOLEAN),
     listing(
-        "MODEL_WRITERS", "The only agents whose model may write it.", refers(Kind.AGENT, None), tag="model-writers"
+        "MODEL_WRITERS", "The only agents whose model may write it.", refers(Kind.AGENT, None), tag=Tag.MODEL_WRITERS
     ),
 )
 _SESSION_ONLY = (
@@ -48,7 +49,7 @@ _SESSION_ONLY = (
     flagged(
         "FORMAT", "E492", "is retired. Give the kind to MATCHES or MATCH_SCORE as the third argument.", remove=True
     ),
-    free_form("SOURCE", "Retired: use READONLY.", tag="memory-source", hidden=True),
+    free_form("SOURCE", "Retired: use READONLY.", tag=Tag.MEMORY_SOURCE, hidden=True),
     flagged("DERIVED", "E498", "is retired. Use `READONLY: true`, and SET the value in a hook."),
 )
 _PERSISTENT_ONLY = (
@@ -65,7 +66,7 @@ _PERSISTENT_ONLY = (
 
 def _declaration(head: str, own_keys: tuple[Key, ...], snippet: str = "") -> Key:
     name = Key(head, "The name by which it is read and written.", _NAME, hidden=True)
-    return Key("", "A variable.", _NAME, (name, *_COMMON, *own_keys), tag="declaration", snippet=snippet)
+    return Key("", "A variable.", _NAME, (name, *_COMMON, *own_keys), tag=Tag.DECLARATION, snippet=snippet)
 
 
 _SESSION_ENTRY = _declaration("NAME|PATH", _SESSION_ONLY, "- ${1:name}\n  TYPE: ${2:string}")
@@ -76,8 +77,8 @@ _PERSISTENT_ENTRY = _declaration(
 )
 _ANY_ENTRY = _declaration("PATH|NAME", _SESSION_ONLY + _PERSISTENT_ONLY)
 _SHORTHANDS = (
-    Key("READS|reads", "Persistent paths that this agent only reads.", item=_ANY_ENTRY, tag="memory-group"),
-    Key("WRITES|writes", "Persistent paths that this agent only writes.", item=_ANY_ENTRY, tag="memory-group"),
+    Key("READS|reads", "Persistent paths that this agent only reads.", item=_ANY_ENTRY, tag=Tag.MEMORY_GROUP),
+    Key("WRITES|writes", "Persistent paths that this agent only writes.", item=_ANY_ENTRY, tag=Tag.MEMORY_GROUP),
 )
 
 _REMEMBER = Key(
@@ -98,7 +99,7 @@ _REMEMBER = Key(
             ),
             required="missing-key",
         ),
-        Key("TTL", 'How long the value is kept, such as `"30d"`.', PLAIN, tag="lifetime"),
+        Key("TTL", 'How long the value is kept, such as `"30d"`.', PLAIN, tag=Tag.LIFETIME),
     ),
     snippet="- WHEN: ${1:name} IS SET\n  STORE: ${1:name} -> ${2:user.name}",
 )
@@ -111,7 +112,7 @@ _RECALL = Key(
             "The event that loads them.",
             phrase("event", "session:start session:end", None),
             required="missing-key",
-            tag="recall-event",
+            tag=Tag.RECALL_EVENT,
         ),
         Key("ACTION", "How they reach the agent.", choice("inject_context load_memory prompt_llm")),
         listing("PATHS", "The persistent paths to load.", READS),
@@ -125,13 +126,13 @@ MEMORY = Key(
     "MEMORY",
     "The variables that this agent keeps. Another agent sees them only by a grant or PASS.",
     keys=(
-        Key("session|SESSION", "Variables that last for one conversation.", item=_SESSION_ENTRY, tag="memory-group"),
+        Key("session|SESSION", "Variables that last for one conversation.", item=_SESSION_ENTRY, tag=Tag.MEMORY_GROUP),
         Key(
             "persistent|PERSISTENT",
             "Values kept for a user, for the project, or along a chain of handoffs.",
             keys=_SHORTHANDS,
             item=_PERSISTENT_ENTRY,
-            tag="memory-group",
+            tag=Tag.MEMORY_GROUP,
         ),
         *_SHORTHANDS,
         Key("remember|REMEMBER", "When to store a value in persistent memory.", item=_REMEMBER),
@@ -159,14 +160,14 @@ _GRANT = Key(
             choice("read readwrite", any_case=False),
         ),
     ),
-    tag="grant",
+    tag=Tag.GRANT,
     snippet="- path: $1\n  access: ${2:read}",
 )
 GRANTS = Key(
     "memory_grants",
     "Memory that the target may read, or write, for this one transfer.",
     item=_GRANT,
-    tag="grants",
+    tag=Tag.GRANTS,
     snippet="memory_grants:\n\t- path: $1",
 )
 DELEGATE_GRANTS = GRANTS.but("MEMORY_GRANTS", snippet="MEMORY_GRANTS:\n\t- path: $1")

@@ -2,9 +2,12 @@
 
 from abl_lsp.schema.gather import FIELD_TYPES, TRUE_OR_YES
 from abl_lsp.schema.keys import Flag, Key, free_form, listing
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import BOOLEAN, PLAIN, Kind, choice, declares, number
 
-_INTENT = free_form("", "An intent, with a quoted description.", value=PLAIN, names=declares(Kind.INTENT), tag="intent")
+_INTENT = free_form(
+    "", "An intent, with a quoted description.", value=PLAIN, names=declares(Kind.INTENT), tag=Tag.INTENT
+)
 INTENTS = Key(
     "INTENTS",
     "The values that `intent.category` can take.",
@@ -23,14 +26,14 @@ INTENTS = Key(
 
 _ENTITY_KEYS = (
     Key("TYPE", "What kind of value it is.", choice(FIELD_TYPES, "W172")),
-    listing("VALUES", "The values of an enum, on one line.", tag="one-line-list"),
+    listing("VALUES", "The values of an enum, on one line.", tag=Tag.ONE_LINE_LIST),
     Key(
         "SYNONYMS",
         "Other words for each value.",
-        named=listing("", "A value, and its other words on one line.", tag="synonyms"),
-        tag="synonym-map",
+        named=listing("", "A value, and its other words on one line.", tag=Tag.SYNONYMS),
+        tag=Tag.SYNONYM_MAP,
     ),
-    Key("PATTERN", "A regular expression that finds it in a message.", PLAIN, tag="pattern"),
+    Key("PATTERN", "A regular expression that finds it in a message.", PLAIN, tag=Tag.PATTERN),
     Key("DESCRIPTION", "What it means, for the model.", PLAIN),
     listing("EXTRACTION_HINTS", "Examples of how people say it."),
     Key("VALIDATION", "What makes a value valid.", PLAIN),
@@ -45,7 +48,7 @@ ENTITIES = Key(
         keys=_ENTITY_KEYS,
         names=declares(Kind.ENTITY),
         miscased="W171",
-        tag="entity",
+        tag=Tag.ENTITY,
         snippet="${1:name}:\n\tTYPE: enum\n\tVALUES: [$2]",
     ),
     split=True,
@@ -67,10 +70,10 @@ NLU = Key(
                 "An intent and its keywords.",
                 keys=(
                     Key("NAME", "The intent.", declares(Kind.INTENT), required="missing-key"),
-                    listing("PATTERNS", "Whole words or phrases, on one line.", tag="one-line-list"),
+                    listing("PATTERNS", "Whole words or phrases, on one line.", tag=Tag.ONE_LINE_LIST),
                 ),
                 miscased="ignored-key",
-                tag="nlu-category",
+                tag=Tag.NLU_CATEGORY,
             ),
         ),
         Key(
@@ -80,10 +83,10 @@ NLU = Key(
                 "",
                 "An entity.",
                 keys=(Key("NAME", "Its name.", declares(Kind.ENTITY), required="missing-key"), *_ENTITY_KEYS),
-            ).extended(Key("TYPE", "What kind of value it is.", choice(FIELD_TYPES)), tag="nlu-entity"),
+            ).extended(Key("TYPE", "What kind of value it is.", choice(FIELD_TYPES)), tag=Tag.NLU_ENTITY),
         ),
         *(free_form(name, "The platform does not read it.", flag=_UNREAD) for name in _UNREAD_BLOCKS.split()),
-        Key("config_file", "A YAML file that is merged into this section.", PLAIN, hidden=True, tag="nlu-file"),
+        Key("config_file", "A YAML file that is merged into this section.", PLAIN, hidden=True, tag=Tag.NLU_FILE),
     ),
     split=True,
 )

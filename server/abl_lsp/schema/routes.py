@@ -3,6 +3,7 @@
 from abl_lsp.schema.actions import CLEAR, ON_RETURN, RESPOND, RETURN, RETURN_MAP, SET
 from abl_lsp.schema.keys import Flag, Key, flagged, free_form, listing
 from abl_lsp.schema.memory import DATA_TYPE, DELEGATE_GRANTS, GRANTS, RETIRED_GRANTS
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
     BOOLEAN,
     CONDITION,
@@ -20,19 +21,19 @@ from abl_lsp.schema.values import (
     suggest,
 )
 
-_TARGET = Key("TO", "The agent that takes over.", refers(Kind.AGENT), required="missing-key", tag="route-target")
+_TARGET = Key("TO", "The agent that takes over.", refers(Kind.AGENT), required="missing-key", tag=Tag.ROUTE_TARGET)
 _CONDITIONS = (
     Key(
         "WHEN",
         "When to take this route: an expression, or plain language for the model.",
         CONDITION_OR_PROSE,
-        tag="route-condition",
+        tag=Tag.ROUTE_CONDITION,
     ),
     Key(
         "ENABLED_WHEN",
         "Whether the route exists at all. An expression that does not read this turn.",
         CONDITION,
-        tag="route-condition",
+        tag=Tag.ROUTE_CONDITION,
     ),
 )
 _LOCATION = (
@@ -67,7 +68,7 @@ _REACH = (
 
 _HISTORY_MODES = "full none summary_only auto"
 _SHARED = (
-    listing("pass", "Variables copied to the target.", READS, item_tag="passed"),
+    listing("pass", "Variables copied to the target.", READS, item_tag=Tag.PASSED),
     Key("summary", "What the target is told of the conversation so far.", TEMPLATE),
     Key(
         "history",
@@ -77,7 +78,7 @@ _SHARED = (
             Key("mode", "Which part.", suggest(f"last_n {_HISTORY_MODES}")),
             Key("count", "For `last_n`: how many messages.", PLAIN),
         ),
-        tag="history",
+        tag=Tag.HISTORY,
     ),
 )
 _CONTEXT = Key(
@@ -91,14 +92,14 @@ _CONTEXT = Key(
             named=free_form(
                 "", "A name in the target, and its value.", value=EXPRESSION, names=refers(Kind.TARGET_VARIABLE)
             ),
-            tag="context-set",
+            tag=Tag.CONTEXT_SET,
         ),
         GRANTS,
         DELEGATE_GRANTS.but(hidden=True),
         RETIRED_GRANTS,
     ),
     miscased="ignored-key",
-    tag="context",
+    tag=Tag.CONTEXT,
 )
 _MISPLACED_GRANTS = GRANTS.but("memory_grants|MEMORY_GRANTS", hidden=True)
 _FAILURE = "CONTINUE ESCALATE RESPOND"
@@ -133,7 +134,7 @@ HANDOFF = Key(
             _MISPLACED_GRANTS,
             RETIRED_GRANTS,
         ),
-        tag="handoff",
+        tag=Tag.HANDOFF,
         snippet="- TO: $1\n  WHEN: $2\n  RETURN: ${3|false,true|}",
     ),
     split=True,
@@ -145,7 +146,7 @@ _INPUT = Key(
     EXPRESSION,
     names=refers(Kind.TARGET_VARIABLE),
     unknown=None,
-    tag="delegate-input",
+    tag=Tag.DELEGATE_INPUT,
 )
 DELEGATE = Key(
     "DELEGATE",
@@ -161,7 +162,7 @@ DELEGATE = Key(
                 "INPUT|PASS",
                 "`field of the target: variable here`. Plain paths only.",
                 READS,
-                item_tag="passed",
+                item_tag=Tag.PASSED,
                 named=_INPUT,
             ),
             Key(
@@ -181,7 +182,7 @@ DELEGATE = Key(
                 "USE_RESULT",
                 "The variable that takes the whole result. Default: `delegate_result`.",
                 phrase("holder", code=None),
-                tag="use-result",
+                tag=Tag.USE_RESULT,
             ),
             DELEGATE_GRANTS,
             Key(
@@ -212,13 +213,13 @@ DELEGATE = Key(
                 remove=True,
             ),
             RETURN_MAP.but(
-                tag="", flag=Flag("ignored-key", "is dropped from a DELEGATE entry. Write RETURNS.", rename="RETURNS")
+                tag=None, flag=Flag("ignored-key", "is dropped from a DELEGATE entry. Write RETURNS.", rename="RETURNS")
             ),
             GRANTS.but(hidden=True),
             RETIRED_GRANTS,
-            _CONTEXT.but(hidden=True, miscased="", tag="delegate-context"),
+            _CONTEXT.but(hidden=True, miscased="", tag=Tag.DELEGATE_CONTEXT),
         ),
-        tag="delegate",
+        tag=Tag.DELEGATE,
         snippet='- TO: $1\n  PURPOSE: "$2"\n  INPUT:\n  \t${3:field}: ${4:variable}',
     ),
     split=True,
@@ -238,7 +239,7 @@ RETURN_HANDLERS = Key(
             Key("RESUME_INTENT", "Route the last message again. Not together with RESPOND.", BOOLEAN),
         ),
         names=declares(Kind.HANDLER),
-        tag="return-handler",
+        tag=Tag.RETURN_HANDLER,
     ),
 )
 BEHAVIOR = Key(
@@ -259,7 +260,7 @@ BEHAVIOR = Key(
             for name in ("allowedDirectActions", "forbiddenActions")
         ),
     ),
-    tag="behavior",
+    tag=Tag.BEHAVIOR,
 )
 
 # The sections below are on the vendor's reference page alone, so they are accepted and not offered.
@@ -284,7 +285,7 @@ AGENTS = Key(
             Key("REQUIRES_VALIDATION", "The user must be signed in.", BOOLEAN),
         ),
     ),
-    tag="roster",
+    tag=Tag.ROSTER,
     hidden=True,
 )
 _NAMED = (Key("NAME", "A unique name.", PLAIN, required="missing-key"), Key("DESCRIPTION", "What it is for.", PLAIN))
@@ -319,7 +320,7 @@ ROUTING = Key(
                 ),
             ),
         ),
-        tag="routing-rule",
+        tag=Tag.ROUTING_RULE,
     ),
     hidden=True,
 )
@@ -335,7 +336,7 @@ _STATE_VARIABLE = Key(
         Key("source", "Who sets it.", choice("system user agent computed")),
         listing("updatedBy", "The aliases of the agents that set it."),
     ),
-    tag="state-variable",
+    tag=Tag.STATE_VARIABLE,
 )
 STATE = Key(
     "STATE",

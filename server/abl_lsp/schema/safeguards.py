@@ -2,6 +2,7 @@
 
 from abl_lsp.schema.actions import CLEAR, MESSAGE_KEY
 from abl_lsp.schema.keys import Key, flagged, free_form, listing
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
     BOOLEAN,
     CONDITION,
@@ -55,14 +56,14 @@ _CONSTRAINT = Key(
         flagged("severity", "ignored-key", "is only read in the YAML form. Start the rule with WARN."),
     ),
     locals="tool_args response",
-    tag="constraint",
+    tag=Tag.CONSTRAINT,
     snippet='- REQUIRE $1\n  ON_FAIL: "$2"',
 )
 CONSTRAINTS = Key(
     "CONSTRAINTS",
     "Business rules that the platform enforces.",
     item=_CONSTRAINT,
-    named=Key("", "A heading. It does not limit when its rules run.", item=_CONSTRAINT, tag="constraint-label"),
+    named=Key("", "A heading. It does not limit when its rules run.", item=_CONSTRAINT, tag=Tag.CONSTRAINT_LABEL),
     split=True,
 )
 
@@ -107,7 +108,7 @@ GUARDRAILS = Key(
         ),
         unknown="GUARDRAIL_UNKNOWN_PROPERTY",
         locals="input output response text tool_input tool_output content session_state tool_results",
-        tag="guardrail",
+        tag=Tag.GUARDRAIL,
         snippet="${1:name}:\n\tkind: ${2:output}\n\tcheck: $3\n\taction: ${4:block}",
     ),
     split=True,

@@ -1,6 +1,7 @@
 """SECURE_INPUT: a step that collects secrets which the model never sees."""
 
 from abl_lsp.schema.keys import Key, free_form, listing
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import BOOLEAN, COUNT, PLAIN, WRITES, Kind, choice, phrase, refers, suggest
 
 _DURATION = phrase("seconds", code="W213", otherwise="Write a whole number with `s` or `ms`.")
@@ -9,26 +10,26 @@ _PROGRESS = Key(
     "What the caller hears while a call is running.",
     PLAIN,
     (
-        free_form("TEXT", "The words.", tag="secure-prompt"),
+        free_form("TEXT", "The words.", tag=Tag.SECURE_PROMPT),
         Key("AFTER", "The wait before it is first said, up to `60s`.", _DURATION),
         Key("REPEAT_EVERY", "The wait between repeats, from `5s` to `60s`.", _DURATION),
-        free_form("REPEAT_TEXT", "The words of the repeats.", tag="secure-prompt"),
+        free_form("REPEAT_TEXT", "The words of the repeats.", tag=Tag.SECURE_PROMPT),
     ),
     unknown="W212",
-    tag="secure-progress",
+    tag=Tag.SECURE_PROGRESS,
 )
 _RESULT_KEYS = (
     Key("AS", "The variable that takes the fields named in RESULT_FIELDS.", WRITES._replace(code=None)),
-    listing("RESULT_FIELDS", "The fields of the response that may be kept.", tag="secure-one-liner"),
-    free_form("SUCCESS_WHEN", "The fields and values that mean success.", tag="secure-one-liner"),
+    listing("RESULT_FIELDS", "The fields of the response that may be kept.", tag=Tag.SECURE_ONE_LINER),
+    free_form("SUCCESS_WHEN", "The fields and values that mean success.", tag=Tag.SECURE_ONE_LINER),
 )
 _FIELD = Key(
     "",
     "A secret, readable as `{{secure.<name>}}` in the delivery call.",
     keys=(
         free_form("PROMPT", 'The request, by language: `{ en: "..." }`.'),
-        free_form("RETRY_PROMPT", "The request after a failed check.", tag="secure-prompt"),
-        free_form("NO_INPUT_PROMPT", "The request after silence.", tag="secure-prompt"),
+        free_form("RETRY_PROMPT", "The request after a failed check.", tag=Tag.SECURE_PROMPT),
+        free_form("NO_INPUT_PROMPT", "The request after silence.", tag=Tag.SECURE_PROMPT),
         free_form("COLLECT", "Keypad settings, such as `{ digits: 4..6 }`."),
         free_form("VALIDATE", "Checks: `luhn`, a length, a pattern or a call."),
         Key("READ_ONCE", "Forget it after its first use.", BOOLEAN),
@@ -45,7 +46,7 @@ _FIELD = Key(
     ),
     names=PLAIN,
     unknown="W210",
-    tag="secure-field",
+    tag=Tag.SECURE_FIELD,
     snippet='- ${1:name}:\n\t\tPROMPT: { en: "$2" }',
 )
 _OUTCOME = refers(Kind.STEP, "SECURE_INPUT_EMPTY_OUTCOME_ROUTE")
@@ -66,7 +67,7 @@ SECURE_INPUT = Key(
         _PROGRESS,
         *_RESULT_KEYS,
         *(
-            Key(name, "The step to go to on this outcome.", _OUTCOME, unknown="W208", tag="secure-outcome")
+            Key(name, "The step to go to on this outcome.", _OUTCOME, unknown="W208", tag=Tag.SECURE_OUTCOME)
             for name in ("ON_SUCCESS", "ON_FAIL", "ON_TIMEOUT", "ON_CANCEL")
         ),
     ),
@@ -76,9 +77,9 @@ SECURE_INPUT = Key(
         phrase("secure_call", code="W208", otherwise="Write `CALL tool WITH: { ... }`."),
         _RESULT_KEYS,
         unknown="W208",
-        tag="secure-call",
+        tag=Tag.SECURE_CALL,
         snippet='CALL ${1:tool} WITH: { ${2:name}: "{{secure.${2:name}}}" }',
     ),
     unknown="W208",
-    tag="secure-input",
+    tag=Tag.SECURE_INPUT,
 )

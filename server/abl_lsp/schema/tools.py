@@ -2,6 +2,7 @@
 
 from abl_lsp.schema import actions
 from abl_lsp.schema.keys import Key, flagged, free_form, listing
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
     BOOLEAN,
     CONDITION,
@@ -44,10 +45,10 @@ _PARAMETER = free_form(
         free_form("properties", "The fields of an object."),
         free_form("items", "The elements of a list."),
         Key("template", "For a SIP address: built from `{{route.*}}`.", TEMPLATE),
-        listing("approved_authorities", "For a SIP template: the only addresses allowed.", item_tag="sip-authority"),
+        listing("approved_authorities", "For a SIP template: the only addresses allowed.", item_tag=Tag.SIP_AUTHORITY),
     ),
     value=PLAIN,
-    tag="parameter",
+    tag=Tag.PARAMETER,
 )
 _CONFIRM = choice("always never when_side_effects", otherwise="The tool then runs with no confirmation.")
 _BRANCHING = [
@@ -118,21 +119,21 @@ _ANY_TOOL = (
         number(1000, 3_600_000, "TOOL_CACHE_INVALID", integer=True),
     ),
     listing(
-        "cache_invalidated_by", "The tools whose use clears the cache.", refers(Kind.TOOL), item_tag="project-tool"
+        "cache_invalidated_by", "The tools whose use clears the cache.", refers(Kind.TOOL), item_tag=Tag.PROJECT_TOOL
     ),
     listing("provides", "The session variables that this tool is the authority for.", WRITES),
     *(Key(name, "A profile kept in the project.", TEMPLATE) for name in ("auth_profile", "tls_profile")),
     Key("auth_jit", "Sign in at the moment of use.", BOOLEAN),
     Key("consent", "When the user is asked to connect an account.", choice("preflight inline")),
     Key("connection", "Whose account is used.", suggest("per_user shared")),
-    Key("on_result", "What follows a result, readable as `result`.", keys=_REACTION, tag="tool-reaction"),
-    Key("on_error", "What follows a failure, readable as `error`.", keys=_REACTION, tag="tool-reaction"),
+    Key("on_result", "What follows a result, readable as `result`.", keys=_REACTION, tag=Tag.TOOL_REACTION),
+    Key("on_error", "What follows a failure, readable as `error`.", keys=_REACTION, tag=Tag.TOOL_REACTION),
     Key(
         "MODEL_CONTEXT",
         "The part of the result that the model sees: FIELDS or a TEMPLATE.",
         PLAIN,
         (listing("FIELDS", "Paths into the result."), Key("TEMPLATE", "Text made from `result`.", TEMPLATE)),
-        tag="result-context",
+        tag=Tag.RESULT_CONTEXT,
     ),
     free_form(
         "compaction", "How a long result is shortened.", (listing("essential_fields", "Paths that are always kept."),)
@@ -164,8 +165,8 @@ _ANY_TOOL = (
         "context_access",
         "The variables that the tool itself may use.",
         keys=(
-            listing("read", "Variables that it reads.", READS, item_tag="context-read"),
-            listing("write", "Variables that it writes.", WRITES, item_tag="context-write"),
+            listing("read", "Variables that it reads.", READS, item_tag=Tag.CONTEXT_READ),
+            listing("write", "Variables that it writes.", WRITES, item_tag=Tag.CONTEXT_WRITE),
         ),
     ),
     Key("store_result", "Keep the result as `last_<tool>_result`.", BOOLEAN),
@@ -185,7 +186,7 @@ _HTTP_DEFAULTS = (
     Key("retry", "How often to try again.", COUNT),
     Key("retry_delay", "Milliseconds before trying again.", NUMBER),
     Key("rate_limit", "The highest rate of calls.", NUMBER),
-    free_form("headers", "Headers sent with each request.", tag="http-headers"),
+    free_form("headers", "Headers sent with each request.", tag=Tag.HTTP_HEADERS),
 )
 
 
@@ -204,7 +205,7 @@ _BINDINGS = (
         "For `http`: other requests, each with its condition.",
         item=free_form("", "A request.", (Key("when", "When to use it.", CONDITION),)),
     ),
-    Key("idempotency_header", "The header that makes a repeated request harmless.", PLAIN, tag="idempotency-header"),
+    Key("idempotency_header", "The header that makes a repeated request harmless.", PLAIN, tag=Tag.IDEMPOTENCY_HEADER),
     Key("body_type", "How the body is encoded.", choice("json form xml text")),
     Key("body_mode", "Whether a body is made from the arguments.", choice("auto none")),
     Key("protocol", "The style of the service.", choice("rest soap")),
@@ -216,7 +217,7 @@ _BINDINGS = (
         "For `soap`: which operation is called.",
     ),
     *_settings("server server_tool", "For `mcp`: the server, and the tool's name there."),
-    Key("output_schema", "For `mcp`: the result's JSON Schema.", PLAIN, verbatim=True, tag="output-schema"),
+    Key("output_schema", "For `mcp`: the result's JSON Schema.", PLAIN, verbatim=True, tag=Tag.OUTPUT_SCHEMA),
     Key("runtime", "For `sandbox` and `lambda`: what runs the code.", suggest("javascript python")),
     Key("code", "For `sandbox`: the program.", PLAIN, verbatim=True),
     Key("memory_mb", "For `sandbox`: its memory.", NUMBER),
@@ -250,7 +251,7 @@ TOOL = Key(
     SIGNATURE._replace(code=None),
     (*_ANY_TOOL, *_BINDINGS),
     locals="result error params input",
-    tag="tool",
+    tag=Tag.TOOL,
     snippet='${1:name}(${2:parameter}: string) -> {${3:field}: string}\n\tdescription: "$4"',
 )
 TOOLS = Key(
@@ -261,7 +262,7 @@ TOOLS = Key(
             "file",
             'Import tools from a library: `"./x.tools.abl" [a, b]`.',
             phrase("import"),
-            tag="tool-import",
+            tag=Tag.TOOL_IMPORT,
             repeats=True,
         ),
         Key("base_url", "What relative endpoints start with.", TEMPLATE, hidden=True),

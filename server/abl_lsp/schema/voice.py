@@ -1,6 +1,7 @@
 """VOICE blocks, which differ by where they stand, and CONVERSATION."""
 
 from abl_lsp.schema.keys import Flag, Key, flagged, free_form, listing
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
     BOOLEAN,
     COUNT,
@@ -43,7 +44,7 @@ TURN_TAKING = (
                 choice("0.3 0.4 0.5 0.6 0.7 0.8 0.9", _TURN_CODE, also=" ".join(f"0.{n}0 .{n}" for n in range(3, 10))),
             ),
         ),
-        tag="turn-detection",
+        tag=Tag.TURN_DETECTION,
     ),
     Key(
         "END_OF_SPEECH_TURN_TYPE",
@@ -65,7 +66,7 @@ ON_NO_INPUT = free_form(
             "on_exhausted",
             "What follows the last reminder: an action, the hook, or a step.",
             phrase("transition", "hangup transfer custom hook", None, kind=Kind.STEP),
-            tag="no-input-exit",
+            tag=Tag.NO_INPUT_EXIT,
         ),
         free_form("exhausted_message", "What is said after the last reminder.", value=TEMPLATE),
         Key("exhausted_ssml", "The same, as SSML.", TEMPLATE),
@@ -103,7 +104,7 @@ COMPLETION_VOICE = REPLY_VOICE.extended(
         "Headers sent as the call ends.",
         named=Key("", "A SIP header.", TEMPLATE, unknown=None),
         value=PLAIN,
-        tag="sip-headers",
+        tag=Tag.SIP_HEADERS,
     )
 )
 FREE_STANDING_VOICE = REPLY_VOICE.extended(
@@ -127,13 +128,13 @@ FINISH_KEY_ALONE = Key(
     "finishKeyAlone",
     "What the finish key means when it is pressed with no digits.",
     choice("no_input input value", "GATHER_DTMF_FINISH_KEY_ALONE_INVALID"),
-    tag="finish-key-alone",
+    tag=Tag.FINISH_KEY_ALONE,
 )
 DTMF = Key(
     "DTMF",
     "Collect the value from the keypad.",
     keys=(
-        Key("digits", "How many digits, as `min..max`, from 1 to 32.", PLAIN, tag="digits"),
+        Key("digits", "How many digits, as `min..max`, from 1 to 32.", PLAIN, tag=Tag.DIGITS),
         Key(
             "finishOnKey",
             'The key that ends the entry. Default: `"#"`.',
@@ -146,7 +147,7 @@ DTMF = Key(
         ),
         FINISH_KEY_ALONE,
     ),
-    tag="keypad",
+    tag=Tag.KEYPAD,
 )
 ASR = Key(
     "ASR",
@@ -164,14 +165,14 @@ ASR = Key(
             "Words that the recogniser should favour.",
             keys=(
                 Key("mode", "How they combine with the wider vocabulary.", choice("replace extend none")),
-                free_form("terms", 'A list, a list per language, or one quoted `"{{path}}"`.', tag="asr-terms"),
+                free_form("terms", 'A list, a list per language, or one quoted `"{{path}}"`.', tag=Tag.ASR_TERMS),
                 Key("restore_pii", "Allows terms that come from personal data.", BOOLEAN),
             ),
             unknown="GATHER_ASR_UNKNOWN_KEY",
         ),
     ),
     unknown="GATHER_ASR_UNKNOWN_KEY",
-    tag="asr",
+    tag=Tag.ASR,
 )
 
 
@@ -256,7 +257,7 @@ CONVERSATION = free_form(
                     "How the agent reacts to this in the caller's speech.",
                 ),
             ),
-            tag="listening",
+            tag=Tag.LISTENING,
         ),
         free_form(
             "interaction",

@@ -39,6 +39,15 @@ class Place(NamedTuple):
         return self.chunk.file
 
     @property
+    def start(self) -> tuple[int, int]:
+        """Row and column, to compare with other places in the same chunk."""
+        return self.row, self.column
+
+    @property
+    def end(self) -> tuple[int, int]:
+        return self.end_row, self.end_column
+
+    @property
     def span(self) -> Span:
         top = self.chunk.line
         return Span(top + self.row, self.column, top + self.end_row, self.end_column)

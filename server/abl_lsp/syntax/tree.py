@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from abl_lsp.schema.keys import Key
+from abl_lsp.schema.tags import Tag
 from abl_lsp.syntax.expressions import Parsed
 from abl_lsp.syntax.lines import INDENT_CHARACTERS, Line, read_line, width
 from abl_lsp.syntax.peg import MAX_NESTING, brackets
@@ -56,8 +57,8 @@ class Node:
         return self.spec.name if self.spec else ""
 
     @property
-    def tag(self) -> str:
-        return self.spec.tag if self.spec else ""
+    def tag(self) -> Tag | None:
+        return self.spec.tag if self.spec else None
 
     @property
     def value(self) -> str:
@@ -124,7 +125,7 @@ class Node:
         """The first capture of one of these rules in the value's phrase or signature."""
         return next((source for rule, source in self.parts if rule in rules), None)
 
-    def enclosing(self, *tags: str) -> Node | None:
+    def enclosing(self, *tags: Tag) -> Node | None:
         """The nearest node with one of these tags: this one, or one above it."""
         node: Node | None = self
         while node is not None and node.tag not in tags:

@@ -1,0 +1,122 @@
+"""A document: text, cut into entries that are parsed only when their own lines change."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Hashable
+from itertools import compress, count, pairwise
+from operator import attrgetter
+
+from abl_lsp.crashes import Crash
+from abl_lsp.document.binding import bind_entry
+from abl_lsp.document.entry import Entry
+from abl_lsp.document.refusal import Refusal, refusal_of
+from abl_lsp.document.unit import Unit
+from abl_lsp.syntax.layout import Cut, cut_into_entries
+from abl_lsp.syntax.lines import tab_width
+from abl_lsp.text import File, Text, common_ends
+
+_LINE = attrgetter("line")
+_HEADERS = ("AGENT:", "SUPERVISOR:", "BEHAVIOR_PROFILE:", "agent:", "supervisor:")
+
+
+class Document(File):
+    def __init__(self, path: str, text: Text, refusal: Refusal | None = None) -> None:
+        super().__init__(path, text)
+        self.is_yaml = path.endswith(".yaml")
+        self.entries: list[Entry] = []
+        self.units: list[Unit] = []
+        self.refusal: Refusal | None = None
+        self.crash: Crash | None = None
+        self._lines: list[str] = []
+        self._tab_width = 0
+        # One flag for each entry, so that finding the units does not touch them all.
+        self._starts_unit: list[bool] = []
+        self.update(text, refusal)
+
+    def update(self, text: Text, refusal: Refusal | None = None) -> None:
+        self.text = text
+        self.refusal = refusal or refusal_of(text.lines)
+        self.crash = None
+        try:
+            self._read(_headers_only(text.lines) if self.refusal else text.lines)
+        except Exception as error:
+            # One file must not stop the project from being read.
+            self.crash = Crash("document.update", error)
+            self.refusal = Refusal("unreadable-file", "An internal error of abl-lsp kept this file from being read.")
+            self.entries, self.units = [], []
+            self._read([""])
+
+    def _read(self, lines: list[str]) -> None:
+        width = tab_width(lines)
+        old = self.entries if width == self._tab_width else []
+        first, cuts, resume = self._cut_anew(old, lines, width)
+        moved_by = len(lines) - len(self._lines)
+        for entry in old[resume:] if moved_by else ():
+            entry.line += moved_by
+        end = old[resume].line if resume < len(old) else len(lines)
+        self._lines, self._tab_width = lines, width
+        fresh = self._entries_for(cuts, end, old[first:resume])
+        self.entries = old[:first] + fresh + old[resume:]
+        self._starts_unit[first : resume if old else None] = [cut.starts_unit for cut in cuts]
+        self._regroup()
+        for entry in set(old[first:resume]).difference(fresh):
+            entry.release()
+
+    def _cut_anew(self, old: list[Entry], lines: list[str], width: int) -> tuple[int, list[Cut], int]:
+        """The cuts around the changed lines, and the range of old entries that they replace."""
+        same_start, same_end = common_ends(self._lines, lines)
+        # Two entries back, since a cut looks as far as the next entry's first line.
+        first = bisect_right(old, same_start, key=_LINE) - 3
+        # Whether a file that opens with TOOLS is a library depends on all of it.
+        if first < 1 or old[1].section_name == "TOOLS":
+            first = 0
+        cuts = [old[first].cut._replace(line=old[first].line)] if first else []
+        moved_by = len(lines) - len(self._lines)
+        for cut in cut_into_entries(lines, self.path, width, cuts[0] if cuts else None):
+            if cut.line >= len(lines) - same_end and len(cuts) > 1:
+                # The rest is as it was, once a cut in the unchanged lines is.
+                resume = bisect_right(old, cut.line - moved_by, key=_LINE) - 1
+                if resume > 0 and old[resume].cut._replace(line=old[resume].line + moved_by) == cut:
+                    return first, cuts, resume
+            cuts.append(cut)
+        return first, cuts, len(old)
+
+    def _entries_for(self, cuts: list[Cut], end: int, replaced: list[Entry]) -> list[Entry]:
+        # Equal entries are kept apart, since each knows its line.
+        reusable: dict[Hashable, list[Entry]] = {}
+        for entry in reversed(replaced):
+            reusable.setdefault((entry.cut[1:], entry.lines), []).append(entry)
+        entries = []
+        for cut, stop in zip(cuts, [*(cut.line for cut in cuts[1:]), end], strict=True):
+            lines = tuple(self._lines[cut.line : stop])
+            if twins := reusable.get((cut[1:], lines)):
+                entry = twins.pop()
+            else:
+                entry = Entry(self, lines, self._tab_width, cut)
+                bind_entry(entry)
+            entry.line = cut.line
+            entries.append(entry)
+        return entries
+
+    def _regroup(self) -> None:
+        is_opaque = self.is_yaml or self.refusal is not None
+        starts = list(compress(count(), self._starts_unit))
+        old, self.units = self.units, []
+        for index, (start, stop) in enumerate(pairwise([*starts, len(self.entries)])):
+            owner = self.entries[start].cut.owner
+            reusable = index < len(old) and (old[index].owner, old[index].is_opaque) == (owner, is_opaque)
+            unit = old[index] if reusable else Unit(self, owner, is_opaque)
+            unit.replace_entries(self.entries[start:stop])
+            self.units.append(unit)
+
+    def entry_at(self, line: int) -> Entry:
+        return self.entries[bisect_right(self.entries, line, key=_LINE) - 1]
+
+    def unit_at(self, line: int) -> Unit:
+        return self.units[bisect_right(self.units, line, key=lambda unit: unit.entries[0].line) - 1]
+
+
+def _headers_only(lines: list[str]) -> list[str]:
+    """A refused file still names its agents, or every route to them would be reported."""
+    return [line if len(line) < 200 and line.lstrip("\ufeff").startswith(_HEADERS) else "" for line in lines[:2000]]

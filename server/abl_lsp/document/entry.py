@@ -1,0 +1,132 @@
+"""An entry: a step, route, field or small section, parsed once and kept for as long as its text stands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import wraps
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from abl_lsp.schema.tags import Tag
+from abl_lsp.schema.values import Kind, Role
+from abl_lsp.syntax.layout import DOCUMENTS, Cut
+from abl_lsp.syntax.source import Chunk, Place, Source
+from abl_lsp.syntax.tree import Node
+from abl_lsp.text import File
+
+GRANTED = "granted_memory."
+TREE = "execution_tree."
+_PREFIXES = (GRANTED + TREE, GRANTED, TREE, "session.data.values.")
+
+T = TypeVar("T")
+Via = Literal["name", "condition", "value", "template"]
+
+
+def split_prefix(path: str) -> tuple[str, str]:
+    """A memory path is one name behind any of its prefixes."""
+    if path.startswith(_PREFIXES):
+        prefix = next(prefix for prefix in _PREFIXES if path.startswith(prefix))
+        return prefix, path[len(prefix) :]
+    return "", path
+
+
+def ancestry(path: str) -> list[str]:
+    """`a.b.c`, `a.b`, `a`."""
+    parts = path.split(".", 32)
+    return [".".join(parts[:count]) for count in range(len(parts), 0, -1)]
+
+
+def with_parents(paths: Iterable[str]) -> set[str]:
+    return {above for path in paths for above in (ancestry(path) if "." in path else (path,))}
+
+
+class Occurrence(NamedTuple):
+    """One declaration, read or write of a name. `place` covers the prefix too."""
+
+    kind: Kind
+    name: str
+    role: Role
+    place: Place
+    node: Node
+    via: Via
+    prefix: str = ""
+
+    @property
+    def written(self) -> str:
+        return self.prefix + self.name
+
+    @property
+    def is_granted(self) -> bool:
+        return self.prefix.startswith(GRANTED)
+
+
+class Problem(NamedTuple):
+    """Something that went wrong in reading, and that the tree does not show."""
+
+    code: str
+    place: Place
+    message: str
+
+
+class Entry(Chunk):
+    __slots__ = (
+        "cut", "directives", "is_child", "memos", "occurrences", "problems", "root", "section", "selections",
+        "tagged", "unread",
+    )  # fmt: skip
+
+    def __init__(self, file: File, lines: tuple[str, ...], tab_width: int, cut: Cut) -> None:
+        super().__init__(file, lines, tab_width)
+        # Its place among the sections. The cut's line is not kept up to date.
+        self.cut = cut._replace(line=0)
+        self.section = cut.section
+        self.is_child = cut.is_child
+        # Stands in for the section or document, whose line is not in this entry. Its children are the entry's nodes.
+        self.root = Node(self, 0, 0, Source(self, 0, 0, ""))
+        self.root.spec = cut.section if cut.is_child else DOCUMENTS[cut.owner]
+        self.tagged: dict[Tag, list[Node]] = {}
+        self.occurrences: dict[Kind, list[Occurrence]] = {}
+        # The few occurrences that are often wanted alone: declarations by kind, "writes" and "prefixed".
+        self.selections: dict[str, list[Occurrence]] = {}
+        self.problems: list[Problem] = []
+        # Text that could not be understood. A name in it may be declared or used there.
+        self.unread: list[Source] = []
+        # Comments that start with `# abl:`.
+        self.directives: Sequence[Source] = ()
+        # What `@per_entry` functions have worked out.
+        self.memos: dict[object, Any] = {}
+
+    def record(self, use: Occurrence) -> None:
+        self.occurrences.setdefault(use.kind, []).append(use)
+        if use.role is not Role.READ:
+            self.selections.setdefault("writes" if use.role is Role.WRITE else use.kind, []).append(use)
+        if use.prefix:
+            self.selections.setdefault("prefixed", []).append(use)
+
+    def release(self) -> None:
+        """Undo its cycles. An old entry is otherwise freed only by a full collection, and those are rare."""
+        for node in list(self.root.walk()):
+            node.parent = None
+        self.tagged, self.occurrences, self.selections, self.problems, self.unread = {}, {}, {}, [], []
+        self.directives, self.memos = (), {}
+        del self.root
+
+    @property
+    def section_name(self) -> str:
+        return self.section.name if self.section else ""
+
+
+def nodes_of(entry: Entry) -> Iterator[Node]:
+    for top in entry.root.children:
+        yield from top.walk()
+
+
+def per_entry(function: Callable[[Entry], T]) -> Callable[[Entry], T]:
+    """Remember the result for as long as the entry's text stands. The function must not look beyond the entry."""
+
+    @wraps(function)
+    def remembered(entry: Entry) -> T:
+        if function not in entry.memos:
+            entry.memos[function] = function(entry)
+        result: T = entry.memos[function]
+        return result
+
+    return remembered

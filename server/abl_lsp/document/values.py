@@ -1,0 +1,181 @@
+"""Reads each value by the form that the schema gives it, and records the names in it."""
+
+from __future__ import annotations
+
+from abl_lsp.document.entry import Entry, Occurrence, Problem, Via, split_prefix
+from abl_lsp.schema.tags import Tag
+from abl_lsp.schema.values import Form, Kind, Role, Value
+from abl_lsp.syntax import peg
+from abl_lsp.syntax.expressions import (
+    Expr,
+    Parsed,
+    looks_like_expression,
+    parse_arguments,
+    parse_condition,
+    parse_expression,
+)
+from abl_lsp.syntax.source import Source
+from abl_lsp.syntax.templates import template_expressions
+from abl_lsp.syntax.tree import Node
+
+# What the captures of grammar/phrases.peg stand for.
+_NAMES = {
+    "agent": (Kind.AGENT, Role.READ),
+    "step": (Kind.STEP, Role.READ),
+    "tool": (Kind.TOOL, Role.READ),
+    "template": (Kind.TEMPLATE, Role.READ),
+    "variable": (Kind.VARIABLE, Role.READ),
+    "target": (Kind.VARIABLE, Role.WRITE),
+}
+_TEXTS = frozenset({"text", "label", "secure_arguments"})
+_VALUES = frozenset({"expression", "stored"})
+_CONDITIONS = frozenset({"condition", "outcome_condition"})
+VERBS = ("verb", "handoff_verb", "jump_verb", "variable_verb", "constraint_verb")
+_KEPT = ("local", "file", "vault_key", "action_id", "results", "other_checkpoint", "amount", "unit", "call_arguments")
+_CAPTURES = frozenset({*_NAMES, *_TEXTS, *_VALUES, *_CONDITIONS, *VERBS, *_KEPT})
+_SIGNATURE_CAPTURES = frozenset({"tool", "parameter_name", "optional", "parameter_type", "default", "result_name"})
+# `xs.exists(x, x > 1)`: the first argument names an element.
+_MACROS = frozenset({"exists", "exists_one", "all", "map", "filter"})
+
+
+class ValueReader:
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        self.found: list[Occurrence] = []
+
+    def read(self, node: Node, value: Value) -> None:
+        try:
+            self._read(node, node.source, value)
+        except peg.LimitError as error:
+            self.refuse(node, error)
+            # Counts as matched, so that the refusal is the value's only finding.
+            node.parts = (("", node.source),)
+
+    def refuse(self, node: Node, error: peg.LimitError) -> None:
+        message = f"This value {error}, so it is not checked."
+        self.entry.problems.append(Problem("limit-exceeded", node.source.place.part(0, 1), message))
+        self.entry.unread.append(node.source)
+
+    def _read(self, node: Node, source: Source, value: Value) -> None:
+        form = value.form
+        if form is Form.NAME:
+            self.name(node, source.unquoted(), value)
+        elif form is Form.PHRASE or (value.rule and source.text.startswith("TEMPLATE(")):
+            self._phrase(node, source, value)
+        elif form is Form.TEMPLATE or (form is Form.EXPRESSION and node.block):
+            self._template(node, source)
+        elif form is Form.CONDITION and source.unquoted().text not in value.also:
+            self._condition(node, source, value.prose)
+        elif form is Form.EXPRESSION:
+            self._value(node, source, value.unquote)
+        elif form is Form.SIGNATURE:
+            self._signature(node, source)
+
+    def name(self, node: Node, source: Source, value: Value) -> None:
+        if "{{" in source.text:
+            self._template(node, source)
+        elif value.kind and source.text:
+            self._record(node, value.kind, value.role, source, "name")
+
+    def _record(self, node: Node, kind: Kind, role: Role, source: Source, via: Via) -> None:
+        prefix, name = split_prefix(source.text) if kind is Kind.VARIABLE else ("", source.text)
+        if kind is Kind.VARIABLE and role is not Role.DECLARE:
+            name = name.partition("[")[0]
+        place = source.place_of(0, len(prefix) + len(name))
+        self.found.append(Occurrence(kind, name, role, place, node, via, prefix))
+
+    def _phrase(self, node: Node, source: Source, value: Value) -> None:
+        captures = peg.captures("phrases", value.rule, source.text, _CAPTURES)
+        if captures is None:
+            if value.code or (looks_like_expression(source.text) and not source.is_quoted):
+                self.entry.unread.append(source)
+            return
+        parts = [("", source)]
+        for rule, start, end in captures:
+            part = source.slice(start, end)
+            is_verb = rule == "step" and part.text in value.choices + value.also
+            parts.append(("verb" if is_verb else rule, part))
+            if rule in _NAMES and not is_verb:
+                self._record(node, *_NAMES[rule], part, "name")
+            elif rule in _TEXTS:
+                self._template(node, part)
+            elif rule in _VALUES:
+                self._value(node, part, False)
+            elif rule in _CONDITIONS:
+                self._condition(node, part, False)
+            elif rule == "call_arguments":
+                self._arguments(node, parse_arguments(part))
+        node.parts = tuple(parts)
+
+    def _signature(self, node: Node, source: Source) -> None:
+        captures = peg.captures("signatures", "signature", source.text, _SIGNATURE_CAPTURES)
+        node.parts = tuple((rule, source.slice(start, end)) for rule, start, end in captures or ())
+        if captures is None:
+            self.entry.unread.append(source)
+        for _, start, end in (captures or peg.captures("signatures", "signature_start", source.text, {"tool"}) or [])[
+            :1
+        ]:
+            self._record(node, Kind.TOOL, Role.DECLARE, source.slice(start, end), "name")
+
+    def _arguments(self, node: Node, parsed: Parsed) -> None:
+        self._keep(node, parsed, "value")
+        for argument in parsed.tree.operands if parsed.tree else ():
+            if argument.kind == "argument":
+                label = parsed.source.slice(argument.start, argument.start + len(argument.text))
+                self._record(node, Kind.PARAMETER, Role.READ, label, "name")
+
+    def _condition(self, node: Node, source: Source, allow_prose: bool) -> None:
+        parsed = parse_condition(source, allow_prose=allow_prose)
+        self._keep(node, parsed, "condition")
+        if parsed.is_prose:
+            self._template(node, source)
+
+    def _value(self, node: Node, source: Source, unquote: bool) -> None:
+        if not source.is_quoted:
+            parsed = parse_expression(source)
+        elif not unquote or (parsed := parse_expression(source.unquoted().unescaped())).tree is None:
+            parsed = Parsed(source, Expr("string", source.text[1:-1], 0, len(source.text)))
+        if parsed.tree is None and ("{{" in source.text or not looks_like_expression(source.text)):
+            # Unquoted words are stored as text.
+            parsed = Parsed(source, None)
+            self._template(node, source)
+        self._keep(node, parsed, "value")
+
+    def _template(self, node: Node, source: Source) -> None:
+        if "{{" in source.text:
+            for parsed in template_expressions(source):
+                self._collect(node, parsed, "template")
+
+    def _keep(self, node: Node, parsed: Parsed, via: Via) -> None:
+        if not node.expressions:
+            self.entry.tagged.setdefault(Tag.EXPRESSION, []).append(node)
+        node.expressions += (parsed,)
+        self._collect(node, parsed, via)
+
+    def _collect(self, node: Node, parsed: Parsed, via: Via) -> None:
+        source = parsed.source
+        if parsed.error is not None:
+            self.entry.unread.append(source)
+        elements: set[str] = set()
+        for expr in parsed.walk():
+            if expr.kind == "path" and expr.text.partition(".")[0] not in elements:
+                self._record(node, Kind.VARIABLE, Role.READ, source.slice(expr.start, expr.end), via)
+            elif expr.kind in ("string", "placeholder") and "{{" in expr.text:
+                self._template(node, source.slice(expr.start, expr.end))
+            elif expr.kind == "method" and expr.text in _MACROS and len(expr.operands) > 2:
+                elements.add(expr.operands[1].text)
+            elif expr.kind == "binary":
+                for intent in _compared_intents(expr):
+                    self._record(node, Kind.INTENT, Role.READ, source.slice(intent.start + 1, intent.end - 1), via)
+
+
+def _compared_intents(comparison: Expr) -> list[Expr]:
+    left, right = comparison.operands
+    other = (
+        right if left[:2] == ("path", "intent.category") else left if right[:2] == ("path", "intent.category") else None
+    )
+    if other is None or comparison.text not in ("==", "!=", "IN", "NOT IN"):
+        return []
+    return [
+        expr for expr in (other.operands if other.kind == "list" else (other,)) if expr.kind == "string" and expr.text
+    ]

@@ -1,0 +1,196 @@
+"""Behavior profiles, and how agents attach them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+from abl_lsp.document.entry import Occurrence
+from abl_lsp.document.unit import Unit, derived
+from abl_lsp.index.project import View
+from abl_lsp.rules import edits
+from abl_lsp.rules.example_frames import framed
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.scopes import agent_rule, project_rule
+from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
+from abl_lsp.schema.tags import Tag
+from abl_lsp.schema.tools import BUILT_IN_TOOLS
+from abl_lsp.schema.values import Kind, Role
+from abl_lsp.semantics.certainty import is_being_typed
+from abl_lsp.semantics.tables import Facts, exports
+from abl_lsp.semantics.variables import is_unsure
+from abl_lsp.spelling import nearest
+from abl_lsp.syntax.layout import Owner
+from abl_lsp.syntax.tree import Node
+
+_profile = partial(framed, "# file: behavior_profiles/brief.behavior_profile.abl\nBEHAVIOR_PROFILE: brief\n...")
+_BRIEF = """
+    # file: behavior_profiles/brief.behavior_profile.abl
+    BEHAVIOR_PROFILE: brief
+    PRIORITY: 10
+    WHEN: channel.name == "slack"
+"""
+NO_PRIORITY = Code(
+    "E131",
+    ERROR,
+    "A behavior profile has no PRIORITY.",
+    "Where two profiles apply and disagree, the higher number wins.",
+    _profile('+ PRIORITY: 10\n  WHEN: channel.name == "slack"'),
+)
+NO_CONDITION = Code(
+    "E132",
+    ERROR,
+    "A behavior profile has no WHEN.",
+    "For a profile that always applies, write `WHEN: true`.",
+    _profile('  PRIORITY: 10\n+ WHEN: channel.name == "slack"'),
+)
+NOT_FOUND = Code(
+    "PROFILE_NOT_FOUND",
+    ERROR,
+    "An agent attaches a profile that the project lacks.",
+    """The name is the one after `BEHAVIOR_PROFILE:`, in the same case; the file's name plays no part. Outside a folder
+    with a project manifest this is a warning, since the profile may be kept elsewhere.""",
+    framed("\n    ..." + _BRIEF, "- USE BEHAVIOR_PROFILE: breif\n+ USE BEHAVIOR_PROFILE: brief"),
+)
+PRIORITY_CONFLICT = Code(
+    "PROFILE_PRIORITY_CONFLICT",
+    ERROR,
+    "Two profiles that one agent attaches have the same PRIORITY.",
+    "The platform could not tell which one wins, even if their conditions never hold together.",
+    framed(
+        "\n    USE BEHAVIOR_PROFILE: brief\n    USE BEHAVIOR_PROFILE: formal"
+        + _BRIEF
+        + """\
+    # file: behavior_profiles/formal.behavior_profile.abl
+    BEHAVIOR_PROFILE: formal
+    ...
+    WHEN: channel.name == "email"
+    """,
+        "- PRIORITY: 10\n+ PRIORITY: 20",
+    ),
+)
+UNKNOWN_TOOL = Code(
+    "PROFILE_UNKNOWN_TOOL",
+    ERROR,
+    "A profile hides a tool that an agent using it does not have.",
+    "Every agent that attaches the profile must declare each tool in HIDE.",
+    framed(
+        "\n    USE BEHAVIOR_PROFILE: brief\n    TOOLS:\n      show_map() -> object" + _BRIEF + "    TOOLS:\n      ...",
+        "- HIDE: [show_maps]\n+ HIDE: [show_map]",
+    ),
+)
+DUPLICATE_PROFILE = Code(
+    "duplicate-profile",
+    WARNING,
+    "Two behavior profiles have the same name.",
+    "Profiles are found by name alone, so only one of the two can be used.",
+    """
+      BEHAVIOR_PROFILE: brief
+      PRIORITY: 10
+      WHEN: channel.name == "slack"
+    - BEHAVIOR_PROFILE: brief
+    + BEHAVIOR_PROFILE: formal
+      PRIORITY: 20
+      WHEN: channel.name == "email"
+    """,
+)
+
+
+class Attachment(NamedTuple):
+    agent: str
+    tools: frozenset[str]
+
+
+@agent_rule(Owner.PROFILE)
+def profile_is_whole(unit: Unit) -> Iterator[Finding]:
+    for name, code, value in (("PRIORITY", NO_PRIORITY, "10"), ("WHEN", NO_CONDITION, "true")):
+        if unit.header and not unit.sections(name) and not is_being_typed(unit, name):
+            fixes = partial(_addition, unit.header, f"{name}: {value}")
+            yield code.at(unit.header.value_place, f"This profile has no {name}.", fixes)
+
+
+def _addition(header: Node, line: str) -> Iterator[Fix]:
+    yield Fix(f"Add {quote(line)}", [edits.insert_after(header, line)])
+
+
+@agent_rule()
+def inline_profiles_are_unique(unit: Unit) -> Iterator[Finding]:
+    first = unit.declared(Kind.PROFILE)
+    for use in unit.occurrences(Kind.PROFILE):
+        if use.role is Role.DECLARE and first[use.name] is not use:
+            related = [Related(first[use.name].place, "The first of that name.")]
+            yield DUPLICATE_PROFILE.at(use.place, f"There is already a profile {quote(use.name)}.", related=related)
+
+
+@project_rule(Owner.PROFILE)
+def profile_name_is_unique(unit: Unit, view: View) -> Iterator[Finding]:
+    namesakes = view.lookup("profile", unit.name)
+    if unit.header and len(namesakes) > 1:
+        others = (named.origin.unit.header for named in namesakes[:6] if named.origin.unit is not unit)
+        yield DUPLICATE_PROFILE.at(
+            unit.header.value_place,
+            f"The project has {len(namesakes)} profiles named {quote(unit.name)}.",
+            related=[Related(header.value_place, "Another of that name.") for header in others if header],
+        )
+
+
+@derived
+def _attached(unit: Unit) -> list[Occurrence]:
+    """The first mention of each profile that the agent takes from another file."""
+    inline, first = unit.declared(Kind.PROFILE), dict[str, Occurrence]()
+    for use in unit.occurrences(Kind.PROFILE):
+        if use.node.tag is Tag.PROFILE_USE and use.name not in inline:
+            first.setdefault(use.name, use)
+    return list(first.values())
+
+
+@exports
+def _priorities(unit: Unit) -> Facts:
+    section = unit.section("PRIORITY") if unit.owner is Owner.PROFILE and not unit.is_opaque else None
+    if section and section.head.value.isdigit():
+        yield ("profile priority", unit.name), section.head.value.lstrip("0") or "0"
+
+
+@exports
+def _attachments(unit: Unit) -> Facts:
+    """Only of agents whose tools are all known."""
+    if unit.is_opaque or not _attached(unit) or any(section in ("", "TOOLS") for section, _ in unit.unread()):
+        return
+    imports = unit.nodes(Tag.TOOL_IMPORT)
+    if all(node.part("tool") for node in imports):
+        imported = (name.text for node in imports for rule, name in node.parts if rule == "tool")
+        attachment = Attachment(unit.name, frozenset((*unit.declared(Kind.TOOL), *imported)))
+        yield from ((("attachment", use.name), attachment) for use in _attached(unit))
+
+
+@project_rule()
+def attached_profiles_fit(unit: Unit, view: View) -> Iterator[Finding]:
+    by_priority: dict[str, Occurrence] = {}
+    for use in _attached(unit):
+        found = view.lookup("profile", use.name)
+        if not found and not view.has_unreadable_file and not is_unsure(unit, use.name, "BEHAVIOR_PROFILE"):
+            guess = nearest(use.name, view.lookup("profile names"))
+            message = f"There is no profile {quote(use.name)} in this project.{did_you_mean(guess)}"
+            yield NOT_FOUND.at(
+                use.place, message, change_to(use.place, guess), severity=ERROR if view.is_marked else WARNING
+            )
+        for priority in view.lookup("profile priority", use.name) if len(found) == 1 else ():
+            if (rival := by_priority.setdefault(priority, use)) is not use:
+                message = f"{quote(use.name)} and {quote(rival.name)} both have PRIORITY {priority[:20]}. Change one."
+                yield PRIORITY_CONFLICT.at(use.place, message, related=[Related(rival.place, "The other profile.")])
+
+
+@project_rule(Owner.PROFILE)
+def hidden_tools_exist(unit: Unit, view: View) -> Iterator[Finding]:
+    for item in unit.nodes(Tag.HIDDEN_TOOL):
+        name = item.value
+        if not name.isidentifier() or name in BUILT_IN_TOOLS or name in view.config.external_tools:
+            continue
+        if name in unit.declared(Kind.TOOL) or is_unsure(unit, name, "TOOLS"):
+            continue
+        if without := [user for user in view.lookup("attachment", unit.name) if name not in user.tools]:
+            guess = nearest(name, sorted(without[0].tools))
+            agents = series((quote(user.agent) for user in without), "and", most=4)
+            message = f"{quote(name)} is not a tool of {agents}, where this profile is attached.{did_you_mean(guess)}"
+            yield UNKNOWN_TOOL.at(item.value_place, message, change_to(item.value_place, guess))

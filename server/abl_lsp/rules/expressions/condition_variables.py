@@ -1,0 +1,181 @@
+"""The variables that conditions read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from abl_lsp.document.entry import Occurrence, ancestry
+from abl_lsp.document.unit import Unit, derived
+from abl_lsp.index.project import View
+from abl_lsp.rules.expressions.conditions import syntax_code
+from abl_lsp.rules.findings import WARNING, Code, Finding
+from abl_lsp.rules.scopes import entry_rule, project_rule
+from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, quote
+from abl_lsp.schema.builtins import (
+    OPEN_ROOTS,
+    PROFILE_VARIABLES,
+)
+from abl_lsp.schema.tags import Tag
+from abl_lsp.schema.values import Kind
+from abl_lsp.semantics.routes import route_target
+from abl_lsp.semantics.tables import Facts, exports
+from abl_lsp.semantics.tools import tools
+from abl_lsp.semantics.variables import is_unsure, own_variables
+from abl_lsp.spelling import nearest
+from abl_lsp.syntax.tree import Node
+
+UNDEFINED_VARIABLE = Code(
+    "UNDEFINED_CONDITION_VAR",
+    WARNING,
+    "A condition reads a variable that has no source in this agent.",
+    """It is no field, memory, assignment or tool result here, and no caller passes or grants it. Names under the
+    platform's roots, such as `session.` and `user.`, are never reported: read what the host application supplies as
+    `session.name`, or declare it in MEMORY. Each name is reported once, where it is first read.""",
+    """
+      GATHER:
+        city:
+          prompt: "Which city?"
+          required: false
+      COMPLETE:
+    -   - WHEN: citty IS SET
+    +   - WHEN: city IS SET
+    """,
+)
+UNAVAILABLE_VARIABLE = Code(
+    "unavailable-variable",
+    WARNING,
+    "A condition reads something that is never there in its place.",
+    """A profile's WHEN sees a closed list of facts about the channel, the caller and the session, and no variables;
+    with anything else the profile is skipped. Elsewhere the channel is `session.channel`.""",
+    """
+      BEHAVIOR_PROFILE: spoken
+      PRIORITY: 10
+    - WHEN: channel == "voice"
+    + WHEN: channel.name == "voice"
+    """,
+)
+
+_PROFILE_SPELLINGS = {
+    **dict.fromkeys(("channel", "session.channel", "system.channel"), "channel.name"),
+    "session.interaction.current.language": "session.language",
+}
+_CHANNEL_ELSEWHERE = ("channel.name", "system.channel")
+
+
+@entry_rule(Tag.PROFILE_CONDITION)
+def profile_reads_its_own_facts(node: Node) -> Iterator[Finding]:
+    for parsed in node.expressions:
+        for expr in parsed.walk():
+            if expr.kind == "method" and len(expr.operands) > 2:
+                # A macro such as `exists` names a variable of its own.
+                return
+    for parsed in node.expressions:
+        for path in parsed.walk():
+            if path.kind == "path" and not _is_profile_fact(path.text):
+                guess = _PROFILE_SPELLINGS.get(path.text) or nearest(path.text, PROFILE_VARIABLES)
+                message = f"A profile's WHEN cannot read {quote(path.text)}, so the profile is skipped."
+                place = parsed.place(path)
+                yield UNAVAILABLE_VARIABLE.at(place, message + did_you_mean(guess), change_to(place, guess))
+
+
+def _is_profile_fact(path: str) -> bool:
+    return path == "channel.capabilities" or any(name in PROFILE_VARIABLES for name in ancestry(path))
+
+
+@entry_rule(Tag.EXPRESSION)
+def channel_is_read_by_its_name(node: Node) -> Iterator[Finding]:
+    for parsed in node.expressions:
+        if not parsed.is_condition or "channel" not in parsed.source.text or node.tag is Tag.PROFILE_CONDITION:
+            continue
+        missing = ("session.interaction.current.channel", *(_CHANNEL_ELSEWHERE if node.enclosing(Tag.ON_START) else ()))
+        for path in parsed.walk():
+            if path.kind == "path" and path.text in missing:
+                message = f"{quote(path.text)} is never set here. Write 'session.channel'."
+                yield UNAVAILABLE_VARIABLE.at(
+                    parsed.place(path), message, change_to(parsed.place(path), "session.channel")
+                )
+
+
+@entry_rule(Tag.ROUTE_CONDITION)
+def routes_read_no_count_of_intents(node: Node) -> Iterator[Finding]:
+    for parsed in node.expressions if node.name == "WHEN" else ():
+        for path in parsed.walk():
+            if path.kind == "path" and path.text == "intent.intent_count":
+                message = "A route cannot read 'intent.intent_count', only intent.category and intent.confidence."
+                yield UNAVAILABLE_VARIABLE.at(parsed.place(path), message)
+
+
+def _root(path: str) -> str:
+    return path.partition(".")[0]
+
+
+@derived
+def _own_roots(unit: Unit) -> frozenset[str]:
+    return frozenset(map(_root, own_variables(unit)))
+
+
+@derived
+def _unresolved(unit: Unit) -> list[tuple[Occurrence, str | None]]:
+    """The first read of each name that this agent has no source for, with the name that may have been meant."""
+    known = _own_roots(unit) | OPEN_ROOTS
+    reads = [
+        use
+        for use in unit.occurrences(Kind.VARIABLE)
+        if use.via == "condition" and not use.prefix and use.name not in known and _root(use.name) not in known
+    ]
+    # The model may write whatever an EXIT_WHEN reads.
+    settled = {_root(use.name) for use in reads if use.node.name == "EXIT_WHEN"}
+    found: list[tuple[Occurrence, str | None]] = []
+    for use in reads:
+        root = _root(use.name)
+        if root in settled or not root[0].isalpha() or not _is_checked(use.node):
+            continue
+        settled.add(root)
+        guess = nearest(root, sorted(_own_roots(unit) - OPEN_ROOTS)) if len(found) < MOST_GUESSES else None
+        if (guess or not _has_unknown_results(unit)) and not is_unsure(unit, root):
+            found.append((use, guess))
+    return found
+
+
+def _is_checked(node: Node) -> bool:
+    """Tools, guardrails and profiles give their conditions other names than the agent's."""
+    return syntax_code(node) is not None and node.enclosing(Tag.TOOL, Tag.GUARDRAIL, Tag.PROFILE_CONDITION) is None
+
+
+@derived
+def _has_unknown_results(unit: Unit) -> bool:
+    """A call makes variables of its result's fields, which only a signature lists."""
+    declared = tools(unit)
+    return (
+        bool(unit.nodes(Tag.TOOL_IMPORT))
+        or any(not tool.results for tool in declared.values())
+        or any(use.name not in declared for use in unit.occurrences(Kind.TOOL))
+    )
+
+
+@exports
+def _sent_names(unit: Unit) -> Facts:
+    """What a step or handler sends along with a handoff or delegation of its own."""
+    for use in unit.occurrences(Kind.TARGET_VARIABLE):
+        if use.node.enclosing(Tag.HANDOFF, Tag.DELEGATE) is None:
+            yield ("sent by an action", route_target(use.node)), _root(use.name)
+
+
+@project_rule()
+def condition_variables_have_a_source(unit: Unit, view: View) -> Iterator[Finding]:
+    unresolved = _unresolved(unit)
+    if not unresolved or view.has_unreadable_file:
+        return
+    incoming = view.incoming(unit.name)
+    if any(route.is_unsure for route in incoming):
+        return
+    received = {_root(name) for route in incoming for name in route.passed}
+    received.update(part for route in incoming for grant in route.grants for part in grant.path.split("."))
+    received.update(view.lookup("sent by an action", unit.name))
+    for use, guess in unresolved:
+        root = _root(use.name)
+        if root not in received:
+            place = use.place.part(0, len(root))
+            advice = did_you_mean(guess) or " Gather it, set it or declare it in MEMORY; if it is text, quote it."
+            message = f"Nothing in {unit.name or 'this agent'} gives {quote(root)} a value.{advice}"
+            yield UNDEFINED_VARIABLE.at(place, message, change_to(place, guess))

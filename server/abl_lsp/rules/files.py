@@ -1,0 +1,147 @@
+"""What is wrong with a file as a whole, or with the characters in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from abl_lsp.document.document import Document
+from abl_lsp.document.entry import Problem
+from abl_lsp.index.project import Member
+from abl_lsp.rules.edits import replace
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
+from abl_lsp.syntax.lines import read_line
+from abl_lsp.syntax.source import Chunk, Place
+
+LIMIT_EXCEEDED = Code(
+    "limit-exceeded",
+    ERROR,
+    "A file or value is too large or too deep to be checked.",
+    """The limits are 5 MB and 1,000 agents for a file, 64 levels of brackets or indentation, and 65,536 characters for
+    one expression or inline list. All are at or above what the platform accepts. The rest of the file or project is
+    still checked.""",
+    f"""
+      COMPLETE:
+    -   - WHEN: {"(" * 65}input IS SET{")" * 65}
+    +   - WHEN: input IS SET
+    """,
+    limit=5,
+)
+NOT_ABL = Code(
+    "not-abl",
+    WARNING,
+    "The file is binary, or in another language.",
+    """OpenEdge ABL uses the same file extension and has nothing else in common. Add such files to `exclude` in
+    `abl-lsp.toml`. A file with NUL bytes is binary, or UTF-16 without a byte-order mark: save it as UTF-8.""",
+    """
+      # file: report.abl
+    - DEFINE VARIABLE total AS INTEGER NO-UNDO.
+    + AGENT: Report
+    + GOAL: "Sum up the day"
+    """,
+)
+MERGE_CONFLICT = Code(
+    "merge-conflict",
+    ERROR,
+    "The file holds the markers of a merge conflict.",
+    "Nothing else in the file is checked until the conflict is resolved. Routes to its agents stay valid.",
+    """
+    - <<<<<<< ours
+      PERSONA: "Brief"
+    - =======
+    - PERSONA: "Chatty"
+    - >>>>>>> theirs
+    """,
+)
+UNREADABLE_FILE = Code(
+    "unreadable-file",
+    ERROR,
+    "The file cannot be opened, or has bytes that are not UTF-8.",
+    """UTF-8 is read with or without a byte-order mark, and UTF-16 and UTF-32 with one. A file in another encoding is
+    still checked, but `--fix` and rename leave it alone, since writing it back would destroy those bytes.""",
+    "",
+)
+NON_BREAKING_SPACE = Code(
+    "non-breaking-space",
+    WARNING,
+    "Lines are indented with non-breaking spaces.",
+    """Text copied from a web page or a chat often has U+00A0 in place of spaces. It looks the same, but the platform
+    documents only spaces and tabs as indentation. The fix replaces them throughout the file.""",
+    """
+      LIMITATIONS:
+    - \u00a0\u00a0- "No refunds"
+    +   - "No refunds"
+    """,
+)
+CURLY_QUOTES = Code(
+    "curly-quotes",
+    WARNING,
+    "Typographic quotes stand where straight ones are meant.",
+    """Word processors turn straight quotes into curly ones. To ABL those are ordinary characters: they become part of
+    the text, and they break a condition. Curly quotes inside a string or a `|` block are fine.""",
+    """
+      COMPLETE:
+    -   - WHEN: input == \u201cbye\u201d
+    +   - WHEN: input == "bye"
+    """,
+)
+
+_REFUSALS = {code.name: code for code in (LIMIT_EXCEEDED, NOT_ABL, MERGE_CONFLICT, UNREADABLE_FILE)}
+
+
+def file_findings(member: Member) -> Iterator[Finding]:
+    document = member.document
+    if document.refusal is not None:
+        code, message, line = document.refusal
+        yield _REFUSALS[code].at(_whole_line(document, line), message)
+        return
+    if member.undecodable_line is not None:
+        message = "This line has bytes that are not UTF-8. Save the file as UTF-8."
+        yield UNREADABLE_FILE.at(_whole_line(document, member.undecodable_line), message)
+    if not document.is_yaml:
+        yield from _non_breaking_spaces(document)
+        yield from _curly_quotes(document)
+
+
+def _whole_line(document: Document, line: int) -> Place:
+    chunk = Chunk(document, (document.text.lines[line],), 2)
+    chunk.line = line
+    return Place(chunk, 0, 0, 0, min(len(chunk.lines[0]), 80))
+
+
+def _problems(document: Document, code: Code) -> list[Problem]:
+    return [problem for entry in document.entries for problem in entry.problems if problem.code == code.name]
+
+
+def _non_breaking_spaces(document: Document) -> Iterator[Finding]:
+    if "\u00a0" not in "".join(document.text.lines):
+        return
+    leads = [
+        (Place(entry, row, 0, row, end), text[:end])
+        for entry in document.entries
+        for row, text in enumerate(entry.lines)
+        if "\u00a0" in text and "\u00a0" in text[: (end := read_line(text).start)]
+    ]
+    if leads:
+        others = f", as are {len(leads) - 1} more" if leads[1:] else ""
+        yield NON_BREAKING_SPACE.at(
+            leads[0][0],
+            f"This line is indented with non-breaking spaces (U+00A0){others}. Use ordinary spaces.",
+            lambda: [
+                Fix(
+                    "Replace them with spaces",
+                    [replace(at, lead.replace("\u00a0", " ")) for at, lead in leads],
+                    True,
+                    True,
+                )
+            ],
+        )
+
+
+def _curly_quotes(document: Document) -> Iterator[Finding]:
+    if quotes := _problems(document, CURLY_QUOTES):
+        yield CURLY_QUOTES.at(
+            min((quote.place for quote in quotes), key=lambda place: place.span),
+            f"Curly quotes do not delimit a string; this file has {len(quotes)} where straight ones are meant.",
+            # A problem's message is the straight quote.
+            lambda: [Fix("Straighten them", [replace(quote.place, quote.message) for quote in quotes], True, True)],
+        )

@@ -1,0 +1,112 @@
+"""Lists of IF and ELSE branches, and steps that wait for the user's next message."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from abl_lsp.rules import edits
+from abl_lsp.rules.findings import WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.scopes import entry_rule
+from abl_lsp.rules.wording import quote
+from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.actions import is_understood
+from abl_lsp.syntax.tree import Node
+
+UNMATCHED_TRAP = Code(
+    "FLOW_PROMPTLESS_ON_INPUT_UNMATCHED_TRAP",
+    WARNING,
+    "A step says nothing and has no branch for an unexpected message.",
+    "A message that matches no branch gets no answer, and the conversation stays in the step. Add an ELSE or a prompt.",
+    """
+      FLOW:
+        wait:
+          REASONING: false
+          ON_INPUT:
+            - IF: input == "done"
+              THEN: COMPLETE
+    +       - ELSE:
+    +         RESPOND: "Say done when you are ready."
+    +         THEN: wait
+    """,
+)
+ORDER_AMBIGUITY = Code(
+    "FLOW_ON_INPUT_GATHER_ORDER_AMBIGUITY",
+    WARNING,
+    "A step has both GATHER and ON_INPUT.",
+    "Both claim the user's message. Collect in one step, and branch on what was collected with ON_RESULT in the next.",
+    """
+      FLOW:
+        ask:
+          REASONING: false
+          GATHER:
+            - size: required
+    -     ON_INPUT:
+    +     THEN: decide
+    +   decide:
+    +     REASONING: false
+    +     ON_RESULT:
+            - IF: size == "large"
+              THEN: COMPLETE
+            - ELSE:
+              THEN: ask
+    """,
+)
+UNREACHABLE_BRANCH = Code(
+    "unreachable-branch",
+    WARNING,
+    "A branch stands after the ELSE.",
+    "The first branch that matches is taken, and ELSE matches everything.",
+    """
+      ON_START:
+        BRANCHES:
+    -     - ELSE:
+    -       RESPOND: "Hello."
+          - IF: session.channel == "whatsapp"
+            RESPOND: "Hi!"
+    +     - ELSE:
+    +       RESPOND: "Hello."
+    """,
+)
+
+# Any of these says something, or gives an unmatched message somewhere to go.
+_WAYS_ON = ("RESPOND", "MESSAGE_KEY", "PRESENT", "PROMPT", "RICH_CONTENT", "CAROUSEL", "ACTIONS", "CALL", "DO", "THEN")
+
+
+@entry_rule(Tag.STEP)
+def input_is_handled(step: Node) -> Iterator[Finding]:
+    branches = step.child("ON_INPUT")
+    if branches is None:
+        return
+    if gather := step.child("GATHER"):
+        message = f"{quote(step.key)} has both GATHER and ON_INPUT, and both claim the user's message. Use two steps."
+        yield ORDER_AMBIGUITY.at(branches.key_place, message, related=[Related(gather.key_place, "The GATHER.")])
+        return
+    is_silent = step.get("REASONING").lower() == "false" and not step.child(*_WAYS_ON) and is_understood(step)
+    if is_silent and branches.items and all(branch.child("IF") for branch in branches.children):
+        message = f"{quote(step.key)} has no prompt and no ELSE, so a message that matches no branch gets no answer."
+        fallback = f'- ELSE:\n  RESPOND: "Sorry, I did not understand that."\n  THEN: {step.key}'
+        yield UNMATCHED_TRAP.at(
+            branches.key_place, message, lambda: [Fix("Add an ELSE branch", [edits.append_child(branches, fallback)])]
+        )
+
+
+@entry_rule(Tag.BRANCHES, Tag.OUTCOME)
+def else_comes_last(holder: Node) -> Iterator[Finding]:
+    branches = holder.items
+    for at, branch in enumerate(branches[:-1]):
+        fallback = branch.child("ELSE")
+        if fallback and not fallback.source.text and not branch.child("IF") and branches[at + 1].child("IF", "ELSE"):
+            yield UNREACHABLE_BRANCH.at(
+                branches[at + 1].key_place,
+                "This branch is never taken: the ELSE above it matches first.",
+                partial(_move_last, branch, holder),
+                related=[Related(fallback.key_place, "The ELSE.")],
+            )
+            return
+
+
+def _move_last(branch: Node, holder: Node) -> Iterator[Fix]:
+    if not branch.inline and sum(other.child("ELSE") is not None for other in holder.items) == 1:
+        moved = [*edits.remove(branch, keep_comments=False), edits.append_child(holder, edits.lines_of(branch))]
+        yield Fix("Move the ELSE to the end", moved, preferred=True)

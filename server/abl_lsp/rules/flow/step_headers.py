@@ -1,0 +1,143 @@
+"""Where one step ends and the next begins: headers that the platform misses, and keys or names written twice."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from abl_lsp.document.unit import Unit
+from abl_lsp.rules import edits
+from abl_lsp.rules.findings import WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.moves import removal
+from abl_lsp.rules.scopes import agent_rule, entry_rule
+from abl_lsp.rules.wording import quote, series
+from abl_lsp.schema.tags import Tag
+from abl_lsp.schema.values import Kind
+from abl_lsp.syntax.lines import read_line
+from abl_lsp.syntax.tree import Node
+
+W217 = Code(
+    "W217",
+    WARNING,
+    "The platform does not take a line for the step header that it is meant to be.",
+    """A header is `name:` with nothing after it, two spaces in or at the margin. With other indentation, a comment or
+    trailing spaces there is no such step, and its keys join the step above, replacing that step's own.""",
+    """
+      FLOW:
+        greet:
+          REASONING: false
+          THEN: part
+    -   part: # the last step
+    +   # the last step
+    +   part:
+          REASONING: false
+          RESPOND: "Goodbye."
+    """,
+)
+W218 = Code(
+    "W218",
+    WARNING,
+    "A step has the same key twice.",
+    """Only one of the two takes effect. SET, LOG, DO and a few other keys add up and may be repeated. A second
+    REASONING mostly means that the header of a step is missing.""",
+    """
+      FLOW:
+        greet:
+          REASONING: false
+    -     RESPOND: "Hello."
+    -     RESPOND: "How can I help?"
+    +     RESPOND: "Hello. How can I help?"
+    """,
+)
+DUPLICATE_STEP = Code(
+    "duplicate-step",
+    WARNING,
+    "Two steps have one name.",
+    "A name leads to one step, so only one of the two can ever run.",
+    """
+      FLOW:
+        greet:
+          REASONING: false
+          THEN: part
+        part:
+          REASONING: false
+          RESPOND: "Thank you."
+    -   part:
+    -     REASONING: false
+          THEN: COMPLETE
+    """,
+)
+
+# A tab counts as one level, and a non-breaking space has a finding of its own.
+_HEADER_INDENTS = ("", "  ", "\t")
+_SINGLE_BLOCKS = ("CALL", "RESPOND", "ON_INPUT", "ON_RESULT")
+
+
+@entry_rule(Tag.STEP)
+def headers_are_bare(step: Node) -> Iterator[Finding]:
+    is_nested = step.parent is not None and step.parent.tag is Tag.STEP_ORDER
+    if is_nested or not step.has_colon or step.source.text or not any(child.name for child in step.children):
+        return
+    text = step.chunk.lines[step.row]
+    lead, comment = text[: step.column].replace("\u00a0", " "), read_line(text).comment
+    causes = {
+        "is not indented by two spaces": lead not in _HEADER_INDENTS,
+        "has a comment after the colon": comment >= 0,
+        "has spaces after the colon": comment < 0 and bool(lead) and text != text.rstrip(),
+    }
+    if any(causes.values()):
+        cause = series((cause for cause, applies in causes.items() if applies), "and")
+        message = f"{quote(step.key)} is not read as a step, because its line {cause}. Its keys join what stands above."
+        yield W217.at(step.key_place, message, partial(_tidy_header, step, lead in _HEADER_INDENTS))
+
+
+def _tidy_header(step: Node, keeps_indentation: bool) -> Iterator[Fix]:
+    text, first = step.chunk.lines[step.row], step.children[0]
+    level = "\t" if text.startswith("\t") else "  "
+    lead = text[: step.column] if keeps_indentation else level
+    comment = read_line(text).comment
+    lines = [f"{lead}{text[comment:].rstrip()}"] if comment >= 0 else []
+    lines.append(f"{lead}{text[step.column : step.key_end]}:")
+    end_row = step.row if keeps_indentation else step.end_row
+    for line in step.chunk.lines[step.row + 1 : end_row + 1]:
+        margin = min(len(edits.indentation(first)), len(line) - len(line.lstrip()))
+        lines.append(2 * level + line[margin:] if line.strip() else line)
+    place = step.place._replace(column=0, end_row=end_row, end_column=len(step.chunk.lines[end_row]))
+    yield Fix("Make it a step header", [edits.replace(place, "\n".join(lines))], safe=True, preferred=True)
+
+
+@entry_rule(Tag.STEP)
+def single_keys_stand_once(step: Node) -> Iterator[Finding]:
+    seen: dict[str, Node] = {}
+    for node in step.children:
+        spec = node.spec
+        if spec is None or spec.repeats or spec.flag or not node.has_colon:
+            continue
+        if spec.is_block and spec.name not in _SINGLE_BLOCKS:
+            continue
+        first = seen.setdefault(spec.name, node)
+        if first is node:
+            continue
+        advice = "Only one takes effect."
+        if spec.name == "REASONING":
+            # What follows is most likely another step, whose other keys are no further mistakes.
+            seen, advice = {spec.name: node}, "Is the header of a step missing above it?"
+        message = f"{quote(step.key)} already has {spec.name}. {advice}"
+        yield W218.at(
+            node.key_place, message, partial(_keep_one, first, node), related=[Related(first.key_place, "The first.")]
+        )
+
+
+def _keep_one(first: Node, again: Node) -> Iterator[Fix]:
+    yield from removal(first, f"Remove the earlier {first.name}")
+    yield from removal(again, f"Remove this {again.name}")
+
+
+@agent_rule()
+def step_names_are_unique(unit: Unit) -> Iterator[Finding]:
+    steps, first_of = unit.nodes(Tag.STEP), unit.declared(Kind.STEP)
+    for step in steps if len(steps) > len(first_of) else ():
+        first = first_of.get(step.key)
+        if first and first.node is not step and step.has_colon and first.node.has_colon:
+            message = f"There is already a step named {quote(step.key)}. Only one of the two can run."
+            yield DUPLICATE_STEP.at(step.key_place, message, related=[Related(first.place, "The first.")])

@@ -1,0 +1,153 @@
+"""`# abl: ignore[CODE]` and `# abl: ignore-file[CODE]`."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import partial
+from itertools import accumulate
+from typing import NamedTuple
+
+from abl_lsp.document.document import Document
+from abl_lsp.document.entry import nodes_of
+from abl_lsp.rules.catalogue import CODES
+from abl_lsp.rules.common_codes import UNUSED_IGNORE
+from abl_lsp.rules.edits import replace
+from abl_lsp.rules.findings import Finding, Fix
+from abl_lsp.rules.wording import change_to, did_you_mean, quote
+from abl_lsp.spelling import nearest
+from abl_lsp.syntax.lines import read_line
+from abl_lsp.syntax.source import Place, Source
+from abl_lsp.text import Edit, Span
+
+_DIRECTIVE = re.compile(r"#\s*abl:\s*ignore(-file)?\[([^\]]*)\]")
+_CODE = re.compile(r"[^\s,]+")
+
+
+class _Ignore(NamedTuple):
+    code: str
+    place: Place
+    comment: Source
+    lines: range
+
+
+def apply_ignores(document: Document, findings: list[Finding], all_rules_ran: bool) -> list[Finding]:
+    comments = [comment for entry in document.entries for comment in entry.directives]
+    ignores: list[_Ignore] = []
+    own: list[Finding] = []
+    for comment, covered in _coverage(document, comments):
+        match = _DIRECTIVE.match(comment.text)
+        codes = list(_CODE.finditer(comment.text, *match.span(2))) if match else []
+        lines = range(len(document.text.lines)) if match and match[1] else covered
+        ignores += (_Ignore(code[0], comment.place_of(*code.span()), comment, lines) for code in codes)
+        if not codes:
+            message = "This comment ignores nothing. Write `# abl: ignore[CODE]` or `# abl: ignore-file[CODE]`."
+            own.append(UNUSED_IGNORE.at(comment.place, message))
+    if ignores:
+        # Until the whole project is read, a finding that is missing may yet come.
+        unused = [ignore for ignore in _unused(ignores, findings) if all_rules_ran or ignore.code not in CODES]
+        own += (_report(ignore, guesses=index < UNUSED_IGNORE.limit) for index, ignore in enumerate(unused))
+        findings = _not_covered(findings, ignores)
+    return findings + _not_covered([*own, *_trailing(findings)], ignores)
+
+
+def _coverage(document: Document, comments: list[Source]) -> Iterator[tuple[Source, range]]:
+    """From each comment to the end of the next key or item. The comments are in the order of the text."""
+    lines = document.text.lines
+    start = -1
+    last_lines: dict[int, int] = {}
+    section_ends = _section_ends(document) if comments else {}
+    for comment in comments:
+        line = comment.place.span.line
+        if start < line:
+            start = next((at for at in range(line, len(lines)) if not read_line(lines[at]).is_empty), len(lines))
+            if start < len(lines) and start not in last_lines:
+                for node in nodes_of(document.entry_at(start)):
+                    last_lines.setdefault(node.line, node.end_line)
+        yield comment, range(line, section_ends.get(start, last_lines.get(start, start)) + 1)
+
+
+def _section_ends(document: Document) -> dict[int, int]:
+    """By the line of the header. A section's items are entries of their own, and not nodes below the header's."""
+    return {
+        section.head.line: section.end_line
+        for unit in document.units
+        for name in {entry.section_name for entry in unit.entries}
+        for section in unit.sections(name)
+    }
+
+
+def _unused(ignores: list[_Ignore], findings: list[Finding]) -> Iterator[_Ignore]:
+    found = sorted((finding.code.name, finding.place.span.line) for finding in findings)
+    for ignore in ignores:
+        first, after = (bisect_left(found, (ignore.code, line)) for line in (ignore.lines.start, ignore.lines.stop))
+        if first == after and ignore.code != UNUSED_IGNORE.name:
+            yield ignore
+
+
+def _not_covered(findings: list[Finding], ignores: list[_Ignore]) -> list[Finding]:
+    starts = sorted((ignore.code, ignore.lines.start, ignore.lines.stop) for ignore in ignores)
+    # For each ignore, how far it or an earlier one of its code reaches.
+    reach = list(accumulate(((code, stop) for code, _, stop in starts), max))
+
+    def is_covered(code: str, line: int) -> bool:
+        begun = bisect_left(starts, (code, line + 1))
+        return begun > 0 and reach[begun - 1] > (code, line)
+
+    return [finding for finding in findings if not is_covered(finding.code.name, finding.place.span.line)]
+
+
+def _trailing(findings: list[Finding]) -> Iterator[Finding]:
+    """Other linters take a comment at the end of the line, so say why this one had no effect."""
+    for chunk, row in dict.fromkeys(finding.place[:2] for finding in findings):
+        text = chunk.lines[row]
+        if "abl:" in text and (line := read_line(text)).comment > line.start and _DIRECTIVE.match(text, line.comment):
+            message = "An ignore comment works only on a line of its own. Move it above this line."
+            yield UNUSED_IGNORE.at(Place(chunk, row, line.comment, row, len(text.rstrip())), message)
+
+
+def _report(ignore: _Ignore, *, guesses: bool) -> Finding:
+    if ignore.code in CODES:
+        return UNUSED_IGNORE.at(ignore.place, f"There is no {ignore.code} here to ignore.", partial(_removal, ignore))
+    guess = nearest(ignore.code, CODES) if guesses else None
+    message = f"{quote(ignore.code)} is not a diagnostic code.{did_you_mean(guess)}"
+    return UNUSED_IGNORE.at(
+        ignore.place, message, change_to(ignore.place, guess) if guess else partial(_removal, ignore)
+    )
+
+
+def _removal(ignore: _Ignore) -> Iterator[Fix]:
+    """Never safe: the comment may hold the author's reason, and a run on fewer files sees fewer findings."""
+    comment = ignore.comment
+    match = _DIRECTIVE.match(comment.text)
+    assert match is not None
+    others = [code for code in _CODE.findall(match[2]) if code != ignore.code]
+    line = comment.place.span.line
+    whole = Edit(comment.chunk.file, Span(line, 0, line + 1, 0), "")
+    edit = replace(comment.place_of(*match.span(2)), ", ".join(others)) if others else whole
+    yield Fix(f"Stop ignoring {ignore.code}", [edit], preferred=True)
+
+
+def ignore_fixes(document: Document, finding: Finding) -> Iterator[Fix]:
+    """Comments that silence a finding, here or in the whole file."""
+    name = finding.code.name
+    if document.refusal is not None or finding.code is UNUSED_IGNORE or name == "unreadable-file":
+        return
+    line = finding.place.span.line
+    # Above the key, since a comment inside a `|` block or a bracket would become text.
+    holders = [node for node in nodes_of(document.entry_at(line)) if node.line <= line <= node.end_line]
+    line = max((node.line for node in holders if not node.inline), default=line)
+    yield Fix(f"Ignore {name} here", [_add_comment(document, line, "ignore", name)])
+    yield Fix(f"Ignore {name} in this file", [_add_comment(document, 0, "ignore-file", name)])
+
+
+def _add_comment(document: Document, line: int, verb: str, name: str) -> Edit:
+    lines = document.text.lines
+    near = max(line - 1, 0) if verb == "ignore" else 0
+    match = _DIRECTIVE.search(lines[near])
+    if match and bool(match[1]) == (verb == "ignore-file") and not lines[near][: match.start()].strip():
+        return Edit(document, Span(near, match.end(2), near, match.end(2)), f", {name}" if match[2].strip() else name)
+    start = int(lines[line].startswith("\ufeff"))
+    lead = lines[line][start : read_line(lines[line]).indent]
+    return Edit(document, Span(line, start, line, start), f"{lead}# abl: {verb}[{name}]\n")

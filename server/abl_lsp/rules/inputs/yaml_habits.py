@@ -1,0 +1,174 @@
+"""Ways of writing YAML that fields and entities drop, or read as something else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from abl_lsp.rules import edits
+from abl_lsp.rules.common_codes import (
+    BOOLEAN_READ_AS_FALSE,
+    MISREAD_VALUE,
+)
+from abl_lsp.rules.findings import ERROR, Code, Finding, Fix
+from abl_lsp.rules.moves import unfold_map
+from abl_lsp.rules.scopes import entry_rule
+from abl_lsp.rules.wording import change_to, quote
+from abl_lsp.schema.tags import Tag
+from abl_lsp.syntax.expressions import landmarks
+from abl_lsp.syntax.lines import read_line
+from abl_lsp.syntax.source import Place, Source
+from abl_lsp.syntax.tree import Node
+
+INLINE_GATHER = Code(
+    "inline-gather",
+    ERROR,
+    "The top-level GATHER names its fields on its own line.",
+    "Only a step's GATHER may do that. At the top level it does not compile: each field is a block of its own.",
+    """
+    - GATHER: city
+    + GATHER:
+    +   city:
+    +     prompt: "Which city?"
+      COMPLETE:
+        - WHEN: city IS SET
+    """,
+)
+
+_TRUE_ONLY_IF_BARE = ("required", "infer", "infer_confirm", "range", "list", "sensitive", "transient")
+
+
+def trailing_comment(node: Node) -> Place | None:
+    """The comment after a value that ends on its key's line."""
+    if node.inline or node.is_multiline or "#" not in (text := node.chunk.lines[node.row]):
+        return None
+    column = read_line(text).comment
+    return Place(node.chunk, node.row, column, node.row, len(text.rstrip())) if column >= 0 else None
+
+
+def move_comment_up(comment: Place) -> Iterator[Fix]:
+    text = comment.chunk.lines[comment.row]
+    code = text[: comment.column].rstrip()
+    margin = code[: read_line(text).indent]
+    line = comment._replace(column=0, end_column=len(text))
+    moved = f"{margin}{text[comment.column :].rstrip()}\n{code}"
+    yield Fix("Move the comment to the line above", [edits.replace(line, moved)], safe=True, preferred=True)
+
+
+def is_top_level(field: Node) -> bool:
+    return field.parent is not None and field.parent.tag is Tag.TOP_GATHER
+
+
+@entry_rule(Tag.TOP_GATHER)
+def top_level_fields_are_blocks(gather: Node) -> Iterator[Finding]:
+    if names := [child.key for child in gather.children if child.inline]:
+
+        def fixes() -> Iterator[Fix]:
+            if all(name.isidentifier() for name in names) and ":" not in gather.value and not gather.is_multiline:
+                blocks = [edits.block(f"{name}:", f'prompt: "What is the {name.replace("_", " ")}?"') for name in names]
+                changes = [edits.clear_value(gather), edits.prepend_child(gather, "\n".join(blocks))]
+                yield Fix("Write each field as a block", changes, preferred=True)
+
+        message = "The top-level GATHER takes no inline fields. Write each as `name:` with its keys below it."
+        yield INLINE_GATHER.at(gather.source.place, message, fixes)
+
+
+@entry_rule(Tag.FIELD)
+def field_is_read_as_written(field: Node) -> Iterator[Finding]:
+    if field.inline or not field.key:
+        return
+    if is_top_level(field) and field.is_item:
+        message = f"{quote(field.key)} declares nothing: the top-level GATHER takes `name:` blocks, not list items."
+        yield MISREAD_VALUE.at(field.key_place, message, partial(_item_as_block, field))
+        return
+    if is_top_level(field) and ("-" in field.key or "." in field.key):
+        message = f"{quote(field.key)} is not recognised as a field: a name has only letters, digits and underscores."
+        name = field.key.replace("-", "_").replace(".", "_")
+        yield MISREAD_VALUE.at(field.key_place, message, change_to(field.key_place, name))
+    if field.value == "optional" and (comment := trailing_comment(field)):
+        message = f"With a comment after 'optional', {quote(field.key)} stays required."
+        yield MISREAD_VALUE.at(comment, message, partial(move_comment_up, comment))
+    for node in field.children:
+        if not (node.source.text and (comment := trailing_comment(node))):
+            continue
+        if node.name in _TRUE_ONLY_IF_BARE and node.source.text == "true":
+            message = f"{node.key} is read as false: the comment becomes part of its value."
+            yield BOOLEAN_READ_AS_FALSE.at(comment, message, partial(move_comment_up, comment))
+        elif node.name in ("type", "prompt"):
+            message = f"This comment becomes part of the {node.name}."
+            yield MISREAD_VALUE.at(comment, message, partial(move_comment_up, comment))
+
+
+def _item_as_block(field: Node) -> Iterator[Fix]:
+    if field.value in ("", "required", "optional") and not edits.comments_in(field):
+        keys = ["required: false"] * (field.value == "optional") + [edits.lines_of(node) for node in field.children]
+        text = edits.block(f"{field.key}:", "\n".join(keys or ["required: true"]))
+        whole = field.place._replace(column=0)
+        by = edits.indentation(field) or "  "
+        yield Fix("Write it as a block", [edits.replace(whole, edits.indent(text, by, whole.file))], preferred=True)
+
+
+@entry_rule(Tag.ONE_LINE_LIST, Tag.SYNONYMS, Tag.DEPENDS_ON)
+def list_is_on_one_line(node: Node) -> Iterator[Finding]:
+    if node.inline or not node.items:
+        return
+    if not node.expanded or node.is_multiline:
+        message = f"The list under {quote(node.key)} is only read from the key's own line. Write `[a, b]` there."
+        yield MISREAD_VALUE.at(node.key_place, message, partial(_on_one_line, node))
+    elif node.tag is Tag.ONE_LINE_LIST and (comment := trailing_comment(node)):
+        yield MISREAD_VALUE.at(comment, "This comment becomes part of the list.", partial(move_comment_up, comment))
+    elif node.tag is Tag.SYNONYMS or node.name == "PATTERNS":
+        for item in node.items:
+            if item.source.is_quoted and "," in item.value:
+                yield MISREAD_VALUE.at(item.source.place, f"{quote(item.value)} is split at its comma, quotes or not.")
+        if node.tag is Tag.SYNONYMS and node.enclosing(Tag.ENTITY):
+            yield from _kept_quotes([item.source for item in node.items if "," not in item.value], node.source.place)
+
+
+def _on_one_line(node: Node) -> Iterator[Fix]:
+    values = [item.value if node.tag is Tag.SYNONYMS else item.source.text for item in node.items]
+    if all(value and "," not in value for value in values) and not edits.comments_in(node):
+        after_key = node.place._replace(column=node.key_end)
+        yield Fix("Write the list on one line", [edits.replace(after_key, f": [{', '.join(values)}]")], preferred=True)
+
+
+@entry_rule(Tag.OPTIONS)
+def inline_options_are_bare(node: Node) -> Iterator[Finding]:
+    if node.expanded:
+        yield from _kept_quotes([item.source for item in node.items if item.inline], node.source.place)
+
+
+def _kept_quotes(values: list[Source], whole: Place) -> Iterator[Finding]:
+    if quoted := [value for value in values if value.is_quoted]:
+
+        def fixes() -> Iterator[Fix]:
+            bare = [value.unquoted().text for value in quoted]
+            if all(text and set(text).isdisjoint(',#[](){}"') for text in bare):
+                changes = [edits.replace(value.place, text) for value, text in zip(quoted, bare, strict=True)]
+                yield Fix("Remove the quotes", changes, safe=True, preferred=True)
+
+        message = f"The quotes stay in the value, so {quoted[0].text[:80]} never matches an answer. Leave them out."
+        yield MISREAD_VALUE.at(quoted[0].place if len(quoted) == 1 else whole, message, fixes)
+
+
+@entry_rule(Tag.VALIDATE)
+def enum_members_are_bare(node: Node) -> Iterator[Finding]:
+    source = node.source.unquoted()
+    if not (source.text.startswith("enum(") and source.text.endswith(")")):
+        return
+    members = source.slice(len("enum("), len(source.text) - 1)
+    if "|" in members.text and "," not in members.text:
+        listed = ", ".join(member.strip() for member in members.text.split("|"))
+        message = f"{quote(members.text)} is one value: only commas separate the members of enum()."
+        yield MISREAD_VALUE.at(members.place, message, change_to(members.place, listed, safe=True))
+    else:
+        strings = [members.slice(mark.start, mark.end) for mark in landmarks(members.text) if mark.rule == "string"]
+        yield from _kept_quotes(strings, members.place)
+
+
+@entry_rule(Tag.ACTIVATION, Tag.MASK, Tag.SYNONYM_MAP)
+def map_is_a_block(node: Node) -> Iterator[Finding]:
+    if node.expanded and node.children:
+        fate = "is kept as text, and the field is never asked for" if node.tag is Tag.ACTIVATION else "is dropped"
+        message = f"On one line, {node.key} {fate}. Write its keys on the lines below."
+        yield MISREAD_VALUE.at(node.source.place, message, partial(unfold_map, node))

@@ -1,0 +1,262 @@
+"""The fixes for grants: rewriting a list, declaring a path, and changing its access."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from abl_lsp.document.entry import TREE, with_parents
+from abl_lsp.document.unit import Unit
+from abl_lsp.index.project import View
+from abl_lsp.rules import edits
+from abl_lsp.rules.findings import Fix
+from abl_lsp.rules.wording import quote, series
+from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.certainty import is_open_list
+from abl_lsp.semantics.memory import Declaration, memory
+from abl_lsp.semantics.routes import Grant, GrantList, Route
+from abl_lsp.syntax.lines import read_line
+from abl_lsp.syntax.tree import Node
+from abl_lsp.text import Edit
+
+_PATH = re.compile(r"\w+(?:\.\w+)*")
+
+
+def _cased(key: str, beside: Node) -> str:
+    """YAML keys are lower case."""
+    return key.lower() if beside.chunk.file.path.endswith(".yaml") else key
+
+
+def _list_key(route: Route) -> str:
+    return _cased("MEMORY_GRANTS", route.node) if route.kind == "delegate" else "memory_grants"
+
+
+def add_to_route(route: Route, items: str, *, leaving: GrantList | None = None, comment: str = "") -> list[Edit]:
+    """Put `- path:` items where they take effect, creating the list and CONTEXT if need be."""
+    live = next((held.node for held in route.grant_lists if held.standing == "live" and held is not leaving), None)
+    if live is not None:
+        return edits.append_element(live, f"{comment}\n{items}" if comment else items)
+    block = edits.block(f"{_list_key(route)}: {comment}".rstrip(), items)
+    context = route.node.child("CONTEXT")
+    if route.kind == "handoff" and context is not None:
+        return edits.append_element(context, block)
+    if route.kind == "handoff":
+        block = edits.block(_cased("CONTEXT:", route.node), block)
+    if leaving is not None and leaving.node.parent is route.node:
+        return [_overwrite(leaving.node, block)]
+    return [] if route.node.expanded else [edits.append_child(route.node, block)]
+
+
+def _overwrite(node: Node, text: str) -> Edit:
+    return edits.replace(node.place, edits.indent(text, edits.indentation(node), node.chunk.file).lstrip())
+
+
+def rewrite_list(view: View, route: Route, held: GrantList) -> Iterator[Fix]:
+    """For a retired key, bare strings and a misplaced list alike: the same grants, in the right form and place."""
+    key = _list_key(route)
+    if held.standing == "misplaced":
+        yield Fix(f"Make these grants take effect, as {key}", _rewrite(route, held, set()), preferred=True)
+        return
+    use = view.grant_use(route.target)
+    targets = with_parents(use.written if use else ())
+    written = {grant.path for grant in held.grants if grant.is_bare and grant.path in targets}
+    written -= {grant.path for grant in route.grants if grant.access == "readwrite"}
+    is_whole = all(_PATH.fullmatch(grant.written) for grant in held.grants) and not is_open_list(held.node)
+    caveat = f" (read only, though {route.target} writes {series(sorted(written), 'and', 3)})" if written else ""
+    yield Fix(f"Rewrite as {key}{caveat}", _rewrite(route, held, set()), is_whole and not written, preferred=True)
+    incoming = (fact for fact in view.incoming(route.target) if fact.origin.source.node is route.node)
+    writable = written & {grant.path for fact in incoming for grant in fact.grants if grant.may_be_writable}
+    if writable:
+        title = f"Rewrite as {key}, with readwrite on {series(sorted(writable), 'and', 3)}"
+        yield Fix(title, _rewrite(route, held, writable))
+
+
+def _rewrite(route: Route, held: GrantList, writable: set[str]) -> list[Edit]:
+    node, parent = held.node, held.node.parent
+    # Nothing is rewritten that could not be carried over whole.
+    if parent is None or any(not child.is_item for child in node.children) or node.block:
+        return []
+    if node.source.text and not node.children and node.source.text.strip("[ \n]"):
+        return []
+    others = [other for other in route.grant_lists if other.standing == "live" and other is not held]
+    listed = {grant.written.removeprefix(TREE) for other in others for grant in other.grants}
+    comments = {} if node.inline else edits.comments_in(node)
+    comment = comments.pop(node.row, "")
+    lines = _item_lines(held.grants, listed, writable, comments)
+    if not any(line.startswith("- ") for line in lines):
+        return edits.remove_with_emptied_parents(node, route.node)
+    items = "\n".join(lines)
+    is_home = held.standing == "live" or (parent is route.node) == (route.kind == "delegate")
+    if node.inline:
+        return _unfold(parent, node, edits.block(f"{_list_key(route)}:", items)) if is_home and not others else []
+    if is_home and not others:
+        first = next((item for item in node.items if not item.inline), None)
+        by = edits.indentation(first) if first else edits.child_indentation(node)
+        head = f"{_list_key(route)}: {comment}".rstrip()
+        return [edits.replace(node.place, f"{head}\n{edits.indent(items, by, node.chunk.file)}")]
+    added = add_to_route(route, items, leaving=held, comment=comment)
+    if not added or added[0].span == node.place.span:
+        return added
+    is_emptied = parent is not route.node and parent.children == [node]
+    has_own_comments = any(row < node.row for row in edits.comments_in(parent))
+    return _merged(edits.remove(parent if is_emptied and not has_own_comments else node, keep_comments=False), added)
+
+
+def _unfold(context: Node, node: Node, block: str) -> list[Edit]:
+    """A one-line `CONTEXT: {...}` becomes a block, since only that form of grants is published."""
+    if context.inline or context.is_item or context.is_multiline:
+        return []
+    pairs = [block if child is node else edits.lines_of(child) for child in context.children]
+    return [edits.clear_value(context), edits.prepend_child(context, "\n".join(pairs))]
+
+
+def _merged(removal: list[Edit], added: list[Edit]) -> list[Edit]:
+    """An insertion at the end of lines that are being deleted takes their place."""
+    gone, *rest = removal
+    *first, new = added
+    if not gone.span[:2] < new.span[:2] <= gone.span[2:]:
+        return removal + added
+    text = f"{new.text[1:]}\n" if gone.span.column == 0 and gone.span.end_column == 0 else new.text
+    return [gone._replace(text=gone.text + text), *rest, *first]
+
+
+def _item_lines(grants: Iterable[Grant], listed: set[str], writable: set[str], comments: dict[int, str]) -> list[str]:
+    lines: list[str] = []
+    for grant in grants:
+        item, path = grant.node, grant.written.removeprefix(TREE)
+        lines += [comments.pop(row) for row in sorted(comments) if row < item.row]
+        if path in listed or not (grant.written or item.children):
+            continue
+        listed.add(path)
+        pairs = [
+            (child.row, f"{child.key}: {child.source.text}" if child.key else child.source.text)
+            for child in item.children
+        ]
+        if grant.is_bare:
+            access = (
+                [] if item.child("access") else [(-1, f"access: {'readwrite' if grant.path in writable else 'read'}")]
+            )
+            pairs = [(item.row, f"path: {grant.written}"), *access, *pairs]
+        lines += [
+            f"{'  ' if at else '- '}{pair} {comments.pop(row, '')}".rstrip() for at, (row, pair) in enumerate(pairs)
+        ]
+    return lines + list(comments.values())
+
+
+def remove_duplicate(first: Grant, again: Grant) -> Iterator[Fix]:
+    is_same = first.access == again.access and first.written == again.written
+    yield Fix("Remove this grant", edits.remove(again.node), safe=is_same, preferred=True)
+
+
+def _lowered(grant: Grant, declared: Declaration | None) -> list[Edit]:
+    """Keeps a grant legal when its path comes to mean memory that cannot be written."""
+    access = grant.node.child("access")
+    is_illegal = access is not None and grant.access == "readwrite" and declared and not declared.allows_write_grant
+    return [edits.replace(access.value_place, "read")] if access and is_illegal else []
+
+
+def change_path(unit: Unit, grant: Grant, path: str) -> Iterator[Fix]:
+    lowered = _lowered(grant, memory(unit).get(path.removeprefix(TREE)))
+    title = f"Change to {quote(path)}{', read only' if lowered else ''}"
+    yield Fix(title, [edits.replace(grant.place, path), *lowered], preferred=True)
+
+
+def for_undeclared(unit: Unit, view: View, grant: Grant, guess: str | None) -> Iterator[Fix]:
+    if guess:
+        yield from change_path(unit, grant, guess)
+    if not _PATH.fullmatch(grant.path):
+        return
+    facts = [fact for fact in view.declarers(grant.path) if not grant.has_tree_prefix or fact.scope == "execution_tree"]
+    if facts and not unit.is_opaque:
+        original = facts[0].origin.source
+        copy = declare(unit, _copy_of(original), original.is_persistent)
+        lowered = _lowered(grant, original)
+        title = f"Declare {quote(grant.path)} as {facts[0].agent} does{', and grant it read only' if lowered else ''}"
+        yield Fix(title, copy and copy + lowered)
+        return
+    in_tree = grant.access == "readwrite" or grant.has_tree_prefix
+    yield Fix(f"Declare {quote(grant.path)} in MEMORY", declare_new(unit, grant.path, in_tree=in_tree))
+
+
+def declare_new(unit: Unit, path: str, *, in_tree: bool) -> list[Edit]:
+    """With the scope that the path's first segment suggests."""
+    root, dot, _ = path.partition(".")
+    if not dot and not in_tree:
+        return declare(unit, f"- {path}", False)
+    scope = "execution_tree" if in_tree or root == "workflow" else "project" if root == "project" else "user"
+    head, key = ("path", "scope") if unit.is_opaque else ("PATH", "SCOPE")
+    return declare(unit, f"- {head}: {path}\n  {key}: {scope}", True)
+
+
+def _copy_of(declared: Declaration) -> str:
+    node = declared.node
+    lines = [f"- PATH: {declared.path}" if declared.is_persistent else f"- {declared.path}"]
+    own = (child for child in node.children if child.spec and not child.spec.hidden)
+    lines += [f"  {line}" for child in own for line in edits.lines_of(child).split("\n")]
+    if declared.access != "readwrite" and not node.child("ACCESS"):
+        lines.append(f"  ACCESS: {declared.access}")
+    if declared.scope == "execution_tree" and not node.child("SCOPE"):
+        lines.append("  SCOPE: execution_tree")
+    return "\n".join(lines)
+
+
+def declare(unit: Unit, item: str, is_persistent: bool) -> list[Edit]:
+    """Add an item to MEMORY, creating the section or its list if need be."""
+    group = "persistent" if is_persistent else "session"
+    if holder := next((node for node in unit.nodes(Tag.MEMORY_GROUP) if node.name == group), None):
+        return edits.append_element(holder, item)
+    block = edits.block(f"{group}:", item)
+    if section := unit.section("MEMORY"):
+        return [] if section.head.source.text else [edits.append_to_section(section, block)]
+    head = "memory:" if unit.is_opaque else "MEMORY:"
+    return [edits.add_section(unit, edits.block(head, block), "HANDOFF", "DELEGATE")]
+
+
+def pass_instead(route: Route, grant: Grant) -> Iterator[Fix]:
+    name, target = grant.path, route.node.child("TO")
+    holder = route.setting("pass") if route.kind == "handoff" else route.node.child("INPUT")
+    is_map = route.kind == "delegate" and not (holder and (holder.items or holder.source.text.startswith("[")))
+    if name in route.passed:
+        added = []
+    elif holder is not None:
+        added = edits.append_element(holder, f"{name}: {name}" if is_map else f"- {name}")
+    elif target is not None and not target.inline:
+        added = [
+            edits.insert_after(
+                target,
+                f"{_cased('INPUT', target)}:\n\t{name}: {name}" if is_map else f"{_cased('PASS', target)}: [{name}]",
+            )
+        ]
+    else:
+        return
+    removal = edits.remove_with_emptied_parents(grant.node, route.node)
+    yield Fix(f"Send {quote(name)} with PASS instead", added + removal, preferred=True)
+
+
+def for_illegal_access(unit: Unit, access: Node, declared: Declaration) -> Iterator[Fix]:
+    yield Fix("Grant read access", [edits.replace(access.value_place, "read")], preferred=True)
+    yield Fix(f"Declare {quote(declared.path)} as writable execution-tree memory", _make_writable(unit, declared))
+
+
+def _make_writable(unit: Unit, declared: Declaration) -> list[Edit]:
+    node, group = declared.node, declared.node.parent
+    if group is None or node.expanded:
+        return []
+    if group.name in ("persistent", "MEMORY") and not node.inline:
+        wanted = {"SCOPE": ("execution_tree", declared.scope), "ACCESS": ("readwrite", declared.access)}
+        return [
+            edits.set_child(node, key if node.child(key) else _cased(key, node), value)
+            for key, (value, now) in wanted.items()
+            if value != now
+        ]
+    # Session variables and the READS and WRITES lists take no SCOPE, so the declaration moves.
+    kept = (child for child in node.children if child.name not in ("NAME", "PATH", "SCOPE", "ACCESS", "RESET"))
+    lines = [f"{_cased('SCOPE', node)}: execution_tree"]
+    for child in kept:
+        text = "\n".join(line[: read_line(line).value_end] for line in edits.lines_of(child).split("\n"))
+        lines += (_cased("DEFAULT_VALUE", node) + text[len(child.key) :] if child.name == "INITIAL" else text).split(
+            "\n"
+        )
+    item = f"- {_cased('PATH', node)}: {declared.path}" + "".join(f"\n  {line}" for line in lines)
+    added = declare(unit, item, True)
+    return added and _merged(edits.remove(group if group.children == [node] else node), added)

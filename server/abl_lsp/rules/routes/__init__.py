@@ -1,0 +1,25 @@
+"""Handoffs and delegations, and the agents at both ends."""
+
+from abl_lsp.rules.routes import (
+    agent_names,
+    child_agents,
+    delegate_actions,
+    delegates,
+    handoffs,
+    history,
+    roles,
+    route_conditions,
+    start_handoffs,
+)
+
+MODULES = (
+    agent_names,
+    child_agents,
+    delegate_actions,
+    delegates,
+    handoffs,
+    history,
+    roles,
+    route_conditions,
+    start_handoffs,
+)

@@ -1,0 +1,205 @@
+"""What a HANDOFF entry passes on, and what happens when it fails or comes back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from abl_lsp.document.entry import ancestry
+from abl_lsp.document.unit import Unit, derived
+from abl_lsp.index.project import View
+from abl_lsp.rules import edits
+from abl_lsp.rules.common_codes import IGNORED_KEY
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.moves import key_removal
+from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
+from abl_lsp.rules.targets import bare_failure_text, lone_route, may_be_remote, respond_with
+from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
+from abl_lsp.schema.builtins import OPEN_ROOTS
+from abl_lsp.schema.tags import Tag
+from abl_lsp.schema.values import Kind, Role
+from abl_lsp.semantics.certainty import may_hold
+from abl_lsp.semantics.variables import is_unsure, own_variables
+from abl_lsp.spelling import nearest
+from abl_lsp.syntax.tree import Node
+
+INVALID_FAILURE_ACTION = Code(
+    "INVALID_HANDOFF_FAILURE_ACTION",
+    ERROR,
+    "A handoff's ON_FAILURE is not one of its three actions.",
+    """It takes CONTINUE, ESCALATE or `RESPOND "text"`. A text without RESPOND is a warning: one guide says that it does
+    not compile, and another shows it as valid.""",
+    """
+      HANDOFF:
+        - TO: Billing
+    -     ON_FAILURE: RETRY
+    +     ON_FAILURE: CONTINUE
+    """,
+)
+UNSUPPORTED_ACTION = Code(
+    "UNSUPPORTED_HANDOFF_ON_RETURN_ACTION",
+    WARNING,
+    "ON_RETURN has an unknown `action`.",
+    "`continue` waits for the next message and `resume_intent` routes the earlier one again. Any other word continues.",
+    """
+      HANDOFF:
+        - TO: Billing
+          RETURN: true
+          ON_RETURN:
+    -       action: resume
+    +       action: resume_intent
+    """,
+)
+WITHOUT_RETURN = Code(
+    "HANDOFF_ON_RETURN_WITHOUT_RETURN",
+    WARNING,
+    "ON_RETURN stands on a handoff that never returns.",
+    "The conversation comes back only with a bare, lower-case `RETURN: true`. Without it the block never runs.",
+    """
+      HANDOFF:
+        - TO: Billing
+    +     RETURN: true
+          ON_RETURN:
+            action: continue
+    """,
+)
+REPLIES_AND_RESUMES = Code(
+    "HANDOFF_ON_RETURN_ACTION_AND_HANDLER",
+    ERROR,
+    "A return handler has both RESPOND and RESUME_INTENT.",
+    "A handler either replies, or routes the earlier message again so that the next agent replies.",
+    """
+      RETURN_HANDLERS:
+        after_billing:
+          RESPOND: "Anything else?"
+    -     RESUME_INTENT: true
+    """,
+)
+UNKNOWN_HANDLER = Code(
+    "unknown-return-handler",
+    WARNING,
+    "ON_RETURN names a handler that RETURN_HANDLERS does not have.",
+    "Handlers belong to the agent that hands off. On its own line, ON_RETURN also takes `continue` or `resume_intent`.",
+    """
+      RETURN_HANDLERS:
+        after_billing:
+          RESPOND: "Anything else?"
+      HANDOFF:
+        - TO: Billing
+          RETURN: true
+          ON_RETURN:
+    -       handler: after_biling
+    +       handler: after_billing
+    """,
+)
+MISSPELT_PASS = Code(
+    "misspelt-pass",
+    WARNING,
+    "PASS names a variable that the agent lacks, and that is close to one that it has.",
+    """A name with no value is skipped in silence, so the target asks the user again. Other unknown names are not
+    reported, since the host application or the model may supply them.""",
+    """
+      ON_START:
+        SET: invoice_number = session.invoice
+      HANDOFF:
+        - TO: Billing
+    -     PASS: [invoice_numbr]
+    +     PASS: [invoice_number]
+    """,
+)
+
+_ACTIONS = ("continue", "resume_intent")
+
+
+@entry_rule(Tag.HANDOFF)
+def failure_text_has_its_verb(node: Node) -> Iterator[Finding]:
+    if text := bare_failure_text(node):
+        message = "A text without RESPOND may not compile. Write RESPOND in front of it."
+        yield INVALID_FAILURE_ACTION.at(text.place, message, partial(respond_with, text), severity=WARNING)
+
+
+@entry_rule(Tag.HANDOFF)
+def waiting_is_for_remote_agents(node: Node) -> Iterator[Finding]:
+    timeout = node.child("TIMEOUT")
+    if timeout is not None and timeout.has_colon and not may_be_remote(lone_route(node)):
+        message = f"{quote(timeout.key)} has no effect on a local handoff. It limits the wait for a remote agent."
+        yield IGNORED_KEY.at(timeout.key_place, message, partial(key_removal, timeout))
+
+
+@entry_rule(Tag.HANDOFF)
+def on_return_can_run(node: Node) -> Iterator[Finding]:
+    reaction, flag = node.child("ON_RETURN"), node.child("RETURN")
+    if reaction is None or not reaction.has_colon or may_hold(node, "RETURN", "EXPECT_RETURN"):
+        return
+    # The value is `true`, or on its way there.
+    if flag is None or not "true".startswith(flag.source.text):
+        key = flag.key if flag else "RETURN"
+        message = f"{reaction.key} never runs: the conversation comes back only with '{key}: true'."
+        yield WITHOUT_RETURN.at(reaction.key_place, message, partial(_make_it_return, reaction, flag))
+
+
+def _make_it_return(reaction: Node, flag: Node | None) -> Iterator[Fix]:
+    if flag is not None:
+        yield Fix(f"Change to '{flag.key}: true'", [edits.set_value(flag, "true")], preferred=True)
+    elif not reaction.inline and reaction.parent is not None:
+        above = reaction.parent.child("TO") or reaction
+        yield Fix("Add 'RETURN: true'", [edits.insert_after(above, "RETURN: true")], preferred=True)
+    yield from key_removal(reaction)
+
+
+@entry_rule(Tag.RETURN_HANDLER)
+def handler_does_one_thing(handler: Node) -> Iterator[Finding]:
+    reply, resume = handler.child("RESPOND"), handler.child("RESUME_INTENT")
+    if reply is not None and resume is not None and resume.value.lower() == "true":
+        yield REPLIES_AND_RESUMES.at(
+            resume.key_place,
+            f"{quote(handler.key)} cannot both reply and route the message again. Keep RESPOND or RESUME_INTENT.",
+            lambda: [*key_removal(resume), *key_removal(reply)],
+            related=[Related(reply.key_place, "Replies here.")],
+        )
+
+
+@agent_rule()
+def handlers_exist(unit: Unit) -> Iterator[Finding]:
+    declared = unit.declared(Kind.HANDLER)
+    for use in unit.occurrences(Kind.HANDLER):
+        actions = _ACTIONS if use.node.name == "ON_RETURN" else ()
+        is_known = use.role is Role.DECLARE or use.name in declared or use.name.lower() in actions
+        if not is_known and not is_unsure(unit, use.name, "RETURN_HANDLERS"):
+            guess = nearest(use.name, [*actions, *declared])
+            choices = f" Use {series([*actions, *declared], most=8)}." if actions or declared else ""
+            message = f"{quote(use.name)} is not in RETURN_HANDLERS.{did_you_mean(guess) or choices}"
+            yield UNKNOWN_HANDLER.at(use.place, message, change_to(use.place, guess))
+
+
+@derived
+def _near_misses(unit: Unit) -> list[tuple[Node, str]]:
+    """Passed names that the agent has no source for, each with the variable that it resembles."""
+    passed = [item for item in unit.nodes(Tag.PASSED) if item.value.partition(".")[0] not in OPEN_ROOTS]
+    own = own_variables(unit) if passed else frozenset()
+    unknown = [item for item in passed if own.isdisjoint(ancestry(item.value)) and not is_unsure(unit, item.value)][:20]
+    slips = ((item, _slips_of(item.value, own)) for item in unknown)
+    return [(item, min(names)) for item, names in slips if names]
+
+
+def _slips_of(written: str, names: frozenset[str]) -> list[str]:
+    """The names that differ by case, by one letter, or by the order of their letters. `line1` is not `line2`."""
+    if written[-1:].isdigit():
+        return []
+    ours = written.lower()
+    alike = (name for name in names if name[:1].lower() == ours[:1] and abs(len(name) - len(ours)) < 2)
+    return [name for name in alike if _is_one_apart(ours, name.lower()) or sorted(ours) == sorted(name.lower())]
+
+
+def _is_one_apart(one: str, other: str) -> bool:
+    shorter, longer = sorted((one, other), key=len)
+    at = next((at for at, letter in enumerate(shorter) if letter != longer[at]), len(shorter))
+    return longer[at + 1 :] in (shorter[at:], shorter[at + 1 :])
+
+
+@project_rule()
+def passed_names_are_spelt_right(unit: Unit, view: View) -> Iterator[Finding]:
+    for item, guess in _near_misses(unit):
+        if not any(route.is_unsure or item.value in route.passed for route in view.incoming(unit.name)):
+            message = f"Nothing here sets {quote(item.value)}, so it is not passed.{did_you_mean(guess)}"
+            yield MISSPELT_PASS.at(item.value_place, message, change_to(item.value_place, guess))

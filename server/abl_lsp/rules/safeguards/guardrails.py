@@ -1,0 +1,168 @@
+"""GUARDRAILS."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from abl_lsp.document.unit import Unit
+from abl_lsp.rules import edits
+from abl_lsp.rules.common_codes import (
+    MISSING_KEY,
+)
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
+from abl_lsp.rules.scopes import agent_rule, entry_rule
+from abl_lsp.rules.wording import change_to, quote, series
+from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.variables import is_unsure, own_variables
+from abl_lsp.syntax.source import Place
+from abl_lsp.syntax.tree import Node
+
+UNKNOWN_PROPERTY = Code(
+    "GUARDRAIL_UNKNOWN_PROPERTY",
+    WARNING,
+    "A guardrail has a key that is not read.",
+    "The default stays in force: with `action` misspelt, a guardrail that should block only logs.",
+    """
+      GUARDRAILS:
+        no_pii:
+          check: abl.contains_pii(output)
+    -     acton: block
+    +     action: block
+    """,
+)
+INVALID_ACTION = Code(
+    "INVALID_GUARDRAIL_ACTION",
+    ERROR,
+    "A guardrail's action is not possible for its kind.",
+    "Only output can be asked for again with `reask`, and a handoff has no text to `fix` or `filter`.",
+    """
+      GUARDRAILS:
+        no_pii:
+          kind: input
+          check: abl.contains_pii(input)
+    -     action: reask
+    +     action: block
+    """,
+)
+WRONG_VARIABLE = Code(
+    "GUARDRAIL_CHECK_WARNING",
+    WARNING,
+    "A guardrail's check reads the variable of another kind.",
+    "Each kind has the text in a variable of its own name. A guardrail with no `kind` checks output.",
+    """
+      GUARDRAILS:
+        no_pii:
+          kind: output
+    -     check: abl.contains_pii(input)
+    +     check: abl.contains_pii(output)
+          action: redact
+    """,
+)
+BUILTIN_NOT_BOUND = Code(
+    "GUARDRAIL_BUILTIN_NOT_BOUND",
+    WARNING,
+    "A check reads a name that only `guardrail_builtins` provides.",
+    """Those are `content`, `session_state` and `tool_results` in a guardrail, and `tool_args` in a `BEFORE calling`
+    constraint. Without the setting such a guardrail lets everything pass, and such a constraint refuses every call.""",
+    """
+    + EXECUTION:
+    +   guardrail_builtins: true
+      GUARDRAILS:
+        no_pii:
+          check: abl.contains_pii(content)
+          action: redact
+    """,
+)
+CONTENT_SHADOWS_VARIABLE = Code(
+    "GUARDRAIL_CONTENT_SHADOWS_SESSION_VAR",
+    WARNING,
+    "A guardrail reads `content`, which is also a session variable.",
+    "With `guardrail_builtins` on, it gets the text being checked. Write `text` for that, or rename the variable.",
+    """
+      EXECUTION:
+        guardrail_builtins: true
+      GATHER:
+        content:
+          prompt: "What should the card say?"
+          required: false
+      GUARDRAILS:
+        no_pii:
+    -     check: abl.contains_pii(content)
+    +     check: abl.contains_pii(text)
+          action: redact
+    """,
+)
+
+_TEXT_KINDS = ("input", "output", "tool_input", "tool_output")
+_REFUSED_ACTIONS = {
+    **dict.fromkeys(("input", "tool_input", "tool_output"), ("reask",)),
+    "handoff": ("reask", "fix", "filter"),
+}
+_GUARDRAIL_BUILTINS = ("content", "session_state", "tool_results")
+
+
+def _first_reads(nodes: list[Node], names: tuple[str, ...]) -> dict[str, Place]:
+    """Where these nodes' conditions first read each of the names, or a member of it."""
+    found: dict[str, Place] = {}
+    for parsed in (parsed for node in nodes for parsed in node.expressions):
+        for expr in parsed.walk() if any(name in parsed.source.text for name in names) else ():
+            if expr.kind == "path" and (root := expr.text.partition(".")[0]) in names:
+                found.setdefault(root, parsed.source.place_of(expr.start, expr.start + len(root)))
+    return found
+
+
+@entry_rule(Tag.GUARDRAIL)
+def guardrail_suits_its_kind(guardrail: Node) -> Iterator[Finding]:
+    # A misspelt line may be the key that seems to be missing.
+    is_whole = all(child.spec and child.has_colon for child in guardrail.children)
+    kind = guardrail.get("kind").lower() if guardrail.child("kind") or not is_whole else "output"
+    action = guardrail.child("action")
+    if action and action.value.lower() in _REFUSED_ACTIONS.get(kind, ()):
+        message = f"{quote(action.value)} is not possible for a guardrail of kind {kind}. Use block or warn."
+        yield INVALID_ACTION.at(action.value_place, message, change_to(action.value_place, "block"))
+    elif action and action.value.lower() == "fix" and is_whole and not guardrail.child("fix_strategy"):
+        yield MISSING_KEY.at(action.value_place, "Without a fix_strategy, 'fix' blocks instead.")
+    elif guardrail.get("fix_strategy") == "custom" and is_whole and not guardrail.child("fix_expression"):
+        yield MISSING_KEY.at(guardrail.key_place, f"{quote(guardrail.key)} has a custom fix but no fix_expression.")
+    own = ("input", "output") if kind == "both" else (kind,)
+    if own[0] in _TEXT_KINDS:
+        others = tuple(name for name in _TEXT_KINDS if name not in own)
+        for name, place in _first_reads(guardrail.all("check"), others).items():
+            message = (
+                f"A guardrail of kind {kind} has no {quote(name)}. Read {series(map(quote, own))}, or change the kind."
+            )
+            yield WRONG_VARIABLE.at(place, message, change_to(place, kind if kind != "both" else None))
+
+
+@agent_rule()
+def builtins_are_switched_on(unit: Unit) -> Iterator[Finding]:
+    reads = [_first_reads(node.all("check"), _GUARDRAIL_BUILTINS) for node in unit.nodes(Tag.GUARDRAIL)]
+    reads += [
+        _first_reads([node, *node.all("WHEN")], ("tool_args",))
+        for node in unit.nodes(Tag.CONSTRAINT)
+        if node.part("tool")
+    ]
+    settings = [node for section in unit.sections("EXECUTION") for node in section.children]
+    setting = next((node for node in reversed(settings) if node.name == "guardrail_builtins"), None)
+    is_on = setting is not None and setting.value.lower() == "true"
+    # A value that is neither true nor false has its own finding.
+    is_off = setting.value.lower() == "false" if setting else not is_unsure(unit, "guardrail_builtins", "EXECUTION")
+    for name, place in (read for found in reads for read in found.items()):
+        is_variable = name in own_variables(unit)
+        if is_on and is_variable and name == "content":
+            message = "Here 'content' is the text being checked, not the session variable. Write 'text', or rename it."
+            yield CONTENT_SHADOWS_VARIABLE.at(place, message, change_to(place, "text"))
+        elif is_off and not is_variable:
+            fate = "every call is refused" if name == "tool_args" else "this check fails to run"
+            message = f"{quote(name)} needs `guardrail_builtins: true` under EXECUTION. Without it, {fate}."
+            yield BUILTIN_NOT_BOUND.at(place, message, partial(_switch_on, unit, setting))
+
+
+def _switch_on(unit: Unit, setting: Node | None) -> Iterator[Fix]:
+    line = "guardrail_builtins: true"
+    if setting:
+        change = edits.set_value(setting, "true")
+    else:
+        change = edits.add_to_section(unit, "EXECUTION", line, "TOOLS", "CONSTRAINTS", "GUARDRAILS")
+    yield Fix(f"Set {quote(line)}", [change], preferred=True)

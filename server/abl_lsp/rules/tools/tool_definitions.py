@@ -1,0 +1,279 @@
+"""What a tool says of itself: its effects, confirmation, cache, parameters and access."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from abl_lsp.document.entry import Occurrence, ancestry
+from abl_lsp.document.unit import Unit
+from abl_lsp.rules import edits
+from abl_lsp.rules.common_codes import MODEL_CONTEXT_INVALID
+from abl_lsp.rules.example_frames import framed
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.moves import key_removal
+from abl_lsp.rules.scopes import agent_rule, entry_rule
+from abl_lsp.rules.wording import change_to, did_you_mean, quote
+from abl_lsp.schema.tags import Tag
+from abl_lsp.schema.tools import LIBRARY_TOOLS
+from abl_lsp.schema.values import Kind, Role
+from abl_lsp.semantics.certainty import is_on, lacks
+from abl_lsp.semantics.tools import tools
+from abl_lsp.semantics.variables import is_unsure, tool_variables, writes
+from abl_lsp.spelling import nearest
+from abl_lsp.syntax.layout import Owner
+from abl_lsp.syntax.source import Place
+from abl_lsp.syntax.tree import Node
+
+on_a_tool = partial(
+    framed,
+    """
+    TOOLS:
+      renew_loan(loan_id: string) -> {due: date}
+        ...
+    """,
+)
+UNCONFIRMED_SIDE_EFFECT = Code(
+    "SIDE_EFFECT_TOOL_WITHOUT_CONFIRMATION",
+    WARNING,
+    "A tool changes something and does not say whether the user must agree first.",
+    """It is marked as having a side effect, or uses an HTTP method that writes. Give it a `confirm` policy;
+    `confirm: never` counts. If it only looks something up, say `effect: read_only`.""",
+    on_a_tool("  effect: side_effect\n+ confirm: when_side_effects"),
+)
+PHRASE_NOT_ACTION = Code(
+    "TOOL_CONFIRMATION_PHRASE_NOT_ACTION",
+    WARNING,
+    "A tool's description does not fit into the question that asks for consent.",
+    """Without a `consent_action` the question is made from the description, which must then start with a command
+    such as "Renew". Only an opening article or a common verb in the third person is reported.""",
+    on_a_tool('- description: "Renews a loan"\n+ description: "Renew a loan"\n  confirm: always'),
+)
+CACHE_INELIGIBLE = Code(
+    "TOOL_CACHE_INELIGIBLE",
+    WARNING,
+    "A tool is marked cacheable, and the platform will not cache it.",
+    """A tool that writes or answers later is never cached. An MCP, sandbox, lambda or workflow tool counts as writing
+    unless it says `effect: read_only`.""",
+    on_a_tool("  type: mcp\n  server: loans\n  cacheable: true\n+ effect: read_only"),
+)
+CACHE_INVALID = Code(
+    "TOOL_CACHE_INVALID",
+    WARNING,
+    "A cache setting cannot be used.",
+    """`cache_ttl_ms` is a whole number from 1000 to 3600000. `cache_invalidated_by` names tools that write; only a tool
+    of the same file that is known to be read-only is reported.""",
+    on_a_tool("- cache_ttl_ms: 60\n+ cache_ttl_ms: 60000"),
+)
+SECRET_FOR_OTHER_TYPE = Code(
+    "SECRET_REF_UNSUPPORTED_CONSUMER_TYPE",
+    ERROR,
+    "A tool that is not of type `http` asks for a secret.",
+    "The platform puts secrets from the vault only into the headers and body of an HTTP request.",
+    on_a_tool("  type: mcp\n  server: loans\n- SECRET_ACCESS:\n-   READ: [card_token]"),
+)
+READ_BEFORE_WRITE = Code(
+    "TOOL_CONTEXT_ACCESS_READ_BEFORE_WRITE",
+    WARNING,
+    "A tool reads a variable that only its own result sets.",
+    "`context_access.read` is filled before the call, and `on_result` runs after it. The first call gets nothing.",
+    on_a_tool("- context_access:\n-   read: [due_date]\n  on_result:\n    set:\n      due_date: result.due"),
+)
+UNDECLARED_PARAMETER = Code(
+    "undeclared-parameter",
+    WARNING,
+    "A tool's setting names a parameter that its signature lacks.",
+    "The setting then applies to nothing. Under `immutable`, the parameter that was meant can change after consent.",
+    on_a_tool("  confirm: always\n- immutable: [loanid]\n+ immutable: [loan_id]"),
+)
+DUPLICATE_TOOL = Code(
+    "duplicate-tool",
+    WARNING,
+    "Two tools of one agent or library have the same name.",
+    "Calls go by name alone, so only one of the two can ever be used.",
+    """
+      TOOLS:
+        find_book(title: string) -> object
+    -   find_book(author: string) -> object
+    +   find_author(author: string) -> object
+    """,
+)
+
+_WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")
+_NOT_COMMANDS = frozenset(
+    "a an the this tool adds books cancels changes charges closes creates deletes executes initiates issues makes "
+    "moves pays places processes refunds removes renews reserves saves schedules sends sets submits transfers "
+    "updates".split()
+)
+
+
+def is_in_library(tool: Node) -> bool:
+    return tool.parent is not None and tool.parent.spec is LIBRARY_TOOLS
+
+
+def _setting(tool: Node, name: str) -> Node | None:
+    """Some keys stand either on the tool or among its hints."""
+    return next((node for holder in (tool, *tool.all("hints")) for node in holder.all(name)), None)
+
+
+def _effect(tool: Node) -> str:
+    """The tool's `effect`, stated or implied; empty where it is not known."""
+    if stated := tool.child("effect"):
+        return stated.value.lower()
+    if switch := _setting(tool, "side_effects"):
+        return {"true": "side_effect", "false": "read_only"}.get(switch.value.lower(), "")
+    if tool.get("type") != "http" or not tool.get("method") or not lacks(tool, "effect", "side_effects"):
+        return ""
+    method = tool.get("method").upper()
+    return "side_effect" if method in _WRITING_METHODS else "read_only" if method in ("GET", "HEAD", "OPTIONS") else ""
+
+
+@entry_rule(Tag.TOOL)
+def side_effects_are_confirmed(tool: Node) -> Iterator[Finding]:
+    # The agent that takes a tool from a library may set the policy itself.
+    if _effect(tool) == "side_effect" and lacks(tool, "confirm", "confirmation") and not is_in_library(tool):
+        name = tool.part("tool")
+        subject = quote(name.text if name else tool.key)
+        message = f"{subject} has a side effect and no 'confirm' policy."
+        lines = ["confirm: when_side_effects", "confirm: never"]
+        if not (tool.child("effect") or _setting(tool, "side_effects")):
+            message = (
+                f"{subject} uses {tool.get('method')}, so it counts as having a side effect. "
+                "Give it a 'confirm' policy, or `effect: read_only`."
+            )
+            lines.append("effect: read_only")
+        yield UNCONFIRMED_SIDE_EFFECT.at(
+            name.place if name else tool.key_place,
+            message,
+            lambda: [Fix(f"Add {quote(line)}", [edits.append_child(tool, line)]) for line in lines],
+        )
+
+
+@entry_rule(Tag.TOOL)
+def description_is_a_command(tool: Node) -> Iterator[Finding]:
+    details, description = tool.child("confirmation"), tool.child("description")
+    policy = tool.get("confirm") or (details.get("require") if details else "")
+    asks = policy == "always" or (policy == "when_side_effects" and _effect(tool) == "side_effect")
+    if asks and description and (details is None or lacks(details, "consent_action")):
+        word = description.value.partition(" ")[0]
+        if word.lower() in _NOT_COMMANDS:
+            message = (
+                f"The question that asks for consent is made from this text, and {quote(word)} is not a command. "
+                "Start with one, or set 'consent_action'."
+            )
+            yield PHRASE_NOT_ACTION.at(description.value_place.part(0, len(word)), message)
+
+
+@entry_rule(Tag.TOOL)
+def cache_can_be_used(tool: Node) -> Iterator[Finding]:
+    switch = _setting(tool, "cacheable")
+    if switch is None or switch.parent is None or not is_on(switch.parent, "cacheable"):
+        return
+    kind, effect = tool.get("type"), _effect(tool)
+    if kind in ("connector", "platform", "async_webhook") or (kind, tool.get("mode")) == ("workflow", "async"):
+        reason = "tools of this kind never are"
+    elif effect in ("side_effect", "state_write"):
+        reason = "it writes"
+    elif kind in ("mcp", "sandbox", "lambda", "workflow") and not effect and lacks(tool, "effect"):
+        reason = "it counts as writing unless it says `effect: read_only`"
+    else:
+        return
+    yield CACHE_INELIGIBLE.at(switch.key_place, f"This tool is not cached: {reason}.")
+
+
+@agent_rule(Owner.AGENT, Owner.TOOLS)
+def cache_is_cleared_by_writers(unit: Unit) -> Iterator[Finding]:
+    for item in unit.nodes(Tag.PROJECT_TOOL):
+        named = tools(unit).get(item.value)
+        if named and item.parent and item.parent.name == "cache_invalidated_by" and _effect(named.node) == "read_only":
+            message = f"{quote(item.value)} only reads, so it never clears a cache. Name a tool that writes."
+            yield CACHE_INVALID.at(item.value_place, message)
+
+
+@entry_rule(Tag.TOOL)
+def secrets_go_to_http(tool: Node) -> Iterator[Finding]:
+    kind = tool.child("type")
+    known = kind.spec.value.choices if kind and kind.spec and kind.spec.value else ()
+    for access in tool.all("SECRET_ACCESS"):
+        is_other = kind.value in known and kind.value != "http" if kind else lacks(tool, "type")
+        if is_other and access.child("READ"):
+            message = "Only a tool that says `type: http` can read secrets."
+            yield SECRET_FOR_OTHER_TYPE.at(access.key_place, message, partial(key_removal, access))
+
+
+@entry_rule(Tag.TOOL)
+def settings_name_parameters(tool: Node) -> Iterator[Finding]:
+    declared = {source.text: None for rule, source in tool.parts if rule == "parameter_name"}
+    # Without parameters in its signature, `params` may be what declares them.
+    if not declared:
+        return
+    computed = (node for stage in tool.all("process") for node in stage.walk())
+    declared |= {node.key: None for node in computed if node.parent and node.parent.name == "params"}
+    for name, place in _named_parameters(tool):
+        if name.isidentifier() and name not in declared:
+            guess = nearest(name, declared)
+            message = f"{quote(name)} is not a parameter of this tool.{did_you_mean(guess)}"
+            yield UNDECLARED_PARAMETER.at(place, message, change_to(place, guess))
+
+
+def _named_parameters(tool: Node) -> Iterator[tuple[str, Place]]:
+    locked = [*tool.all("immutable"), *(node for at in tool.all("confirmation") for node in at.all("immutable_params"))]
+    yield from ((item.value, item.value_place) for listed in locked for item in listed.items)
+    for details in (node for holder in tool.all("params") for node in holder.children):
+        # A parameter that the platform supplies need not be shown to the model.
+        if details.has_colon and lacks(details, "source", "default", "value", "template", "hidden"):
+            yield details.key, details.key_place
+
+
+@entry_rule(Tag.RESULT_CONTEXT)
+def model_sees_fields_or_a_template(context: Node) -> Iterator[Finding]:
+    code, fields, template = MODEL_CONTEXT_INVALID, context.child("FIELDS"), context.child("TEMPLATE")
+    if context.has_colon and ((fields and template) or lacks(context, "FIELDS", "TEMPLATE")):
+        yield code.at(context.key_place, f"On a tool, {quote(context.key)} takes exactly one of FIELDS and TEMPLATE.")
+    elif template and template.has_colon and not template.value.strip():
+        yield code.at(template.key_place, f"{quote(template.key)} is empty.")
+    elif fields and fields.has_colon and not 1 <= len(fields.children) <= 64:
+        yield code.at(fields.key_place, f"{quote(fields.key)} takes 1 to 64 paths.")
+    elif fields:
+        paths = {item.value.replace("[]", ""): item for item in fields.items}
+        for path, item in paths.items():
+            if path.count(".") >= 16:
+                yield code.at(item.value_place, "A path has at most 16 parts.")
+            elif outer := next((above for above in ancestry(path)[1:] if above in paths), None):
+                yield code.at(item.value_place, f"{quote(item.value)} is part of {quote(outer)}. List only one.")
+
+
+@agent_rule(Owner.AGENT, Owner.TOOLS, Owner.PROFILE)
+def tool_names_are_unique(unit: Unit) -> Iterator[Finding]:
+    first = unit.declared(Kind.TOOL)
+    for use in unit.occurrences(Kind.TOOL):
+        if use.role is Role.DECLARE and first[use.name] is not use and _is_whole(use) and _is_whole(first[use.name]):
+            related = [Related(first[use.name].place, "The first of that name.")]
+            yield DUPLICATE_TOOL.at(use.place, f"There is already a tool {quote(use.name)}.", related=related)
+
+
+def _is_whole(declaration: Occurrence) -> bool:
+    return declaration.node.has_colon or bool(declaration.node.parts)
+
+
+@agent_rule()
+def context_is_set_before_the_call(unit: Unit) -> Iterator[Finding]:
+    reads = unit.nodes(Tag.CONTEXT_READ)
+    writers: dict[str, set[Node | None]] = {}
+    for use in writes(unit) if reads else ():
+        if use.node.tag not in (Tag.CLEARED, Tag.CONTEXT_WRITE):
+            reaction = use.node.enclosing(Tag.TOOL_REACTION)
+            writers.setdefault(use.name, set()).add(reaction.parent if reaction else None)
+    for item in reads:
+        name = item.value
+        has_other_source = name in tool_variables(unit) or is_unsure(unit, name) or _starts_with_a_value(unit, name)
+        if writers.get(name) == {item.enclosing(Tag.TOOL)} and not has_other_source:
+            message = f"Only this tool's own result sets {quote(name)}, so the first call cannot read it."
+            yield READ_BEFORE_WRITE.at(item.value_place, message)
+
+
+def _starts_with_a_value(unit: Unit, name: str) -> bool:
+    declared = unit.declared(Kind.VARIABLE).get(name)
+    if declared is None or declared.node.parent is None:
+        return False
+    return declared.node.parent.name != "session" or declared.node.child("INITIAL") is not None

@@ -1,1 +1,0 @@
-"""One module per topic. Every module here is loaded, and registers its own codes and checks."""
