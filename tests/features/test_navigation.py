@@ -114,7 +114,7 @@ def test_workspace_symbols(query, expected):
 def test_call_hierarchy_walks_handoffs_and_delegations(marked):
     member, *position = at(marked)
     agent = navigation.agent_at(member, *position)
-    calls = navigation.incoming_calls(member.project, agent) + navigation.outgoing_calls(member.project, agent)
+    calls = navigation.incoming_calls(member, agent) + navigation.outgoing_calls(member, agent)
     assert [(call.agent.name, *map(shown, call.places)) for call in calls] == [
         ("Desk", "- TO: <Billing>"),
         ("Audit", "- TO: <Audit>"),

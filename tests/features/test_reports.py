@@ -3,8 +3,10 @@ from pathlib import Path
 import pytest
 
 from abl_lsp.features import explain, markdown
-from abl_lsp.features.access import AccessTable
+from abl_lsp.features.access import holder_cells
 from abl_lsp.features.graph import agent_graph, dot, mermaid
+from abl_lsp.index.view import View
+from abl_lsp.semantics.access import AccessTable
 from support.projects import MAIN, build
 from support.rules import text
 
@@ -49,8 +51,12 @@ def project_of(source):
 
 def test_access_follows_live_grants_and_ends_at_a_cycle():
     table = [
-        (access.path, access.is_sensitive, [f"{one.agent} {one.access}: {one.how}" for one in access.holders])
-        for access in AccessTable(project_of(PROJECT)).all_paths()
+        (
+            access.path,
+            access.is_sensitive,
+            [f"{one.agent} {one.access}: {holder_cells(one)[-1]}" for one in access.holders],
+        )
+        for access in AccessTable(View(build(PROJECT)[MAIN])).all_paths()
     ]
     assert table == [
         (
@@ -81,14 +87,14 @@ def test_mermaid():
           a1["Billing"]
           a2(["Partner (remote)"])
           a0 -->|"case.id (readwrite) (sensitive)"| a1
-          a0 -.->|"region (readwrite)"| a2
-          a1 -.->|"case.id"| a1
-          linkStyle 0,1 stroke:#d9480f,stroke-width:3px
+          a0 -.->|"region"| a2
+          a1 -.->|"case.id (sensitive)"| a1
+          linkStyle 0 stroke:#d9480f,stroke-width:3px
     """)
 
 
 def test_dot_marks_write_grants():
-    assert '  a0 -> a2 [label="region (readwrite)", style=dashed, color="#d9480f", penwidth=3];' in dot(
+    assert '  a0 -> a1 [label="case.id (readwrite) (sensitive)", color="#d9480f", penwidth=3];' in dot(
         agent_graph(project_of(PROJECT))
     )
 

@@ -8,6 +8,7 @@ from textwrap import dedent
 from abl_lsp.config import Config
 from abl_lsp.document.document import Document
 from abl_lsp.index.project import Project
+from abl_lsp.semantics.tables import TABLES
 from abl_lsp.text import Text
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -28,7 +29,7 @@ def files_of(source):
 def build(source, *, marked=True, config=""):
     """The members by file name. An agent Billing is there to route to, unless the source declares it."""
     files = files_of(source) if isinstance(source, str) else source
-    project = Project(ROOT, is_marked=marked, is_complete=True)
+    project = Project(ROOT, TABLES, is_marked=marked, is_complete=True)
     settings = Config(os.path.join(ROOT, "abl-lsp.toml"), dedent(config))
 
     def add(name, content):

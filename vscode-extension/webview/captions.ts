@@ -4,7 +4,7 @@ import type { Agent, Grant, Route } from "../src/graph/protocol";
 
 const MOST_GRANT_LINES = 6;
 const LONGEST_LINE = 40;
-const KINDS = { agent: "", supervisor: "supervisor", remote: "remote", unknown: "not found" };
+const KINDS = { agent: "", supervisor: "supervisor", remote: "remote", external: "external", unknown: "not found" };
 
 export interface Line {
   text: string;

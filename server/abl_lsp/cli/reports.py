@@ -5,14 +5,18 @@ from __future__ import annotations
 import json
 from argparse import Namespace
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from abl_lsp.cli.selection import Selection, shown
 from abl_lsp.cli.terminal import Progress, UsageError, complain, inert
 from abl_lsp.document.unit import Unit
 from abl_lsp.features import explain, graph, markdown
-from abl_lsp.features.access import CAVEAT, HOLDER_COLUMNS, AccessTable, PathAccess, holder_cells, markdown_table
+from abl_lsp.features.access import CAVEAT, HOLDER_COLUMNS, holder_cells, markdown_table, note
 from abl_lsp.index.project import Project
+from abl_lsp.index.trees import Trees
+from abl_lsp.index.view import View
 from abl_lsp.rules.settings import not_a_code, why_left_out
+from abl_lsp.semantics.access import AccessTable, PathAccess
 
 
 def explain_command(options: Namespace) -> int:
@@ -57,19 +61,24 @@ def access_command(options: Namespace) -> int:
     for project, units in _units_by_project(options.path).items():
         names = {unit.name for unit in units}
         paths = [
-            path for path in AccessTable(project).all_paths() if any(holder.agent in names for holder in path.holders)
+            path
+            for path in AccessTable(View(project.by_path[units[0].file.path])).all_paths()
+            if any(holder.agent in names for holder in path.holders)
         ]
-        tables.append((shown(project.root), paths))
+        tables.append(_Table(shown(project.root), paths, Trees(project)))
     print({"text": _access_text, "markdown": _access_markdown, "json": _access_json}[options.format](tables))
     return 0
 
 
-Tables = list[tuple[str, list[PathAccess]]]
+class _Table(NamedTuple):
+    root: str
+    paths: list[PathAccess]
+    trees: Trees
 
 
-def _access_text(tables: Tables) -> str:
+def _access_text(tables: list[_Table]) -> str:
     lines = []
-    for root, paths in tables:
+    for root, paths, _ in tables:
         lines += [f"Project {inert(root)}", ""] * (len(tables) > 1)
         for path in paths:
             lines.append(inert(f"{path.path} ({path.scope})") + " SENSITIVE" * path.is_sensitive)
@@ -77,9 +86,9 @@ def _access_text(tables: Tables) -> str:
     return "\n".join([*(lines or ["No memory is declared or granted."]), CAVEAT])
 
 
-def _access_markdown(tables: Tables) -> str:
+def _access_markdown(tables: list[_Table]) -> str:
     parts = ["# Memory access", CAVEAT]
-    for root, paths in tables:
+    for root, paths, _ in tables:
         parts.append(f"## {markdown.plain(root)}")
         for path in paths:
             heading = (
@@ -89,7 +98,7 @@ def _access_markdown(tables: Tables) -> str:
     return "\n\n".join(parts)
 
 
-def _access_json(tables: Tables) -> str:
+def _access_json(tables: list[_Table]) -> str:
     paths = [
         {
             "project": root,
@@ -102,14 +111,14 @@ def _access_json(tables: Tables) -> str:
                     "access": holder.access,
                     "by": holder.by,
                     "through": holder.through,
-                    "note": holder.note,
-                    "file": shown(holder.place.file.path),
-                    "line": holder.place.span.line + 1,
+                    "note": note(holder),
+                    "file": shown(trees.place(holder.anchor).file.path),
+                    "line": trees.place(holder.anchor).span.line + 1,
                 }
                 for holder in path.holders
             ],
         }
-        for root, listed in tables
+        for root, listed, trees in tables
         for path in listed
     ]
     return json.dumps({"note": CAVEAT, "paths": paths}, indent=2)

@@ -101,12 +101,14 @@ class Document(File):
 
     def _regroup(self) -> None:
         is_opaque = self.is_yaml or self.refusal is not None
+        may_hide_abl = self.refusal is not None and self.refusal.may_hide_abl
         starts = list(compress(count(), self._starts_unit))
         old, self.units = self.units, []
         for index, (start, stop) in enumerate(pairwise([*starts, len(self.entries)])):
-            owner = self.entries[start].cut.owner
-            reusable = index < len(old) and (old[index].owner, old[index].is_opaque) == (owner, is_opaque)
-            unit = old[index] if reusable else Unit(self, owner, is_opaque)
+            nature = self.entries[start].cut.owner, is_opaque, may_hide_abl
+            unit = old[index] if index < len(old) else None
+            if unit is None or (unit.owner, unit.is_opaque, unit.may_hide_abl) != nature:
+                unit = Unit(self, index, *nature)
             unit.replace_entries(self.entries[start:stop])
             self.units.append(unit)
 

@@ -13,13 +13,13 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import wraps
 from itertools import chain, repeat
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from abl_lsp.document.entry import Entry, Occurrence
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
 from abl_lsp.syntax.layout import Owner
-from abl_lsp.syntax.source import Source
+from abl_lsp.syntax.source import Place, Source
 from abl_lsp.syntax.tree import Node
 from abl_lsp.text import File, common_ends
 
@@ -39,11 +39,15 @@ class Section(NamedTuple):
 
 
 class Unit:
-    def __init__(self, file: File, owner: Owner, is_opaque: bool) -> None:
+    def __init__(self, file: File, number: int, owner: Owner, is_opaque: bool, may_hide_abl: bool) -> None:
         self.file = file
+        # Its position among the file's units.
+        self.number = number
         self.owner = owner
         # YAML, or a file that could not be read: others may rely on its name and on nothing else.
         self.is_opaque = is_opaque
+        # Its file was refused, so it may have agents, routes or names that nobody has seen.
+        self.may_hide_abl = may_hide_abl
         self.entries: list[Entry] = []
         self._memory: dict[Hashable, tuple[Any, set[Topic]]] = {}
         self._gathered: dict[Topic, list[Any]] = {}
@@ -93,6 +97,10 @@ class Unit:
     def nodes(self, tag: Tag) -> list[Node]:
         """The nodes whose schema row has this tag, in the order of the text."""
         return self._gather("tagged", tag)
+
+    def entries_with(self, tag: Tag) -> list[Entry]:
+        """The entries that hold such nodes, for asking a `@per_entry` function of each."""
+        return cast("list[Entry]", list(dict.fromkeys(map(attrgetter("chunk"), self.nodes(tag)))))
 
     def occurrences(self, kind: Kind) -> list[Occurrence]:
         return self._gather("occurrences", kind)
@@ -147,6 +155,11 @@ class Unit:
     @property
     def name(self) -> str:
         return self.header.value if self.header else ""
+
+    @property
+    def place(self) -> Place:
+        """Its name in the header, or else its start."""
+        return self.header.value_place if self.header else Place(self.entries[0], 0, 0, 0, 0)
 
     @property
     def is_supervisor(self) -> bool:

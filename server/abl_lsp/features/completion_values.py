@@ -133,7 +133,7 @@ def _in_phrase(site: Site, node: Node, value: Value, before: str) -> Iterable[Su
     if rule == "import" and (path := re.fullmatch(r"""["']?([^"'\[]+?)["']? *\[(?:[^\]]*,)? *""", before)):
         site.needs_project = True
         listed = {part.text for name, part in node.parts if name == "tool" and not part.place.span.touches(site.span)}
-        offered = suggestions.library_tools(site.document.path, site.member.project, path[1])
+        offered = suggestions.library_tools(site.member, path[1])
         return (item for item in offered if item.label not in listed)
     if rule == "event" and " " not in before:
         site.select_word("_:")

@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 from abl_lsp.document.unit import Unit
 from abl_lsp.index.project import Project
-from abl_lsp.semantics.memory import declaration_of
-from abl_lsp.semantics.routes import routes
+from abl_lsp.index.trees import Trees
+from abl_lsp.index.view import View
+from abl_lsp.semantics.grants import gift
+from abl_lsp.semantics.links import Destination, all_links, destination
+from abl_lsp.semantics.units import agents
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
 
@@ -16,7 +19,7 @@ from abl_lsp.syntax.source import Place
 class Vertex(NamedTuple):
     id: str
     name: str
-    # `agent`, `supervisor`, `remote` or `unknown`.
+    # `agent`, `supervisor`, `remote`, `external` or `unknown`.
     kind: str
     place: Place | None
 
@@ -28,7 +31,8 @@ class EdgeGrant(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.path + " (readwrite)" * (self.access == "readwrite") + " (sensitive)" * self.sensitive
+        marks = {"(readwrite)": self.access == "readwrite", "(sensitive)": self.sensitive}
+        return " ".join([self.path, *(mark for mark, applies in marks.items() if applies)])
 
 
 class Edge(NamedTuple):
@@ -49,43 +53,32 @@ class Graph(NamedTuple):
 
 
 def agent_graph(project: Project, around: Iterable[Unit] | None = None, prefix: str = "a") -> Graph:
-    """The whole project, or some of its agents with the routes that lead to and from them."""
-    vertices: dict[object, Vertex] = {}
+    """The whole project, or some of its agents with the transfers that lead to and from them."""
+    trees, vertices = Trees(project), dict[object, Vertex]()
+    views = {path: View(member) for path, member in project.by_path.items()}
 
     def vertex(key: object, name: str, kind: str, place: Place | None = None) -> str:
         return vertices.setdefault(key, Vertex(f"{prefix}{len(vertices)}", name, kind, place)).id
 
     def agent(unit: Unit) -> str:
-        return vertex(
-            unit,
-            unit.name,
-            "supervisor" if unit.is_supervisor else "agent",
-            unit.header.value_place if unit.header else None,
-        )
+        return vertex(unit, unit.name, "supervisor" if unit.is_supervisor else "agent", unit.place)
 
-    agents = [unit for unit in project.units() if unit.owner is Owner.AGENT and unit.name]
-    by_name = {unit.name: unit for unit in reversed(agents)}
-    wanted = set(agents if around is None else around)
-    for unit in filter(wanted.__contains__, agents):
+    named = dict.fromkeys(unit for unit in trees.units() if unit.owner is Owner.AGENT and unit.name)
+    wanted = set(named if around is None else around)
+    for unit in filter(wanted.__contains__, named):
         agent(unit)
     edges = []
-    for unit in agents:
-        for route in routes(unit):
-            local = None if route.is_remote else by_name.get(route.target)
-            if not route.target or not (unit in wanted or local in wanted):
-                continue
-            kind = "remote" if route.is_remote else "unknown"
-            source = agent(unit)
-            target = agent(local) if local else vertex((kind, route.target), route.target, kind)
-            grants = [
-                EdgeGrant(
-                    grant.path,
-                    "readwrite" if grant.access == "readwrite" else "read",
-                    bool((declared := declaration_of(unit, grant.path)) and declared.is_sensitive),
-                )
-                for grant in route.grants
-            ]
-            edges.append(Edge(source, target, route.kind, grants, route.place))
+    any_view = next(iter(views.values()))
+    for link in all_links(any_view):
+        caller = trees.unit(link.anchor)
+        leads_to = destination(views[caller.file.path], link)
+        local = trees.unit(any_view.lookup(agents, link.target)[0].anchor) if leads_to is Destination.LOCAL else None
+        if caller in named and (caller in wanted or local in wanted):
+            source = agent(caller)
+            target = agent(local) if local else vertex((leads_to, link.target), link.target, leads_to)
+            gifts = (gift(any_view, link, grant) for grant in link.grants)
+            grants = [EdgeGrant(given.path, given.access, given.is_sensitive) for given in gifts]
+            edges.append(Edge(source, target, link.kind, grants, trees.place(link.anchor)))
     return Graph(list(vertices.values()), edges)
 
 
@@ -113,7 +106,9 @@ def mermaid(graph: Graph) -> str:
     for edge in graph.edges:
         label = "<br>".join(_mermaid_text(grant.label) for grant in edge.grants)
         arrow = "-.->" if edge.kind == "delegate" else "-->"
-        lines.append(f"  {edge.source} {arrow}" + f'|"{label}"|' * bool(label) + f" {edge.target}")
+        if label:
+            arrow += f'|"{label}"|'
+        lines.append(f"  {edge.source} {arrow} {edge.target}")
     if writing := [str(at) for at, edge in enumerate(graph.edges) if edge.has_write_grant]:
         lines.append(f"  linkStyle {','.join(writing)} stroke:#d9480f,stroke-width:3px")
     return "\n".join(lines)
@@ -131,6 +126,8 @@ def dot(graph: Graph) -> str:
         lines.append(f'  {vertex.id} [label="{_dot_text(_caption(vertex))}"{style}];')
     for edge in graph.edges:
         label = "\\n".join(_dot_text(grant.label) for grant in edge.grants)
-        style = ", style=dashed" * (edge.kind == "delegate") + ', color="#d9480f", penwidth=3' * edge.has_write_grant
+        style = ", style=dashed" if edge.kind == "delegate" else ""
+        if edge.has_write_grant:
+            style += ', color="#d9480f", penwidth=3'
         lines.append(f'  {edge.source} -> {edge.target} [label="{label}"{style}];')
     return "\n".join([*lines, "}"])

@@ -7,20 +7,24 @@ from typing import NamedTuple
 
 from abl_lsp.document.unit import Unit
 from abl_lsp.features import markdown
-from abl_lsp.features.access import AccessTable, markdown_table
+from abl_lsp.features.access import markdown_table
 from abl_lsp.features.cursor import is_in_comment, node_at, open_tag
 from abl_lsp.features.explain import paragraph
 from abl_lsp.features.markdown import code, plain
 from abl_lsp.features.navigation import Found, symbol_at
-from abl_lsp.index.project import Member, Project
+from abl_lsp.index.project import Member
+from abl_lsp.index.view import View
 from abl_lsp.rules.catalogue import CODES
 from abl_lsp.schema.builtins import VARIABLES, find_function
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Form, Kind, Role
+from abl_lsp.semantics.access import AccessTable, Store
+from abl_lsp.semantics.calls import called_tool
+from abl_lsp.semantics.grants import gift
+from abl_lsp.semantics.links import Link, incoming
 from abl_lsp.semantics.memory import Declaration, memory
-from abl_lsp.semantics.routes import Route
 from abl_lsp.semantics.symbols import agent_named, tool_named
-from abl_lsp.semantics.tools import Tool, called_tool
+from abl_lsp.semantics.tools import Tool
 from abl_lsp.syntax.tree import Node
 from abl_lsp.text import Span
 
@@ -36,7 +40,7 @@ class Hover(NamedTuple):
 def hover(member: Member, line: int, column: int) -> Hover | None:
     document = member.document
     if found := symbol_at(member, line, column):
-        text = _of_symbol(member.project, found)
+        text = _of_symbol(member, found)
         return Hover(found.use.place.span, text) if text else None
     text = document.text.lines[line]
     nearby = _WORD.finditer(text, max(0, column - 200), column + 200)
@@ -73,15 +77,15 @@ def _of_key(node: Node) -> str:
     return _join(f"**{plain(node.key)}**", node.spec.help, ", ".join(map(code, choices)))
 
 
-def _of_symbol(project: Project, found: Found) -> str:
+def _of_symbol(member: Member, found: Found) -> str:
     unit, use, symbol = found
     if symbol.kind is Kind.VARIABLE:
-        return _of_variable(project, found)
+        return _of_variable(member, found)
     if symbol.kind is Kind.AGENT:
-        agent = unit if use.role is Role.DECLARE else agent_named(project, symbol.name)
-        return _of_agent(project, agent) if agent else ""
+        agent = unit if use.role is Role.DECLARE else agent_named(member, symbol.name)
+        return _of_agent(member, agent) if agent else ""
     if symbol.kind is Kind.PARAMETER:
-        tool = tool_named(project, unit, called_tool(use.node))
+        tool = tool_named(member, unit, called_tool(use.node))
         return _of_parameter(tool, use.name) if tool else ""
     declarations = sorted(
         (hit for hit in symbol.hits if hit.use.role is Role.DECLARE), key=lambda hit: hit.unit is not unit
@@ -97,7 +101,7 @@ def _of_symbol(project: Project, found: Found) -> str:
 
 
 def _of_parameter(tool: Tool, name: str) -> str:
-    parameter = next((known for known in tool.parameters or () if known.name == name), None)
+    parameter = next((known for known in tool.signature.parameters or () if known.name == name), None)
     if parameter is None:
         return ""
     details = [node for holder in tool.node.all("params") for node in holder.children if node.key == name]
@@ -105,22 +109,23 @@ def _of_parameter(tool: Tool, name: str) -> str:
     return _join(f"{code(f'{name}: {parameter.type}')} ({need})", *(plain(node.get("description")) for node in details))
 
 
-def declaration_summary(declared: Declaration) -> str:
+def declaration_summary(declared: Declaration, is_sensitive: bool) -> str:
     """`execution_tree, readwrite, string`."""
-    facts = (declared.scope, declared.access, declared.node.get("TYPE"), "sensitive" * declared.is_sensitive)
+    facts = (declared.scope, declared.access, declared.type, "sensitive" if is_sensitive else "")
     return ", ".join(filter(None, facts))
 
 
-def _of_variable(project: Project, found: Found) -> str:
+def _of_variable(member: Member, found: Found) -> str:
     unit, use, symbol = found
     owners = sorted(
         (hit.unit for hit in symbol.hits if hit.use.role is Role.DECLARE), key=lambda owner: owner is not unit
     )
     if owners and (declared := memory(owners[0]).get(symbol.name)):
+        access = AccessTable(View(member)).of(Store.of(owners[0].name, declared.path, declared.scope))
         return _join(
-            f"{code(declared.path)} ({plain(declaration_summary(declared))})",
+            f"{code(declared.path)} ({plain(declaration_summary(declared, access.is_sensitive))})",
             plain(declared.node.get("DESCRIPTION")),
-            markdown_table(AccessTable(project).of(owners[0], declared), _MOST_ROWS),
+            markdown_table(access, _MOST_ROWS),
         )
     if field := next((hit.use.node for hit in symbol.hits if hit.use.node.tag is Tag.FIELD), None):
         kind = field.get("type") or "string"
@@ -133,26 +138,20 @@ def _of_variable(project: Project, found: Found) -> str:
     return _join(code(use.name), VARIABLES[use.name]) if use.name in VARIABLES else ""
 
 
-def _of_agent(project: Project, agent: Unit) -> str:
-    goal = agent.section("GOAL")
-    callers = project.facts(("incoming", agent.name))
-    rows = [_caller_row(fact.caller, fact.origin.source) for fact in callers[:_MOST_ROWS]]
+def _of_agent(member: Member, agent: Unit) -> str:
+    goal, view = agent.section("GOAL"), View(member)
+    links = incoming(view, agent.name)
+    rows = [_caller_row(view, link) for link in links[:_MOST_ROWS]]
     return _join(
         f"{'supervisor' if agent.is_supervisor else 'agent'} {code(agent.name)}",
         plain(goal.head.value) if goal else "",
         markdown.table(("Caller", "By", "Grants", "Passed", "History"), rows) if rows else "No route leads here.",
-        f"{len(callers) - len(rows)} more routes." * (len(callers) > len(rows)),
+        f"{len(links) - len(rows)} more routes." if len(links) > len(rows) else "",
     )
 
 
-def _caller_row(caller: str, route: Route) -> tuple[str, ...]:
-    grants = [
-        code(grant.path) + (" (**readwrite**)" if grant.access == "readwrite" else " (read)") for grant in route.grants
-    ]
-    return (
-        code(caller),
-        route.kind,
-        ", ".join(grants) or "none",
-        ", ".join(map(code, route.passed)) or "none",
-        plain(route.history),
-    )
+def _caller_row(view: View, link: Link) -> tuple[str, ...]:
+    gifts = (gift(view, link, grant) for grant in link.grants)
+    grants = [code(given.path) + (" (**readwrite**)" if given.can_write else " (read)") for given in gifts]
+    sent = [code(value.name) for value in link.sent if not value.is_dropped]
+    return code(link.caller), link.kind, ", ".join(grants) or "none", ", ".join(sent) or "none", plain(link.history)

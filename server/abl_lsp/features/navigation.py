@@ -7,12 +7,15 @@ from typing import NamedTuple
 from abl_lsp.document.entry import Occurrence
 from abl_lsp.document.unit import Unit
 from abl_lsp.features.cursor import occurrence_at
-from abl_lsp.index.project import Member, Project
+from abl_lsp.index.project import Member
+from abl_lsp.index.trees import Trees
+from abl_lsp.index.view import View
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.routes import TRANSFER_TAGS, routes
+from abl_lsp.semantics.calls import called_tool
+from abl_lsp.semantics.links import incoming
 from abl_lsp.semantics.symbols import Hit, Symbol, agent_named, symbol_of, tool_named
-from abl_lsp.semantics.tools import called_tool
+from abl_lsp.semantics.transfers import transfers
 from abl_lsp.syntax.source import Place
 
 
@@ -27,7 +30,7 @@ def symbol_at(member: Member, line: int, column: int) -> Found | None:
     if use is None or not use.name:
         return None
     unit = member.document.unit_at(line)
-    return Found(unit, use, symbol_of(member.project, unit, use))
+    return Found(unit, use, symbol_of(member, unit, use))
 
 
 def definition(member: Member, line: int, column: int) -> list[Place]:
@@ -36,24 +39,25 @@ def definition(member: Member, line: int, column: int) -> list[Place]:
         return []
     unit, use, symbol = found
     if symbol.kind is Kind.PARAMETER:
-        tool = tool_named(member.project, unit, called_tool(use.node))
+        tool = tool_named(member, unit, called_tool(use.node))
         parts = tool.node.parts if tool else ()
         return [part.place for rule, part in parts if rule == "parameter_name" and part.text == use.name]
     if symbol.kind is Kind.VARIABLE:
-        return [hit.use.place for hit in _sources_of_variable(member.project, found)]
+        return [hit.use.place for hit in _sources_of_variable(member, found)]
     if symbol.kind is Kind.ALIAS and (aliased := symbol.hits[0].use.node.value) and use.role is Role.READ:
-        target = agent_named(member.project, aliased)
-        return [target.header.value_place] if target and target.header else [symbol.hits[0].place]
+        target = agent_named(member, aliased)
+        return [target.place] if target else [symbol.hits[0].place]
     declared = [hit for hit in symbol.hits if hit.use.role is Role.DECLARE]
     # From a call to the agent's own signature, and from there to the other places that declare the tool.
     own = [hit for hit in declared if hit.unit is unit and hit.use is not use]
     return [hit.place for hit in own or [hit for hit in declared if hit.use is not use] or declared]
 
 
-def _sources_of_variable(project: Project, found: Found) -> list[Hit]:
+def _sources_of_variable(member: Member, found: Found) -> list[Hit]:
     unit, use, symbol = found
-    incoming = {fact.origin.source.node for fact in project.facts(("incoming", unit.name))}
-    arriving = [hit for hit in symbol.hits if hit.use.node.enclosing(Tag.HANDOFF, Tag.DELEGATE) in incoming]
+    trees = Trees(member.project)
+    entries = {trees.source(link.anchor).node for link in incoming(View(member), unit.name)}
+    arriving = [hit for hit in symbol.hits if hit.use.node.enclosing(Tag.HANDOFF, Tag.DELEGATE) in entries]
     grants = [hit for hit in arriving if hit.use.node.enclosing(Tag.GRANT)]
     if use.is_granted:
         return grants
@@ -92,29 +96,25 @@ def agent_at(member: Member, line: int, column: int) -> Unit | None:
     """The agent that is named at the position, or else the one that the position is in."""
     use = occurrence_at(member.document, line, column)
     if use is not None and use.kind is Kind.AGENT and use.role is Role.READ:
-        return agent_named(member.project, use.name)
+        return agent_named(member, use.name)
     unit = member.document.unit_at(line)
     return unit if unit.header and unit.header.name != "BEHAVIOR_PROFILE" else None
 
 
 def _calls_from(unit: Unit) -> dict[str, list[Place]]:
     calls: dict[str, list[Place]] = {}
-    for route in routes(unit):
-        if not route.is_remote:
-            calls.setdefault(route.target, []).append(route.place)
-    for use in unit.occurrences(Kind.AGENT):
-        if use.node.tag in TRANSFER_TAGS or use.node.part("handoff_verb"):
-            calls.setdefault(use.name, []).append(use.place)
+    for transfer in transfers(unit):
+        if not transfer.is_remote:
+            calls.setdefault(transfer.target, []).append(transfer.place)
     return calls
 
 
-def outgoing_calls(project: Project, agent: Unit) -> list[Call]:
-    return [
-        Call(target, places) for name, places in _calls_from(agent).items() if (target := agent_named(project, name))
-    ]
+def outgoing_calls(member: Member, agent: Unit) -> list[Call]:
+    targets = ((agent_named(member, name), places) for name, places in _calls_from(agent).items())
+    return [Call(target, places) for target, places in targets if target]
 
 
-def incoming_calls(project: Project, agent: Unit) -> list[Call]:
-    return [
-        Call(unit, places) for unit in project.units() if unit.header and (places := _calls_from(unit).get(agent.name))
-    ]
+def incoming_calls(member: Member, agent: Unit) -> list[Call]:
+    trees = Trees(member.project)
+    callers = dict.fromkeys(trees.unit(link.anchor) for link in incoming(View(member), agent.name))
+    return [Call(caller, _calls_from(caller)[agent.name]) for caller in callers if caller.header]

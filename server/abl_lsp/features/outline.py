@@ -11,6 +11,7 @@ from abl_lsp.document.entry import nodes_of
 from abl_lsp.document.unit import Section, Unit
 from abl_lsp.features.cursor import KINDS_KNOWN_IN_YAML
 from abl_lsp.index.project import Project
+from abl_lsp.index.trees import Trees
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.memory import declarations, memory
@@ -142,7 +143,7 @@ def matches(query: str, name: str) -> bool:
 
 
 def search_symbols(projects: Iterable[Project], query: str) -> list[Match]:
-    units = [unit for project in projects for unit in project.units()]
+    units = [unit for project in projects for unit in Trees(project).units()]
     found = (
         Match(name, kind, unit.name * (kind is not Kind.AGENT), use.place)
         for kind in _SEARCHED

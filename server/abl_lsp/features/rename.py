@@ -11,6 +11,7 @@ from abl_lsp.document.document import Document
 from abl_lsp.document.entry import Occurrence, ancestry, split_prefix
 from abl_lsp.features.navigation import Found, symbol_at
 from abl_lsp.index.project import Member, Project
+from abl_lsp.index.view import View
 from abl_lsp.rules.edits import replace
 from abl_lsp.rules.engine import check
 from abl_lsp.rules.findings import Finding
@@ -18,9 +19,9 @@ from abl_lsp.rules.wording import quote
 from abl_lsp.schema.builtins import SYSTEM_IDENTIFIERS, VARIABLES
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.actions import setting_of
-from abl_lsp.semantics.symbols import Symbol, tool_named
-from abl_lsp.semantics.tools import called_tool
+from abl_lsp.semantics.calls import calls
+from abl_lsp.semantics.symbols import Symbol
+from abl_lsp.semantics.toolbox import toolbox
 from abl_lsp.syntax.peg import brackets
 from abl_lsp.syntax.source import Place
 from abl_lsp.text import Edit, File, Span
@@ -51,7 +52,7 @@ def rename(member: Member, line: int, column: int, new_name: str) -> list[Edit]:
     _require_valid(symbol, new_name)
     _require_no_clash(symbol, new_name)
     _require_readable(project, symbol)
-    _require_not_set_by_a_tool(project, symbol)
+    _require_not_set_by_a_tool(View(member), symbol)
     edits = [
         replace(place, new_name) for place in dict.fromkeys([*(hit.place for hit in symbol.hits), *_labels(symbol)])
     ]
@@ -128,16 +129,15 @@ def _require_readable(project: Project, symbol: Symbol) -> None:
                 raise RefusedError(f"{quote(symbol.name)} appears in {where}, on a line that could not be understood.")
 
 
-def _require_not_set_by_a_tool(project: Project, symbol: Symbol) -> None:
+def _require_not_set_by_a_tool(view: View, symbol: Symbol) -> None:
     """A call without AS assigns each field of its result, under a name that is the tool's to choose."""
     owners = (hit.unit for hit in symbol.hits if symbol.kind is Kind.VARIABLE and not hit.use.is_granted)
     for unit in dict.fromkeys(owners):
-        for call in unit.nodes(Tag.CALL):
-            tool = tool_named(project, unit, called_tool(call))
-            if tool and symbol.name in tool.results and not (setting_of(call, "AS") or call.part("target")):
+        for call in calls(unit):
+            if not call.result_name and symbol.name in (toolbox(unit).results(view, call.tool) or ()):
                 raise RefusedError(
-                    f"{quote(symbol.name)} is a field of the result of {quote(tool.name)}, which the call in "
-                    f"{_address(call.key_place)} assigns by that name."
+                    f"{quote(symbol.name)} is a field of the result of {quote(call.tool)}, which the call in "
+                    f"{_address(call.place)} assigns by that name."
                 )
 
 
@@ -157,7 +157,8 @@ def _renamed_copy(project: Project, edits: list[Edit]) -> Project:
     changes: dict[File, list[tuple[Span, str]]] = {}
     for edit in edits:
         changes.setdefault(edit.file, []).append(edit.change)
-    trial = Project(project.root, is_marked=project.is_marked, is_complete=project.is_complete)
+    trial = Project(project.root, project.tables, is_marked=project.is_marked, is_complete=project.is_complete)
+    trial.set_extent(project.extent)
     for identity, member in project.members.items():
         document = member.document
         if document in changes:

@@ -36,11 +36,12 @@ def signature_help(member: Member, line: int, column: int) -> Help | None:
         return None
     before = document.text.lines[line][node.source.column if node.line == line else 0 : column][-LOOK_BACK:]
     for call in reversed(_open_calls(_code_in(node, before))):
-        tool = tool_named(member.project, document.unit_at(line), call.name) if node.name == "CALL" else None
+        declared = tool_named(member, document.unit_at(line), call.name) if node.name == "CALL" else None
+        tool = declared.signature if declared else None
         if tool and tool.parameters is not None:
             names = [parameter.name for parameter in tool.parameters]
             typed = tuple(f"{parameter.name}: {parameter.type}" for parameter in tool.parameters)
-            function = Function(call.name, typed, f"{{{', '.join(tool.results)}}}", "")
+            function = Function(call.name, typed, f"{{{', '.join(tool.results or ())}}}", "")
             return _help(function, names.index(call.label) if call.label in names else call.commas)
         if built_in := find_function(call.name):
             return _help(built_in, call.commas)

@@ -2,27 +2,46 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from abl_lsp.document.entry import GRANTED, TREE, split_prefix
+from abl_lsp.document.entry import GRANTED, TREE
 from abl_lsp.document.unit import Unit
 from abl_lsp.features.hover import declaration_summary
 from abl_lsp.features.markdown import plain
-from abl_lsp.index.project import Member, Project, View
-from abl_lsp.rules.memory.granted import incoming_grants
+from abl_lsp.index.project import Member
+from abl_lsp.index.trees import Trees
+from abl_lsp.index.view import View
 from abl_lsp.schema.builtins import FUNCTIONS, PROFILE_VARIABLES, VARIABLES
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
+from abl_lsp.semantics.calls import called_tool, calls
+from abl_lsp.semantics.grants import gift, received
+from abl_lsp.semantics.links import allows_writing
 from abl_lsp.semantics.memory import Declaration, memory
-from abl_lsp.semantics.routes import TRANSFER_TAGS, route_target, routes
+from abl_lsp.semantics.profiles import attachments
+from abl_lsp.semantics.routes import read_grant
+from abl_lsp.semantics.scope import Origin, Variable, scope_of, scope_of_agent
 from abl_lsp.semantics.symbols import agent_named, tool_named
-from abl_lsp.semantics.tools import Tool, called_tool, tools
-from abl_lsp.semantics.variables import assigned, tool_variables, writes
+from abl_lsp.semantics.toolbox import library_at, toolbox
+from abl_lsp.semantics.tools import Tool, imported_path, tools
+from abl_lsp.semantics.transfers import action_kind, entries, target_of
+from abl_lsp.semantics.units import agents, profiles
+from abl_lsp.semantics.variables import writes
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
 from abl_lsp.text import Span
+
+_WRITABLE_ORIGINS = (Origin.MEMORY, Origin.STATE, Origin.FIELD, Origin.ASSIGNMENT)
+_READABLE_ORIGINS = (*_WRITABLE_ORIGINS, Origin.CALLER, Origin.PLATFORM)
+_ORIGINS = {
+    Origin.STATE: "state, {type}",
+    Origin.FIELD: "field, {type}",
+    Origin.ASSIGNMENT: "variable",
+    Origin.TOOL: "tool result",
+    Origin.CALLER: "passed by {giver}",
+    Origin.PLATFORM: "built in",
+}
 
 
 class Suggestion(NamedTuple):
@@ -38,18 +57,14 @@ class Suggestion(NamedTuple):
 
 
 def _declared(declared: Declaration, prefix: str = "") -> Suggestion:
-    description = plain(declared.node.get("DESCRIPTION"))
-    return Suggestion(prefix + declared.path, Kind.VARIABLE, declaration_summary(declared), description)
+    summary = declaration_summary(declared, declared.is_sensitive)
+    return Suggestion(prefix + declared.path, Kind.VARIABLE, summary, plain(declared.node.get("DESCRIPTION")))
 
 
 def grantable_paths(unit: Unit, node: Node, typed: str) -> Iterator[Suggestion]:
     """This agent's declared paths, less those that the list has."""
     own, grants = node.enclosing(Tag.GRANT), node.enclosing(Tag.GRANTS)
-    listed = {
-        split_prefix((item.child("path") or item).value)[1]
-        for item in (grants.items if grants else ())
-        if item is not own
-    }
+    listed = {read_grant(item).path for item in grants.items if item is not own} if grants else set()
     free = [declared for declared in memory(unit).values() if declared.path not in listed]
     if not typed.startswith(TREE):
         yield from map(_declared, free)
@@ -59,19 +74,20 @@ def grantable_paths(unit: Unit, node: Node, typed: str) -> Iterator[Suggestion]:
 
 def grant_accesses(unit: Unit, grant: Node) -> Iterator[Suggestion]:
     yield Suggestion("read", "value", "The target can read it.")
-    declared = memory(unit).get(grant.get("path").removeprefix(TREE))
-    if declared is not None and declared.allows_write_grant:
+    if allows_writing(unit, read_grant(grant)):
         yield Suggestion("readwrite", "value", "The target can read and write it.")
 
 
 def granted_paths(member: Member, unit: Unit, *, for_writing: bool = False) -> Iterator[Suggestion]:
-    for path, grants in incoming_grants(View(member), unit.name).items():
+    view, trees = View(member), Trees(member.project)
+    for path, grants in received(view, unit.name).by_path.items():
         by_access: dict[str, dict[str, None]] = {}
-        for route, grant in grants:
-            by_access.setdefault(grant.access, {})[route.caller] = None
-        detail = "; ".join(f"{access} from {', '.join(list(callers)[:5])}" for access, callers in by_access.items())
-        declared = memory(grants[0][1].origin.unit).get(path)
+        for link, grant in grants:
+            by_access.setdefault(gift(view, link, grant).access, {})[link.caller] = None
         if not for_writing or "readwrite" in by_access:
+            detail = "; ".join(f"{access} from {', '.join(list(callers)[:5])}" for access, callers in by_access.items())
+            first_link, _ = grants[0]
+            declared = memory(trees.unit(first_link.anchor)).get(path)
             yield Suggestion(
                 GRANTED + path, Kind.VARIABLE, detail, _declared(declared).documentation if declared else ""
             )
@@ -87,32 +103,33 @@ def variables(
     yield from granted_paths(member, unit, for_writing=for_writing and not typed.startswith(GRANTED))
     if typed.startswith(GRANTED):
         return
-    for declared in memory(unit).values():
-        if declared.access != ("read" if for_writing else "write"):
-            yield _declared(declared, TREE if typed.startswith(TREE) and declared.scope == "execution_tree" else "")
-    fields = {field.key: field for field in unit.nodes(Tag.FIELD)}
-    yield from (
-        Suggestion(name, Kind.VARIABLE, f"field, {field.get('type') or 'string'}") for name, field in fields.items()
-    )
+    view = View(member)
     if "." in typed:
-        yield from _result_fields(member.project, unit, typed.partition(".")[0])
-    known = _assigned_elsewhere(unit, word) if for_writing and typed else assigned(unit)
-    yield from (Suggestion(name, Kind.VARIABLE, "variable") for name in sorted(known))
-    if for_writing:
-        return
-    for route in View(member).incoming(unit.name):
-        yield from (Suggestion(name, Kind.VARIABLE, f"passed by {route.caller}") for name in sorted(route.passed))
-    yield from (Suggestion(name, Kind.VARIABLE, "local") for name in _local_names(node))
-    yield from (Suggestion(name, Kind.VARIABLE, "built in", help) for name, help in VARIABLES.items())
-    if typed:
-        yield from (Suggestion(name, Kind.VARIABLE, "tool result") for name in sorted(tool_variables(unit)))
+        yield from _result_fields(view, unit, typed.partition(".")[0])
+    if not for_writing:
+        yield from (Suggestion(name, Kind.VARIABLE, "local") for name in _local_names(node))
+    half_typed = _being_assigned(unit, word) if for_writing and typed else ""
+    origins = _WRITABLE_ORIGINS if for_writing else (*_READABLE_ORIGINS, Origin.TOOL) if typed else _READABLE_ORIGINS
+    for variable in scope_of(view, unit).variables(*origins):
+        if variable.origin is Origin.MEMORY:
+            declared = memory(unit)[variable.name]
+            if declared.access != ("read" if for_writing else "write"):
+                yield _declared(declared, TREE if typed.startswith(TREE) and declared.scope == "execution_tree" else "")
+        elif variable.origin is not Origin.ASSIGNMENT or variable.name != half_typed:
+            yield _variable(variable)
 
 
-def _assigned_elsewhere(unit: Unit, word: Span) -> frozenset[str]:
-    """A half-typed name is a variable too, as soon as it is being assigned."""
+def _variable(variable: Variable) -> Suggestion:
+    detail = _ORIGINS[variable.origin].format(type=variable.type or "string", giver=variable.giver)
+    about = VARIABLES[variable.name] if variable.origin is Origin.PLATFORM else ""
+    return Suggestion(variable.name, Kind.VARIABLE, detail, about)
+
+
+def _being_assigned(unit: Unit, word: Span) -> str:
+    """The word, if it is a variable only because it is being typed as one. Otherwise empty."""
     text = unit.file.text.lines[word.line][word.column : word.end_column]
     is_known = any(use.name == text and not use.place.span.touches(word) for use in writes(unit))
-    return assigned(unit) if is_known else assigned(unit) - {text}
+    return "" if is_known else text
 
 
 def _local_names(node: Node | None) -> Iterator[str]:
@@ -122,10 +139,10 @@ def _local_names(node: Node | None) -> Iterator[str]:
         node = node.parent
 
 
-def _result_fields(project: Project, unit: Unit, holder: str) -> Iterator[Suggestion]:
-    names = [called_tool(node) for node in unit.nodes(Tag.RESULT_NAME) if node.value == holder]
-    for tool in filter(None, (tool_named(project, unit, name) for name in [*names, holder])):
-        yield from (Suggestion(f"{holder}.{field}", Kind.VARIABLE, f"result of {tool.name}") for field in tool.results)
+def _result_fields(view: View, unit: Unit, holder: str) -> Iterator[Suggestion]:
+    for tool in [*(call.tool for call in calls(unit) if call.result_name == holder), holder]:
+        for field in toolbox(unit).results(view, tool) or ():
+            yield Suggestion(f"{holder}.{field}", Kind.VARIABLE, f"result of {tool}")
 
 
 def functions(*, with_brackets: bool) -> Iterator[Suggestion]:
@@ -136,21 +153,21 @@ def functions(*, with_brackets: bool) -> Iterator[Suggestion]:
 
 def names(member: Member, unit: Unit, node: Node, kind: Kind) -> Iterator[Suggestion]:
     """`node` is where the name is being typed, or the block that it is being typed in."""
-    project = member.project
     if kind is Kind.AGENT:
         yield from _agents(member, unit, node)
     elif kind is Kind.TOOL:
         yield from _tools(member, unit)
     elif kind is Kind.PROFILE:
-        yield from (Suggestion(name, kind) for name in project.facts(("profile names", "")))
+        yield from (Suggestion(name, kind) for name in View(member).keys(profiles))
     elif kind is Kind.PARAMETER:
-        tool = tool_named(project, unit, called_tool(node) or _half_typed_callee(node))
-        for parameter in (tool and tool.parameters) or ():
+        tool = tool_named(member, unit, called_tool(node) or _half_typed_callee(node))
+        for parameter in (tool and tool.signature.parameters) or ():
             yield Suggestion(parameter.name, kind, parameter.type + ("" if parameter.is_required else ", optional"))
     elif kind is Kind.TARGET_VARIABLE:
-        if target := agent_named(project, route_target(node)):
-            for name in [*sorted(assigned(target)), *memory(target)]:
-                yield Suggestion(name, Kind.VARIABLE, f"of {target.name}")
+        target = target_of(unit, node)
+        if scope := scope_of_agent(View(member), target):
+            own = scope.variables(*_WRITABLE_ORIGINS)
+            yield from (Suggestion(variable.name, Kind.VARIABLE, f"of {target}") for variable in own)
     else:
         for owner in _owners(member, unit):
             for name, use in owner.declared(kind).items():
@@ -163,47 +180,38 @@ def _half_typed_callee(node: Node) -> str:
 
 def _agents(member: Member, unit: Unit, node: Node) -> Iterator[Suggestion]:
     """An action can only take a route that the agent has. A route can lead to anyone else."""
-    is_action = node.tag in TRANSFER_TAGS
-    routed = [
-        route.target for route in routes(unit) if is_action and route.kind in str(node.tag).lower() and route.target
-    ]
+    wanted = None if node.parts else action_kind(node)
+    routed = [target for kind, target in entries(unit) if kind is wanted and target]
     may_name_itself = node.enclosing(Tag.MODEL_WRITERS, Tag.RECALL_EVENT) is not None
-    for name in routed or [*member.project.facts(("agent names", "")), *sorted(member.config.external_agents)]:
-        agent = agent_named(member.project, name)
+    for name in routed or [*View(member).keys(agents), *sorted(member.config.external_agents)]:
+        agent = agent_named(member, name)
         goal = agent and agent.section("GOAL")
         if name != unit.name or may_name_itself:
             yield Suggestion(name, Kind.AGENT, "", plain(goal.head.value) if goal else "")
 
 
 def _tools(member: Member, unit: Unit) -> Iterator[Suggestion]:
+    view = View(member)
     for owner in _owners(member, unit):
-        yield from map(_tool, tools(owner).values())
-        for node in owner.nodes(Tag.TOOL_IMPORT):
-            listed = {part.text for rule, part in node.parts if rule == "tool"}
-            file = node.part("file")
-            offered = library_tools(owner.file.path, member.project, file.text if file else "")
-            yield from (item for item in offered if not listed or item.label in listed)
-            yield from (Suggestion(name, Kind.TOOL) for name in sorted(listed))
+        for name in toolbox(owner).names(view):
+            tool = tool_named(member, owner, name)
+            yield _tool(tool) if tool else Suggestion(name, Kind.TOOL)
     yield from (Suggestion(name, Kind.TOOL) for name in sorted(member.config.external_tools))
 
 
-def library_tools(importer: str, project: Project, relative_path: str) -> Iterator[Suggestion]:
-    path = os.path.normpath(os.path.join(os.path.dirname(importer), relative_path))
-    for library in project.facts(("library", path)):
-        yield from map(_tool, tools(library.origin.unit).values())
+def library_tools(member: Member, written_path: str) -> Iterator[Suggestion]:
+    if library := library_at(View(member), imported_path(member.document.path, written_path)):
+        yield from map(_tool, tools(Trees(member.project).unit(library.anchor)).values())
 
 
 def _tool(tool: Tool) -> Suggestion:
     signature = " ".join(tool.node.source.text[:120].split())
-    return Suggestion(tool.name, Kind.TOOL, signature, plain(tool.node.get("description")))
+    return Suggestion(tool.signature.name, Kind.TOOL, signature, plain(tool.node.get("description")))
 
 
 def _owners(member: Member, unit: Unit) -> list[Unit]:
     """A profile names the steps and tools of the agents that use it."""
     if unit.owner is not Owner.PROFILE:
         return [unit]
-    return [
-        other
-        for other in member.project.units()
-        if any(use.name == unit.name for use in other.occurrences(Kind.PROFILE))
-    ]
+    users = (agent_named(member, attachment.agent) for attachment in View(member).lookup(attachments, unit.name))
+    return [user for user in users if user]

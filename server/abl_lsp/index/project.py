@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Sequence
+from operator import is_
 from typing import Any
 
 from abl_lsp.config import Config
 from abl_lsp.crashes import Crash
 from abl_lsp.document.document import Document
-from abl_lsp.document.unit import Unit
-from abl_lsp.semantics.tables import FactKey, GrantUse, MemoryFact, Named, RouteFact, facts_of
-from abl_lsp.workspace import disk
+from abl_lsp.index.extent import Extent
+from abl_lsp.index.facts import Export, Fact, Table
+
+# Something that a member can look at: a table's name or one of the three below, and a key in it.
+Lookup = tuple[str, str]
+# The positions in one file, by its path; the list of a table's keys, by its name; the project's extent.
+POSITIONS, KEYS, EXTENT = "positions", "keys", "extent"
 
 
 class Member:
@@ -28,137 +32,128 @@ class Member:
         self.stamp: Hashable = None
         # The first line with bytes that are not UTF-8. Such a file is never rewritten.
         self.undecodable_line: int | None = None
-        self.facts: dict[FactKey, list[Any]] = {}
-        self.looked_up: set[FactKey] = set()
+        # By table: what each of its units exports, and all of that together.
+        self.exports: dict[str, list[Export]] = {}
+        self.facts: dict[str, dict[str, list[Any]]] = {}
+        self.looked_up: set[Lookup] = set()
 
     @property
     def crashes(self) -> list[Crash]:
         """Our own faults in reading it."""
-        return [self.document.crash] if self.document.crash else []
+        exported = (export.crash for exports in self.exports.values() for export in exports)
+        return [crash for crash in (self.document.crash, *exported) if crash]
 
 
 class Project:
-    def __init__(self, root: str, *, is_marked: bool = False, is_complete: bool = False) -> None:
+    def __init__(
+        self, root: str, tables: Sequence[Table[Any]], *, is_marked: bool = False, is_complete: bool = False
+    ) -> None:
         self.root = root
+        self.tables = tables
         # It has a manifest, so its files are all there is.
         self.is_marked = is_marked
         # Every file has been read. Never true of a buffer that stands alone.
         self.is_complete = is_complete
+        self.extent = Extent()
+        # By identity, and by the path of the document.
         self.members: dict[str, Member] = {}
+        self.by_path: dict[str, Member] = {}
         # Members whose findings may have changed since they were published. Whoever publishes takes them out.
         self.stale: set[Member] = set()
-        self._providers: dict[FactKey, set[Member]] = {}
-        self._sorted: dict[FactKey, list[Any]] = {}
-        self._readers: dict[FactKey, set[Member]] = {}
+        self._providers: dict[str, dict[str, set[Member]]] = {table.name: {} for table in tables}
+        self._sorted: dict[Lookup, list[Any]] = {}
+        self._readers: dict[Lookup, set[Member]] = {}
 
     def add(self, identity: str, document: Document, config: Config) -> Member:
-        member = self.members[identity] = Member(self, identity, document, config)
+        member = self.members[identity] = self.by_path[document.path] = Member(self, identity, document, config)
         self.changed(member)
         return member
 
     def changed(self, member: Member) -> None:
-        self._reindex(member, facts_of(member.document))
+        """Bring the index up to date with the member's text, and mark whoever must be checked again."""
+        units = member.document.units
+        for table in self.tables:
+            exports, old = [table.export(unit) for unit in units], member.exports.get(table.name, ())
+            if len(exports) != len(old) or not all(map(is_, exports, old)):
+                member.exports[table.name] = exports
+                self._replace_facts(member, table.name, _merged(exports))
+        self._invalidate((POSITIONS, member.document.path))
         self.stale.add(member)
 
     def remove(self, member: Member) -> None:
-        self._reindex(member, {})
+        for table in self.tables:
+            self._replace_facts(member, table.name, {})
+        self._invalidate((POSITIONS, member.document.path))
         self.record_lookups(member, ())
         self.stale.discard(member)
         del self.members[member.identity]
+        if self.by_path.get(member.document.path) is member:
+            del self.by_path[member.document.path]
 
-    def _reindex(self, member: Member, facts: dict[FactKey, list[Any]]) -> None:
-        old, member.facts = member.facts, facts
+    def set_extent(self, extent: Extent) -> None:
+        if extent != self.extent:
+            self.extent = extent
+            self._invalidate((EXTENT, ""))
+
+    def _replace_facts(self, member: Member, table: str, facts: dict[str, list[Any]]) -> None:
+        old, member.facts[table] = member.facts.get(table, {}), facts
+        if old == facts:
+            return
+        providers = self._providers[table]
         for key in old.keys() | facts.keys():
-            self._sorted.pop(key, None)
             if old.get(key) == facts.get(key):
                 continue
-            self.stale.update(self._readers.get(key, ()))
+            had_key = key in providers
             if key in facts:
-                self._providers.setdefault(key, set()).add(member)
+                providers.setdefault(key, set()).add(member)
             else:
-                _discard(self._providers, key, member)
-        self.stale.update(self._readers.get(("positions", member.document.path), ()))
+                _discard(providers, key, member)
+            self._invalidate((table, key))
+            if had_key != (key in providers):
+                self._invalidate((KEYS, table))
 
-    def facts(self, key: FactKey) -> list[Any]:
+    def _invalidate(self, lookup: Lookup) -> None:
+        self._sorted.pop(lookup, None)
+        self.stale.update(self._readers.get(lookup, ()))
+
+    def facts(self, table: Table[Fact], key: str) -> Sequence[Fact]:
         """In the order of the files' paths, so that the order of loading never shows."""
-        if key not in self._providers:
-            return []
-        if key not in self._sorted:
-            providers = sorted(self._providers[key], key=lambda member: member.identity)
-            self._sorted[key] = [fact for member in providers for fact in member.facts[key]]
-        return self._sorted[key]
+        providers, lookup = self._providers[table.name].get(key), (table.name, key)
+        if providers is None:
+            return ()
+        if lookup not in self._sorted:
+            in_order = sorted(providers, key=lambda member: member.identity)
+            self._sorted[lookup] = [fact for member in in_order for fact in member.facts[table.name][key]]
+        return self._sorted[lookup]
 
-    def has_facts(self, key: FactKey) -> bool:
-        return key in self._providers
+    def has_facts(self, table: Table[Fact], key: str) -> bool:
+        return key in self._providers[table.name]
 
-    def record_lookups(self, member: Member, keys: Iterable[FactKey]) -> None:
-        old, member.looked_up = member.looked_up, set(keys)
-        for key in old - member.looked_up:
-            _discard(self._readers, key, member)
-        for key in member.looked_up - old:
-            self._readers.setdefault(key, set()).add(member)
+    def keys(self, table: Table[Fact]) -> Sequence[str]:
+        """The keys that have facts, sorted."""
+        if (KEYS, table.name) not in self._sorted:
+            self._sorted[KEYS, table.name] = sorted(self._providers[table.name])
+        return self._sorted[KEYS, table.name]
 
-    def units(self) -> Iterator[Unit]:
-        for identity in sorted(self.members):
-            yield from self.members[identity].document.units
+    def record_lookups(self, member: Member, lookups: Iterable[Lookup]) -> None:
+        old, member.looked_up = member.looked_up, set(lookups)
+        for lookup in old - member.looked_up:
+            _discard(self._readers, lookup, member)
+        for lookup in member.looked_up - old:
+            self._readers.setdefault(lookup, set()).add(member)
 
 
-def _discard(table: dict[FactKey, set[Member]], key: FactKey, member: Member) -> None:
+def _merged(exports: list[Export]) -> dict[str, list[Any]]:
+    if len(exports) == 1:
+        return exports[0].facts
+    merged: dict[str, list[Any]] = {}
+    for export in exports:
+        for key, facts in export.facts.items():
+            merged.setdefault(key, []).extend(facts)
+    return merged
+
+
+def _discard(table: dict[Any, set[Member]], key: Hashable, member: Member) -> None:
     table[key].discard(member)
     if not table[key]:
         del table[key]
-
-
-class View:
-    """The project as one member sees it. It notes each lookup, so that the member is checked again if need be."""
-
-    def __init__(self, member: Member) -> None:
-        self._project = member.project
-        self.config = member.config
-        self.is_marked = member.project.is_marked
-        self.is_complete = member.project.is_complete
-        self.looked_up: set[FactKey] = set()
-
-    def lookup(self, table: str, name: str = "") -> list[Any]:
-        self.looked_up.add((table, name))
-        return self._project.facts((table, name))
-
-    def has(self, table: str, name: str = "") -> bool:
-        """Cheaper than a lookup where there may be a fact from every file."""
-        self.looked_up.add((table, name))
-        return self._project.has_facts((table, name))
-
-    def agents(self, name: str) -> list[Named]:
-        return self.lookup("agent", name)
-
-    def agent(self, name: str) -> Named | None:
-        """The agent of this name, if there is exactly one and its contents are known."""
-        found = self.agents(name)
-        return found[0] if len(found) == 1 and not found[0].is_opaque else None
-
-    def agent_names(self) -> list[str]:
-        return self.lookup("agent names")
-
-    def incoming(self, agent: str) -> list[RouteFact]:
-        return self.lookup("incoming", agent)
-
-    def declarers(self, path: str) -> list[MemoryFact]:
-        return self.lookup("memory", path)
-
-    def imported_path(self, importer: str, written: str) -> str:
-        """Where an import leads. A library with two names, through a symlink, is a member under only one."""
-        path = os.path.normpath(os.path.join(os.path.dirname(importer), written))
-        # An absolute path is never looked at on disk: it may name another machine.
-        if self.has("library", path) or os.path.isabs(written) or not disk.is_file(path):
-            return path
-        linked = self.lookup("library by identity", disk.identity(path))
-        return os.path.normpath(linked[0].path) if linked else path
-
-    def grant_use(self, agent: str) -> GrantUse | None:
-        found: list[GrantUse] = self.lookup("grant use", agent)
-        return found[0] if len(found) == 1 and not found[0].is_unsure else None
-
-    @property
-    def has_unreadable_file(self) -> bool:
-        """Some file was refused, so any route or declaration may be missing."""
-        return bool(self.lookup("unreadable"))

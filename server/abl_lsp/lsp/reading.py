@@ -168,7 +168,7 @@ def _incoming(
     return [
         types.CallHierarchyIncomingCall(_hierarchy_item(client, call.agent), list(map(client.range_of, call.places)))
         for agent in _agents_of(request, params.item)
-        for call in navigation.incoming_calls(request.member.project, agent)
+        for call in navigation.incoming_calls(request.member, agent)
     ]
 
 
@@ -180,7 +180,7 @@ def _outgoing(
     return [
         types.CallHierarchyOutgoingCall(_hierarchy_item(client, call.agent), list(map(client.range_of, call.places)))
         for agent in _agents_of(request, params.item)
-        for call in navigation.outgoing_calls(request.member.project, agent)
+        for call in navigation.outgoing_calls(request.member, agent)
     ]
 
 

@@ -9,7 +9,9 @@ from abl_lsp.crashes import Attempt, Crash, attempt
 from abl_lsp.document.document import Document
 from abl_lsp.document.entry import Entry, per_entry
 from abl_lsp.document.unit import Unit
-from abl_lsp.index.project import Member, View
+from abl_lsp.index.project import POSITIONS, Member
+from abl_lsp.index.trees import Trees
+from abl_lsp.index.view import View
 from abl_lsp.rules.catalogue import AGENT_RULES, CODES, ENTRY_RULES, NODE_RULES, PROJECT_RULES
 from abl_lsp.rules.files import file_findings
 from abl_lsp.rules.findings import WARNING, Finding, Severity
@@ -42,18 +44,18 @@ def check(member: Member) -> Report:
     if not member.config.excludes(document.path):
         found = list(file_findings(member))
         if document.refusal is None:
-            report = _run_rules(document, view)
+            report = _run_rules(document, view, Trees(member.project))
             found = apply_ignores(document, found + report.findings, view.is_complete)
             crashes += report.crashes
     for finding in found:
-        view.looked_up.update(("positions", related.place.file.path) for related in finding.related)
+        view.looked_up.update((POSITIONS, related.place.file.path) for related in finding.related)
     member.project.record_lookups(member, view.looked_up)
     found = [adjusted for finding in found if (adjusted := _configured(finding, member))]
     found.sort(key=lambda finding: (finding.place.span, finding.code.name, finding.message))
     return Report(_within_limits(found), crashes)
 
 
-def _run_rules(document: Document, view: View) -> Report:
+def _run_rules(document: Document, view: View, trees: Trees) -> Report:
     report = Report([], [])
     if not document.is_yaml:
         for findings, crashes in filter(None, map(_check_entry, document.entries)):
@@ -61,10 +63,9 @@ def _run_rules(document: Document, view: View) -> Report:
             report.crashes.extend(crashes)
     for unit in document.units:
         _check_unit(unit, view, report)
-    if document.is_yaml:
-        # So little of this form is documented that nothing in it is certain.
-        return Report([_unsure(finding) for finding in report.findings], report.crashes)
-    return report
+    findings = [finding.resolved(trees) for finding in report.findings]
+    # So little of the YAML form is documented that nothing in it is certain.
+    return Report(list(map(_unsure, findings)) if document.is_yaml else findings, report.crashes)
 
 
 @per_entry

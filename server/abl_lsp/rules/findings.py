@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
+from abl_lsp.index.facts import Anchor
+from abl_lsp.index.trees import Trees
 from abl_lsp.syntax.source import Place
 from abl_lsp.text import Edit
 
@@ -33,8 +36,21 @@ class Related(NamedTuple):
     message: str
 
 
+class RelatedFact(NamedTuple):
+    """A related location that a rule knows only through a fact. The engine makes it a `Related`."""
+
+    anchor: Anchor[Any]
+    message: str
+
+
 # Called only when somebody asks for the fixes.
 Fixes = Callable[[], Iterable[Fix]]
+
+
+class FixesAcrossFiles(NamedTuple):
+    """Fixes that follow anchors. The engine gives them the trees, so that the check itself never has those."""
+
+    of: Callable[[Trees], Iterable[Fix]]
 
 
 class Finding(NamedTuple):
@@ -44,12 +60,23 @@ class Finding(NamedTuple):
     severity: Severity
     fixes: Fixes | None = None
     related: Sequence[Related] = ()
+    # Empty once `check` has returned the finding.
+    related_facts: Sequence[RelatedFact] = ()
+    fixes_across_files: FixesAcrossFiles | None = None
 
     @property
     def subject(self) -> str:
         """The underlined text, as far as the end of its first line."""
         chunk, row, column, end_row, end_column = self.place
         return chunk.lines[row][column : end_column if end_row == row else None]
+
+    def resolved(self, trees: Trees) -> Finding:
+        """With its anchors followed."""
+        if not self.related_facts and not self.fixes_across_files:
+            return self
+        related = [*self.related, *(Related(trees.place(anchor), message) for anchor, message in self.related_facts)]
+        fixes = partial(self.fixes_across_files.of, trees) if self.fixes_across_files else self.fixes
+        return Finding(self.code, self.place, self.message, self.severity, fixes, related)
 
     def list_fixes(self) -> list[Fix]:
         return [fix for fix in self.fixes() if fix.edits] if self.fixes else []
@@ -82,12 +109,14 @@ class Code:
         self,
         place: Place,
         message: str,
-        fixes: Fixes | None = None,
+        fixes: Fixes | FixesAcrossFiles | None = None,
         *,
         severity: Severity | None = None,
         related: Sequence[Related] = (),
+        related_facts: Sequence[RelatedFact] = (),
     ) -> Finding:
-        return Finding(self, place, message, severity or self.severity, fixes, related)
+        own, across = (None, fixes) if isinstance(fixes, FixesAcrossFiles) else (fixes, None)
+        return Finding(self, place, message, severity or self.severity, own, related, related_facts, across)
 
     def __repr__(self) -> str:
         return self.name

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from abl_lsp.document.entry import Entry
 from abl_lsp.document.unit import Unit
-from abl_lsp.index.project import View
-from abl_lsp.rules.findings import Finding
+from abl_lsp.index.view import View
+from abl_lsp.rules.findings import ERROR, WARNING, Finding, Severity
 from abl_lsp.schema.tags import Tag
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
@@ -66,3 +66,8 @@ def project_rule(
 ) -> Callable[[ProjectCheck], ProjectRule]:
     """By default it waits until the project is read, and never runs on a buffer that stands alone."""
     return lambda check: ProjectRule(check, owners or (Owner.AGENT,), needs_whole_project, reads_yaml)
+
+
+def project_severity(view: View) -> Severity:
+    """For a name that the project lacks. Without a manifest, the folder may hold a part of a project or several."""
+    return ERROR if view.is_marked else WARNING

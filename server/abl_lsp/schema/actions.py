@@ -88,6 +88,9 @@ RETURN_MAP = Key(
     named=Key("", "A field of the target, and the variable that takes it.", WRITES, names=refers(Kind.TARGET_VARIABLE)),
     tag=Tag.RETURN_MAP,
 )
+RETURN_ACTIONS = choice(
+    "continue resume_intent", "UNSUPPORTED_HANDOFF_ON_RETURN_ACTION", otherwise="It runs as `continue`."
+)
 ON_RETURN = Key(
     "ON_RETURN",
     "What happens when the target hands the conversation back.",
@@ -96,9 +99,7 @@ ON_RETURN = Key(
         Key(
             "action",
             "Wait for the next message, or route the earlier one again.",
-            choice(
-                "continue resume_intent", "UNSUPPORTED_HANDOFF_ON_RETURN_ACTION", otherwise="It runs as `continue`."
-            ),
+            RETURN_ACTIONS,
         ),
         Key("handler", "An entry of RETURN_HANDLERS.", refers(Kind.HANDLER)),
         Key(

@@ -19,6 +19,8 @@ from abl_lsp.schema.values import (
     suggest,
 )
 
+MEMORY_SCOPE = choice("user project execution_tree", also="session")
+MEMORY_ACCESS = choice("read write readwrite")
 DATA_TYPE = suggest("string number boolean date datetime array object")
 SENSITIVE_DISPLAY = choice(
     "redact mask replace", "sensitive-value-shown", any_case=False, otherwise="The raw value is shown."
@@ -56,9 +58,9 @@ _PERSISTENT_ONLY = (
     Key(
         "SCOPE",
         "Who shares the value: one user (the default), the project, or one chain of handoffs and delegations.",
-        choice("user project execution_tree", also="session"),
+        MEMORY_SCOPE,
     ),
-    Key("ACCESS", "What this agent may do with it. Default: `readwrite`.", choice("read write readwrite")),
+    Key("ACCESS", "What this agent may do with it. Default: `readwrite`.", MEMORY_ACCESS),
     Key("DEFAULT_VALUE|DEFAULT", "Its value while nothing is stored.", EXPRESSION),
     Key("UNIT", "The unit of a number, for information only.", PLAIN),
 )

@@ -66,16 +66,17 @@ _REACH = (
     ),
 )
 
-_HISTORY_MODES = "full none summary_only auto"
+# Those that need no count.
+HISTORY_MODES = ("full", "none", "summary_only", "auto")
 _SHARED = (
     listing("pass", "Variables copied to the target.", READS, item_tag=Tag.PASSED),
     Key("summary", "What the target is told of the conversation so far.", TEMPLATE),
     Key(
         "history",
         "How much of the conversation the target sees. Default: all of it.",
-        suggest(f"{_HISTORY_MODES} last_5"),
+        suggest(" ".join((*HISTORY_MODES, "last_5"))),
         (
-            Key("mode", "Which part.", suggest(f"last_n {_HISTORY_MODES}")),
+            Key("mode", "Which part.", suggest(" ".join(("last_n", *HISTORY_MODES)))),
             Key("count", "For `last_n`: how many messages.", PLAIN),
         ),
         tag=Tag.HISTORY,
@@ -242,13 +243,12 @@ RETURN_HANDLERS = Key(
         tag=Tag.RETURN_HANDLER,
     ),
 )
+ROLES = choice("router orchestrator assistant")
 BEHAVIOR = Key(
     "BEHAVIOR",
     "The part that this agent plays among the others.",
     keys=(
-        Key(
-            "role", "Only routes, also delegates and answers, or only answers.", choice("router orchestrator assistant")
-        ),
+        Key("role", "Only routes, also delegates and answers, or only answers.", ROLES),
         Key(
             "canRespondDirectly",
             "The older way to choose a role: `true` is orchestrator, `false` is router.",

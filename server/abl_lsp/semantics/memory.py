@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from abl_lsp.document.entry import TREE, ancestry
 from abl_lsp.document.unit import Unit, derived
+from abl_lsp.index.facts import Anchor, Anchors, Table
+from abl_lsp.index.view import View
+from abl_lsp.schema.memory import MEMORY_ACCESS, MEMORY_SCOPE
 from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.certainty import is_half_typed
+from abl_lsp.semantics.options import is_on
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
-SCOPES = ("session", "user", "project", "execution_tree")
-ACCESSES = ("read", "write", "readwrite")
+_ACCESS_OF_GROUP = {"READS": "read", "WRITES": "write"}
 
 
 class Declaration(NamedTuple):
@@ -31,8 +36,19 @@ class Declaration(NamedTuple):
         return self.scope == "execution_tree" and self.access == "readwrite"
 
     @property
+    def is_understood(self) -> bool:
+        """Its scope and access are words that the platform knows."""
+        return self.scope in MEMORY_SCOPE.choices + MEMORY_SCOPE.also and self.access in MEMORY_ACCESS.choices
+
+    @property
+    def type(self) -> str:
+        """As written; empty where none is."""
+        return self.node.get("TYPE")
+
+    @property
     def is_sensitive(self) -> bool:
-        return self.node.get("SENSITIVE").lower() in ("true", "yes")
+        """This declaration says so. `sensitivity` has the whole answer."""
+        return is_on(self.node, "SENSITIVE")
 
     @property
     def has_default(self) -> bool:
@@ -41,19 +57,23 @@ class Declaration(NamedTuple):
 
 @derived
 def declarations(unit: Unit) -> list[Declaration]:
-    found = []
-    for node in unit.nodes(Tag.DECLARATION):
-        holder = node.child("NAME", "PATH") or node
-        written, place = (node.key, node.key_place) if node.key else (holder.value, holder.value_place)
-        if not written:
-            continue
-        group = node.parent.name if node.parent else ""
-        path = written.removeprefix(TREE)
-        is_session = group == "session" or (group == "MEMORY" and "." not in path and holder.key.upper() != "PATH")
-        default_scope = "session" if is_session else "user" if path == written else "execution_tree"
-        access = node.get("ACCESS").lower() or {"READS": "read", "WRITES": "write"}.get(group, "readwrite")
-        found.append(Declaration(path, node.get("SCOPE").lower() or default_scope, access, node, place))
-    return found
+    """In the order of the text, repeats included."""
+    return [declared for node in unit.nodes(Tag.DECLARATION) if (declared := _declaration(node))]
+
+
+def _declaration(node: Node) -> Declaration | None:
+    holder = node.child("NAME", "PATH") or node
+    written, place = (node.key, node.key_place) if node.key else (holder.value, holder.value_place)
+    if not written:
+        return None
+    group = node.parent.name if node.parent else ""
+    path = written.removeprefix(TREE)
+    if group == "session" or (group == "MEMORY" and "." not in path and holder.key.upper() != "PATH"):
+        default_scope = "session"
+    else:
+        default_scope = "execution_tree" if written.startswith(TREE) else "user"
+    access = node.get("ACCESS").lower() or _ACCESS_OF_GROUP.get(group, "readwrite")
+    return Declaration(path, node.get("SCOPE").lower() or default_scope, access, node, place)
 
 
 @derived
@@ -73,3 +93,106 @@ def declaration_of(unit: Unit, path: str) -> Declaration | None:
     """The declaration of a path, or of the object that it is a member of."""
     declared = memory(unit)
     return next((declared[name] for name in ancestry(path) if name in declared), None)
+
+
+@derived
+def members_by_parent(unit: Unit) -> dict[str, list[Declaration]]:
+    """For each object that holds declared paths, such as `user` for `user.seat`, those declarations."""
+    found: dict[str, list[Declaration]] = {}
+    for path, declared in memory(unit).items():
+        for parent in ancestry(path)[1:]:
+            found.setdefault(parent, []).append(declared)
+    return found
+
+
+class MemoryFact(NamedTuple):
+    agent: str
+    path: str
+    scope: str
+    access: str
+    type: str
+    is_sensitive: bool
+    has_default: bool
+    # It stands in a YAML file, where so little is documented that it proves nothing.
+    is_opaque: bool
+    allows_write_grant: bool
+    anchor: Anchor[Declaration]
+
+    @property
+    def is_persistent(self) -> bool:
+        return self.scope != "session"
+
+
+@Table
+def declared_paths(unit: Unit, anchors: Anchors) -> Iterator[tuple[str, MemoryFact]]:
+    for path, declared in memory(unit).items():
+        yield (
+            path,
+            MemoryFact(
+                unit.name,
+                path,
+                declared.scope,
+                declared.access,
+                declared.type,
+                declared.is_sensitive,
+                declared.has_default,
+                unit.is_opaque,
+                declared.allows_write_grant,
+                anchors.to(declared, path),
+            ),
+        )
+
+
+def declarers(view: View, path: str) -> list[MemoryFact]:
+    """The declarations of a path that can be relied on."""
+    return [fact for fact in view.lookup(declared_paths, path) if not fact.is_opaque]
+
+
+class WriterRule(NamedTuple):
+    """A READONLY or MODEL_WRITERS line: an agent's say in which models may write a variable."""
+
+    path: str
+    writers: frozenset[str]
+    node: Node
+
+    @property
+    def place(self) -> Place:
+        return self.node.key_place
+
+
+class WriterFact(NamedTuple):
+    agent: str
+    writers: frozenset[str]
+    anchor: Anchor[WriterRule]
+
+
+@derived
+def writer_lists(unit: Unit) -> list[WriterRule]:
+    """The MODEL_WRITERS that are whole lists."""
+    return [
+        WriterRule(declared.path, frozenset(item.value for item in node.items), node)
+        for declared in declarations(unit)
+        for node in declared.node.all("MODEL_WRITERS")
+        if is_list(node) and not is_half_typed(node)
+    ]
+
+
+def is_list(writers: Node) -> bool:
+    return writers.source.text.startswith("[") or (not writers.source.text and bool(writers.children))
+
+
+@Table
+def model_writers(unit: Unit, anchors: Anchors) -> Iterator[tuple[str, WriterFact]]:
+    if not unit.is_opaque:
+        for rule in writer_lists(unit):
+            yield rule.path, WriterFact(unit.name, rule.writers, anchors.to(rule, rule.path))
+
+
+@Table
+def readonly_marks(unit: Unit, anchors: Anchors) -> Iterator[tuple[str, WriterFact]]:
+    """The session variables that no model may write."""
+    for declared in declarations(unit):
+        mark = declared.node.child("READONLY")
+        if mark and is_on(declared.node, "READONLY") and not declared.is_persistent and not unit.is_opaque:
+            rule = WriterRule(declared.path, frozenset(), mark)
+            yield rule.path, WriterFact(unit.name, rule.writers, anchors.to(rule, rule.path))

@@ -2,26 +2,36 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
 from typing import Literal, NamedTuple
 
 from abl_lsp.document.entry import GRANTED, TREE, split_prefix
 from abl_lsp.document.unit import Unit, derived
 from abl_lsp.schema.tags import Tag
-from abl_lsp.schema.values import Kind
+from abl_lsp.semantics.certainty import lacks
+from abl_lsp.semantics.options import boolean, choice
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
 Standing = Literal["live", "retired", "misplaced"]
-# HANDOFF and DELEGATE written as actions.
-TRANSFER_TAGS = (Tag.HANDOFF_ACTION, Tag.DELEGATE_ACTION, Tag.START_HANDOFF, Tag.START_DELEGATE)
+RETURN_TO_PARENT = "__return_to_parent__"
+_REMOTE_KEYS = ("LOCATION", "ENDPOINT", "REMOTE")
+
+
+class TransferKind(StrEnum):
+    HANDOFF = "handoff"
+    DELEGATE = "delegate"
 
 
 class Grant(NamedTuple):
+    """A grant as it is written. `grants` says what it gives."""
+
     node: Node
     # The path as written, and without its prefix.
     written: str
     path: str
     place: Place
+    # As written, or the default.
     access: str
 
     @property
@@ -38,6 +48,10 @@ class Grant(NamedTuple):
     def has_tree_prefix(self) -> bool:
         return self.written.startswith(TREE)
 
+    @property
+    def asks_to_write(self) -> bool:
+        return self.access == "readwrite"
+
 
 class GrantList(NamedTuple):
     node: Node
@@ -47,13 +61,21 @@ class GrantList(NamedTuple):
 
 class Route(NamedTuple):
     node: Node
+    # The agent's name, where the entry has an alias of it.
     target: str
     grant_lists: list[GrantList]
 
     @property
-    def kind(self) -> str:
-        """`handoff` or `delegate`."""
-        return "handoff" if self.node.tag is Tag.HANDOFF else "delegate"
+    def kind(self) -> TransferKind:
+        return TransferKind.HANDOFF if self.node.tag is Tag.HANDOFF else TransferKind.DELEGATE
+
+    @property
+    def is_delegation(self) -> bool:
+        return self.node.tag is Tag.DELEGATE
+
+    @property
+    def written_target(self) -> str:
+        return self.node.get("TO")
 
     @property
     def place(self) -> Place:
@@ -63,76 +85,65 @@ class Route(NamedTuple):
 
     @property
     def grants(self) -> list[Grant]:
-        """Those that take effect."""
+        """Those that have the right key and place."""
         return [grant for held in self.grant_lists if held.standing == "live" for grant in held.grants if grant.path]
 
     @property
-    def is_remote(self) -> bool:
+    def is_remote(self) -> bool | None:
+        """Whether the target is outside the project. None if a misspelt or half-typed line leaves that open."""
         remote = self.node.child("REMOTE")
-        location = self.node.get("LOCATION") or (remote.get("location") if remote else "")
-        return location.lower() == "remote" or (not location and self.node.child("REMOTE", "ENDPOINT") is not None)
+        location = self.node.child("LOCATION") or (remote.child("location") if remote else None)
+        if location is not None and location.value:
+            return {"remote": True, "local": False}.get(choice(location) or "")
+        if self.node.child("REMOTE", "ENDPOINT") is not None:
+            return True
+        return False if lacks(self.node, *_REMOTE_KEYS) else None
 
     @property
-    def returns(self) -> bool:
-        flag = self.node.child("RETURN")
-        return self.kind == "delegate" or (flag is not None and flag.source.text == "true")
+    def is_local(self) -> bool:
+        """It is certain that the target is meant to be in the project."""
+        return self.is_remote is False
+
+    @property
+    def returns(self) -> bool | None:
+        """Whether control comes back. None while the key or its value is half typed."""
+        if self.is_delegation:
+            return True
+        return False if lacks(self.node, "RETURN", "EXPECT_RETURN") else boolean(self.node.child("RETURN"))
 
     def setting(self, name: str) -> Node | None:
         """`pass`, `summary`, `history` or `set`, from CONTEXT or from the entry. CONTEXT drops upper-case keys."""
-        context = self.node.child("CONTEXT") if self.kind == "handoff" else None
+        context = None if self.is_delegation else self.node.child("CONTEXT")
         inner = next((node for node in context.all(name) if node.key == name), None) if context else None
         return inner or self.node.child(name.upper())
 
-    @property
-    def passed(self) -> list[str]:
-        """The names under which the target receives copies of values."""
-        context = self.node.child("CONTEXT")
-        holders = self.node.all("PASS", "INPUT") + (context.all("pass", "set") if context else [])
-        return [child.key or child.value for holder in holders for child in holder.children if child.key or child.value]
 
-    @property
-    def history(self) -> str:
-        """What the target sees of the conversation, as written; `none` for a delegate."""
-        node = self.setting("history")
-        if node is None:
-            return "none" if self.kind == "delegate" else "full"
-        if node.expanded:
-            return "full"
-        mode = (node.get("mode") or node.value).lower()
-        if mode == "last_n":
-            return f"last_{node.get('count')}" if node.get("count").lstrip("0").isdecimal() else "full"
-        is_known = mode in ("none", "summary_only", "auto") or (mode[:5] == "last_" and mode[5:].isdecimal())
-        return mode if is_known else "full"
+@derived
+def aliases(unit: Unit) -> dict[str, str]:
+    """The agent that each `alias: Agent` line of the roster stands for."""
+    pairs = (node for roster in unit.nodes(Tag.ROSTER) for node in roster.children)
+    return {pair.key: pair.value for pair in pairs if pair.key and pair.value}
 
 
 @derived
 def routes(unit: Unit) -> list[Route]:
-    aliases = {node.key: node.value for roster in unit.nodes(Tag.ROSTER) for node in roster.children if node.key}
+    """In the order of the text."""
     nodes = sorted(unit.nodes(Tag.HANDOFF) + unit.nodes(Tag.DELEGATE), key=lambda node: node.line)
+    named = aliases(unit)
     return [
-        Route(node, aliases.get(node.get("TO")) or node.get("TO"), _grant_lists(node, unit.is_opaque)) for node in nodes
+        Route(node, named.get(node.get("TO"), node.get("TO")), _grant_lists(node, unit.is_opaque)) for node in nodes
     ]
 
 
-def route_target(node: Node) -> str:
-    """The agent whose fields a MAP, INPUT, RETURNS or `set` key names."""
-    above: Node | None = node
-    while above is not None:
-        holder = (
-            above
-            if above.tag in (Tag.HANDOFF_ACTION, Tag.DELEGATE_ACTION)
-            else above.child("TO", "HANDOFF", "DELEGATE")
-        )
-        if holder is not None and holder.spec and holder.spec.value and holder.spec.value.kind is Kind.AGENT:
-            return holder.value
-        above = above.parent
-    return ""
+def lone_route(node: Node) -> Route:
+    """A route as far as its own entry tells: without its grants, and with no alias resolved."""
+    return Route(node, node.get("TO"), [])
 
 
 def _grant_lists(route: Node, is_yaml: bool) -> list[GrantList]:
     holders = [route, *route.all("CONTEXT")]
     lists = [child for holder in holders for child in holder.children if child.tag is Tag.GRANTS]
-    return [GrantList(node, _standing(node, route, is_yaml), [_grant(item) for item in node.items]) for node in lists]
+    return [GrantList(node, _standing(node, route, is_yaml), list(map(read_grant, node.items))) for node in lists]
 
 
 def _standing(node: Node, route: Node, is_yaml: bool) -> Standing:
@@ -144,7 +155,7 @@ def _standing(node: Node, route: Node, is_yaml: bool) -> Standing:
     return "live" if is_live or is_yaml else "misplaced"
 
 
-def _grant(item: Node) -> Grant:
+def read_grant(item: Node) -> Grant:
     holder = item.child("path") or item
     written = "" if holder.expanded else holder.value
     return Grant(item, written, split_prefix(written)[1], holder.value_place, item.get("access") or "read")

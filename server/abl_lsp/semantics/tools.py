@@ -1,62 +1,116 @@
-"""The tools that a unit declares, with their parameters and result fields."""
+"""The tools that a unit declares and imports, with their parameters and result fields."""
 
 from __future__ import annotations
 
+import os
 from typing import NamedTuple
 
 from abl_lsp.document.unit import Unit, derived
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
+from abl_lsp.semantics.options import is_off
+from abl_lsp.syntax.source import Place, Source
 from abl_lsp.syntax.tree import Node
 
 
 class Parameter(NamedTuple):
     name: str
     type: str
+    # A call has to give it: it has no `?`, no default and no source of its own.
     is_required: bool
 
 
-class Tool(NamedTuple):
+class Signature(NamedTuple):
+    """What a declaration says of a tool."""
+
     name: str
-    node: Node
     # None where there is no signature to read them from.
     parameters: tuple[Parameter, ...] | None
-    results: tuple[str, ...]
+    # The fields of its result. None unless the signature lists them.
+    results: tuple[str, ...] | None
+    # Whether it is a workflow that answers later. None if this declaration does not bind the tool.
+    is_asynchronous: bool | None
+
+
+class Tool(NamedTuple):
+    signature: Signature
+    node: Node
+    # Its name.
+    place: Place
 
 
 @derived
 def tools(unit: Unit) -> dict[str, Tool]:
-    return {name: _tool(name, use.node) for name, use in unit.declared(Kind.TOOL).items()}
+    """The first declaration of each name."""
+    return {
+        name: Tool(_signature(name, use.node), use.node, use.place) for name, use in unit.declared(Kind.TOOL).items()
+    }
 
 
-def _tool(name: str, node: Node) -> Tool:
-    details = {child.key: child for holder in node.all("params") for child in holder.children}
+def _signature(name: str, node: Node) -> Signature:
+    results = tuple(source.text for rule, source in node.parts if rule == "result_name")
+    answers_later = node.get("type") == "workflow" and node.get("mode") == "async"
+    return Signature(
+        name,
+        _parameters(node) if node.part("tool") else None,
+        results or None,
+        answers_later if node.child("type") else None,
+    )
+
+
+def _parameters(tool: Node) -> tuple[Parameter, ...]:
+    supplied = _supplied_parameters(tool)
     parameters: list[Parameter] = []
-    for rule, source in node.parts:
+    for rule, source in tool.parts:
         if rule == "parameter_name":
-            parameters.append(Parameter(source.text, "", not _is_supplied(details.get(source.text))))
+            parameters.append(Parameter(source.text, "", source.text not in supplied))
         elif rule == "parameter_type":
             parameters[-1] = parameters[-1]._replace(type=source.text.strip())
         elif rule in ("optional", "default"):
             parameters[-1] = parameters[-1]._replace(is_required=False)
-    results = tuple(source.text for rule, source in node.parts if rule == "result_name")
-    return Tool(name, node, tuple(parameters) if node.part("tool") else None, results)
+    return tuple(parameters)
 
 
-def _is_supplied(details: Node | None) -> bool:
-    """The parameter's own block spares a call from giving it."""
-    if details is None:
-        return False
-    has_source = details.get("source") not in ("", "model") or details.child("default", "value", "template") is not None
-    return has_source or details.get("required") == "false"
+def _supplied_parameters(tool: Node) -> set[str]:
+    """Those that a block of their own spares a call from giving, and those that a hook of the tool works out."""
+    blocks = (node for node in tool.walk() if node.name == "params")
+    return {
+        details.key
+        for block in blocks
+        for details in block.children
+        if block.parent is not tool or _has_a_source(details)
+    }
 
 
-def called_tool(node: Node) -> str:
-    """The tool of the CALL that a node stands under or beside."""
-    above: Node | None = node
-    while above is not None:
-        call = above if above.name == "CALL" else above.child("CALL")
-        if call is not None:
-            tool = call.part("tool")
-            return tool.text if tool else ""
-        above = above.parent
-    return ""
+def _has_a_source(details: Node) -> bool:
+    has_value = details.child("default", "value", "template") is not None
+    return has_value or details.get("source") not in ("", "model") or is_off(details, "required")
+
+
+class Import(NamedTuple):
+    """A `file:` line of TOOLS."""
+
+    node: Node
+    # None if the line is half typed.
+    file: Source | None
+    # Empty if it takes all of the library's tools.
+    names: list[Source]
+
+    @property
+    def path(self) -> str:
+        """Where it leads, before any symlink is followed. Empty if that cannot be told."""
+        if self.file is None or "{{" in self.file.text:
+            return ""
+        return imported_path(self.node.chunk.file.path, self.file.text)
+
+
+def imported_path(importer: str, written: str) -> str:
+    return os.path.normpath(os.path.join(os.path.dirname(importer), written))
+
+
+@derived
+def imports(unit: Unit) -> list[Import]:
+    return [
+        Import(node, node.part("file"), [name for rule, name in node.parts if rule == "tool"])
+        for node in unit.nodes(Tag.TOOL_IMPORT)
+    ]

@@ -1,16 +1,18 @@
-"""Where an agent's variables get their values, and which names it cannot be sure of."""
+"""Where an agent writes variables."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
 
-from abl_lsp.document.entry import Occurrence
+from abl_lsp.document.entry import Occurrence, ancestry
 from abl_lsp.document.unit import Unit, derived
+from abl_lsp.index.facts import Anchors, Table
+from abl_lsp.index.view import View
 from abl_lsp.schema.tags import Tag
+from abl_lsp.schema.values import Role
+from abl_lsp.semantics.certainty import Presence
 from abl_lsp.semantics.memory import memory
-from abl_lsp.semantics.tools import tools
-
-_WORD = re.compile(r"\w[\w.]*")
+from abl_lsp.semantics.units import opaque_files
 
 
 def writes(unit: Unit) -> list[Occurrence]:
@@ -27,42 +29,27 @@ def granted_uses(unit: Unit) -> list[Occurrence]:
 @derived
 def assigned(unit: Unit) -> frozenset[str]:
     """The names that this agent gives a value, leaving aside what it was granted."""
+    cleared = set(unit.nodes(Tag.CLEARED))
     return frozenset(
-        use.name for use in writes(unit) if not (use.prefix and use.is_granted) and use.node.tag is not Tag.CLEARED
+        use.name for use in writes(unit) if not (use.prefix and use.is_granted) and use.node not in cleared
     )
 
 
-@derived
-def tool_variables(unit: Unit) -> frozenset[str]:
-    """A call binds the tool's name, `last_<tool>_result` and, without AS, each field of the result."""
-    return frozenset(
-        name for tool in tools(unit).values() for name in (tool.name, f"last_{tool.name}_result", *tool.results)
+@Table
+def writers(unit: Unit, _: Anchors) -> Iterator[tuple[str, str]]:
+    """By path, the agents that write it or give it a default. Only what could be shared memory is listed."""
+    declared = memory(unit)
+    shared = {name for name in assigned(unit) if "." in name or name in declared}
+    shared.update(
+        use.name for use in unit.selection("prefixed") if use.role is Role.WRITE and use.node.tag is not Tag.CLEARED
     )
+    paths = {above for name in shared for above in ancestry(name) if above == name or "." in above}
+    paths.update(path for path, declaration in declared.items() if declaration.has_default)
+    return ((path, unit.name) for path in paths)
 
 
-@derived
-def own_variables(unit: Unit) -> frozenset[str]:
-    """Every name that this agent declares or produces."""
-    state = {f"{node.parent.key}.{node.key}" for node in unit.nodes(Tag.STATE_VARIABLE) if node.parent}
-    return assigned(unit) | tool_variables(unit) | state | memory(unit).keys()
-
-
-@derived
-def _unread_words(unit: Unit) -> dict[str, set[str]]:
-    words: dict[str, set[str]] = {}
-    for section, source in unit.unread():
-        words.setdefault(section, set()).update(_WORD.findall(source.text))
-    return words
-
-
-def is_unsure(unit: Unit, name: str, *sections: str) -> bool:
-    """Whether a broken or unknown line may be about this name, so that its absence proves nothing.
-
-    `sections` are where to look, besides unknown ones; none means everywhere. A half-typed name counts.
-    """
-    beginnings = {name[:length] for length in range(min(3, len(name)), min(len(name), 200) + 1)}
-    return any(
-        not beginnings.isdisjoint(words)
-        for section, words in _unread_words(unit).items()
-        if not sections or not section or section in sections
-    )
+def value_in_store(view: View, path: str) -> Presence:
+    """Whether anything in the project gives a persistent path a value."""
+    if any(view.has(writers, name) for name in ancestry(path)):
+        return Presence.PRESENT
+    return Presence.UNKNOWN if view.has(opaque_files) else Presence.ABSENT

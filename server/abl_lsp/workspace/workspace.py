@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from abl_lsp.config import CONFIG_NAME, DEFAULT_CONFIG
 from abl_lsp.document.document import Document
 from abl_lsp.index.project import Member, Project
+from abl_lsp.semantics.tables import TABLES
 from abl_lsp.text import Text
 from abl_lsp.workspace import disk
 from abl_lsp.workspace.roots import MARKERS, Root, Survey
@@ -33,7 +34,7 @@ class Workspace:
         identity = disk.identity(root.path)
         project = self.projects.get(identity)
         if project is None:
-            project = self.projects[identity] = Project(root.path, is_marked=root.is_marked)
+            project = self.projects[identity] = Project(root.path, TABLES, is_marked=root.is_marked)
         elif project.is_marked != root.is_marked:
             project.is_marked, project.is_complete = root.is_marked, False
         return project
@@ -69,12 +70,12 @@ class Workspace:
         """A buffer wins over the disk. One that can join no project stands alone."""
         self.close(path)
         config = self.survey.config_of(path) if os.path.isabs(path) else DEFAULT_CONFIG
-        project = Project("") if self.is_alone(path) else self.project_of(self.survey.root_of(path))
+        project = Project("", TABLES) if self.is_alone(path) else self.project_of(self.survey.root_of(path))
         identity = disk.identity(path) if project.root else path
         member = project.members.get(identity)
         if member is not None and member.is_open:
             # The same file is open under another name. That buffer speaks for it.
-            project, member = Project(""), None
+            project, member = Project("", TABLES), None
         if member is not None and member.document.path == path:
             member.undecodable_line = None
             self.edit(member, text)

@@ -13,7 +13,7 @@ export interface SourceLocation {
 export interface Agent {
   id: string;
   name: string;
-  kind: "agent" | "supervisor" | "remote" | "unknown";
+  kind: "agent" | "supervisor" | "remote" | "external" | "unknown";
   location: SourceLocation | null;
 }
 

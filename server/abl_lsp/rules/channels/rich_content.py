@@ -13,8 +13,7 @@ from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.certainty import is_being_typed, lacks
-from abl_lsp.semantics.variables import is_unsure
+from abl_lsp.semantics.certainty import is_being_typed, lacks, may_name
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -205,7 +204,7 @@ def templates_exist(unit: Unit) -> Iterator[Finding]:
     if unknown and is_being_typed(unit, "TEMPLATES"):
         return
     for use in unknown:
-        if not is_unsure(unit, use.name):
+        if not may_name(unit, use.name):
             guess = nearest(use.name, declared)
             message = f"{quote(use.name)} is not in this agent's TEMPLATES.{did_you_mean(guess)}"
             yield UNKNOWN_TEMPLATE.at(use.place, message, change_to(use.place, guess))

@@ -12,7 +12,7 @@ from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import change_to, quote
 from abl_lsp.schema.keys import fold
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import is_on
+from abl_lsp.semantics.options import is_on
 from abl_lsp.syntax.tree import Node
 
 _spoken = partial(framed, 'ON_START:\n  RESPOND: "Hello."\n    VOICE:\n      PLAIN_TEXT: "Hello there."\n      ...')

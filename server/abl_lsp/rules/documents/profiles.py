@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 from abl_lsp.document.entry import Occurrence
-from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.project import View
+from abl_lsp.document.unit import Unit
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.example_frames import framed
-from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
-from abl_lsp.rules.scopes import agent_rule, project_rule
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related, RelatedFact
+from abl_lsp.rules.scopes import agent_rule, project_rule, project_severity
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.tools import BUILT_IN_TOOLS
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.certainty import is_being_typed
-from abl_lsp.semantics.tables import Facts, exports
-from abl_lsp.semantics.variables import is_unsure
+from abl_lsp.semantics.certainty import is_being_typed, may_name
+from abl_lsp.semantics.profiles import attached_profiles, attachments, priorities
+from abl_lsp.semantics.tools import tools
+from abl_lsp.semantics.units import profiles, sees_everything
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
@@ -97,11 +97,6 @@ DUPLICATE_PROFILE = Code(
 )
 
 
-class Attachment(NamedTuple):
-    agent: str
-    tools: frozenset[str]
-
-
 @agent_rule(Owner.PROFILE)
 def profile_is_whole(unit: Unit) -> Iterator[Finding]:
     for name, code, value in (("PRIORITY", NO_PRIORITY, "10"), ("WHEN", NO_CONDITION, "true")):
@@ -125,57 +120,28 @@ def inline_profiles_are_unique(unit: Unit) -> Iterator[Finding]:
 
 @project_rule(Owner.PROFILE)
 def profile_name_is_unique(unit: Unit, view: View) -> Iterator[Finding]:
-    namesakes = view.lookup("profile", unit.name)
-    if unit.header and len(namesakes) > 1:
-        others = (named.origin.unit.header for named in namesakes[:6] if named.origin.unit is not unit)
+    namesakes = view.lookup(profiles, unit.name)
+    if len(namesakes) > 1:
+        others = (named for named in namesakes[:6] if not named.is_unit(unit))
         yield DUPLICATE_PROFILE.at(
-            unit.header.value_place,
+            unit.place,
             f"The project has {len(namesakes)} profiles named {quote(unit.name)}.",
-            related=[Related(header.value_place, "Another of that name.") for header in others if header],
+            related_facts=[RelatedFact(named.anchor, "Another of that name.") for named in others],
         )
-
-
-@derived
-def _attached(unit: Unit) -> list[Occurrence]:
-    """The first mention of each profile that the agent takes from another file."""
-    inline, first = unit.declared(Kind.PROFILE), dict[str, Occurrence]()
-    for use in unit.occurrences(Kind.PROFILE):
-        if use.node.tag is Tag.PROFILE_USE and use.name not in inline:
-            first.setdefault(use.name, use)
-    return list(first.values())
-
-
-@exports
-def _priorities(unit: Unit) -> Facts:
-    section = unit.section("PRIORITY") if unit.owner is Owner.PROFILE and not unit.is_opaque else None
-    if section and section.head.value.isdigit():
-        yield ("profile priority", unit.name), section.head.value.lstrip("0") or "0"
-
-
-@exports
-def _attachments(unit: Unit) -> Facts:
-    """Only of agents whose tools are all known."""
-    if unit.is_opaque or not _attached(unit) or any(section in ("", "TOOLS") for section, _ in unit.unread()):
-        return
-    imports = unit.nodes(Tag.TOOL_IMPORT)
-    if all(node.part("tool") for node in imports):
-        imported = (name.text for node in imports for rule, name in node.parts if rule == "tool")
-        attachment = Attachment(unit.name, frozenset((*unit.declared(Kind.TOOL), *imported)))
-        yield from ((("attachment", use.name), attachment) for use in _attached(unit))
 
 
 @project_rule()
 def attached_profiles_fit(unit: Unit, view: View) -> Iterator[Finding]:
     by_priority: dict[str, Occurrence] = {}
-    for use in _attached(unit):
-        found = view.lookup("profile", use.name)
-        if not found and not view.has_unreadable_file and not is_unsure(unit, use.name, "BEHAVIOR_PROFILE"):
-            guess = nearest(use.name, view.lookup("profile names"))
+    for use in attached_profiles(unit):
+        found = view.lookup(profiles, use.name)
+        if not found and sees_everything(view) and not may_name(unit, use.name, "BEHAVIOR_PROFILE"):
+            guess = nearest(use.name, view.keys(profiles))
             message = f"There is no profile {quote(use.name)} in this project.{did_you_mean(guess)}"
-            yield NOT_FOUND.at(
-                use.place, message, change_to(use.place, guess), severity=ERROR if view.is_marked else WARNING
-            )
-        for priority in view.lookup("profile priority", use.name) if len(found) == 1 else ():
+            yield NOT_FOUND.at(use.place, message, change_to(use.place, guess), severity=project_severity(view))
+        if len(found) != 1:
+            continue
+        for priority in view.lookup(priorities, use.name):
             if (rival := by_priority.setdefault(priority, use)) is not use:
                 message = f"{quote(use.name)} and {quote(rival.name)} both have PRIORITY {priority[:20]}. Change one."
                 yield PRIORITY_CONFLICT.at(use.place, message, related=[Related(rival.place, "The other profile.")])
@@ -183,14 +149,19 @@ def attached_profiles_fit(unit: Unit, view: View) -> Iterator[Finding]:
 
 @project_rule(Owner.PROFILE)
 def hidden_tools_exist(unit: Unit, view: View) -> Iterator[Finding]:
-    for item in unit.nodes(Tag.HIDDEN_TOOL):
-        name = item.value
+    hidden = [use for use in unit.occurrences(Kind.TOOL) if use.node.tag is Tag.HIDDEN_TOOL]
+    if not hidden:
+        return
+    users = view.lookup(attachments, unit.name)
+    tools_by_agent = {agent: box.names(view) for agent, box in users if box and box.is_known_whole(view)}
+    for use in hidden:
+        name = use.name
         if not name.isidentifier() or name in BUILT_IN_TOOLS or name in view.config.external_tools:
             continue
-        if name in unit.declared(Kind.TOOL) or is_unsure(unit, name, "TOOLS"):
+        if name in tools(unit) or may_name(unit, name, "TOOLS"):
             continue
-        if without := [user for user in view.lookup("attachment", unit.name) if name not in user.tools]:
-            guess = nearest(name, sorted(without[0].tools))
-            agents = series((quote(user.agent) for user in without), "and", most=4)
+        if without := [agent for agent, names in tools_by_agent.items() if name not in names]:
+            guess = nearest(name, sorted(tools_by_agent[without[0]]))
+            agents = series(map(quote, without), "and", most=4)
             message = f"{quote(name)} is not a tool of {agents}, where this profile is attached.{did_you_mean(guess)}"
-            yield UNKNOWN_TOOL.at(item.value_place, message, change_to(item.value_place, guess))
+            yield UNKNOWN_TOOL.at(use.place, message, change_to(use.place, guess))

@@ -4,23 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from abl_lsp.document.entry import Occurrence, ancestry
+from abl_lsp.document.entry import GRANTED, Occurrence, ancestry
 from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.project import View
+from abl_lsp.index.view import View
 from abl_lsp.rules.expressions.conditions import syntax_code
 from abl_lsp.rules.findings import WARNING, Code, Finding
 from abl_lsp.rules.scopes import entry_rule, project_rule
 from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, quote
-from abl_lsp.schema.builtins import (
-    OPEN_ROOTS,
-    PROFILE_VARIABLES,
-)
+from abl_lsp.schema.builtins import OPEN_ROOTS, PROFILE_VARIABLES
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
-from abl_lsp.semantics.routes import route_target
-from abl_lsp.semantics.tables import Facts, exports
-from abl_lsp.semantics.tools import tools
-from abl_lsp.semantics.variables import is_unsure, own_variables
+from abl_lsp.semantics.scope import own_names, scope_of
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -98,7 +92,9 @@ def channel_is_read_by_its_name(node: Node) -> Iterator[Finding]:
 
 @entry_rule(Tag.ROUTE_CONDITION)
 def routes_read_no_count_of_intents(node: Node) -> Iterator[Finding]:
-    for parsed in node.expressions if node.name == "WHEN" else ():
+    if node.name != "WHEN":
+        return
+    for parsed in node.expressions:
         for path in parsed.walk():
             if path.kind == "path" and path.text == "intent.intent_count":
                 message = "A route cannot read 'intent.intent_count', only intent.category and intent.confidence."
@@ -110,31 +106,22 @@ def _root(path: str) -> str:
 
 
 @derived
-def _own_roots(unit: Unit) -> frozenset[str]:
-    return frozenset(map(_root, own_variables(unit)))
-
-
-@derived
-def _unresolved(unit: Unit) -> list[tuple[Occurrence, str | None]]:
-    """The first read of each name that this agent has no source for, with the name that may have been meant."""
-    known = _own_roots(unit) | OPEN_ROOTS
+def _first_reads(unit: Unit) -> list[Occurrence]:
+    """Of each name that conditions read, and that the agent neither declares nor assigns."""
+    own = own_names(unit) | OPEN_ROOTS
     reads = [
         use
         for use in unit.occurrences(Kind.VARIABLE)
-        if use.via == "condition" and not use.prefix and use.name not in known and _root(use.name) not in known
+        if use.via == "condition" and not use.prefix and use.name not in own and _root(use.name) not in own
     ]
     # The model may write whatever an EXIT_WHEN reads.
     settled = {_root(use.name) for use in reads if use.node.name == "EXIT_WHEN"}
-    found: list[tuple[Occurrence, str | None]] = []
+    first: dict[str, Occurrence] = {}
     for use in reads:
         root = _root(use.name)
-        if root in settled or not root[0].isalpha() or not _is_checked(use.node):
-            continue
-        settled.add(root)
-        guess = nearest(root, sorted(_own_roots(unit) - OPEN_ROOTS)) if len(found) < MOST_GUESSES else None
-        if (guess or not _has_unknown_results(unit)) and not is_unsure(unit, root):
-            found.append((use, guess))
-    return found
+        if root not in first and root not in settled and root[0].isalpha() and _is_checked(use.node):
+            first[root] = use
+    return list(first.values())
 
 
 def _is_checked(node: Node) -> bool:
@@ -142,40 +129,22 @@ def _is_checked(node: Node) -> bool:
     return syntax_code(node) is not None and node.enclosing(Tag.TOOL, Tag.GUARDRAIL, Tag.PROFILE_CONDITION) is None
 
 
-@derived
-def _has_unknown_results(unit: Unit) -> bool:
-    """A call makes variables of its result's fields, which only a signature lists."""
-    declared = tools(unit)
-    return (
-        bool(unit.nodes(Tag.TOOL_IMPORT))
-        or any(not tool.results for tool in declared.values())
-        or any(use.name not in declared for use in unit.occurrences(Kind.TOOL))
-    )
-
-
-@exports
-def _sent_names(unit: Unit) -> Facts:
-    """What a step or handler sends along with a handoff or delegation of its own."""
-    for use in unit.occurrences(Kind.TARGET_VARIABLE):
-        if use.node.enclosing(Tag.HANDOFF, Tag.DELEGATE) is None:
-            yield ("sent by an action", route_target(use.node)), _root(use.name)
-
-
 @project_rule()
 def condition_variables_have_a_source(unit: Unit, view: View) -> Iterator[Finding]:
-    unresolved = _unresolved(unit)
-    if not unresolved or view.has_unreadable_file:
-        return
-    incoming = view.incoming(unit.name)
-    if any(route.is_unsure for route in incoming):
-        return
-    received = {_root(name) for route in incoming for name in route.passed}
-    received.update(part for route in incoming for grant in route.grants for part in grant.path.split("."))
-    received.update(view.lookup("sent by an action", unit.name))
-    for use, guess in unresolved:
+    scope = scope_of(view, unit)
+    answers = ((use, scope.lookup(_root(use.name))) for use in _first_reads(unit))
+    for rank, (use, answer) in enumerate((use, answer) for use, answer in answers if answer.may_be_a_slip):
         root = _root(use.name)
-        if root not in received:
+        guess = _meant(view, unit, root) if rank < MOST_GUESSES else None
+        if guess or answer.is_absent:
             place = use.place.part(0, len(root))
             advice = did_you_mean(guess) or " Gather it, set it or declare it in MEMORY; if it is text, quote it."
             message = f"Nothing in {unit.name or 'this agent'} gives {quote(root)} a value.{advice}"
             yield UNDEFINED_VARIABLE.at(place, message, change_to(place, guess))
+
+
+def _meant(view: View, unit: Unit, root: str) -> str | None:
+    """A granted path that ends in this name, or else the nearest of the agent's own."""
+    names = scope_of(view, unit).names()
+    granted = (name for name in names if name.startswith(GRANTED) and name.endswith(f".{root}"))
+    return next(granted, None) or nearest(root, sorted(set(map(_root, names)) - OPEN_ROOTS))

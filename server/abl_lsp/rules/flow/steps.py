@@ -9,17 +9,17 @@ from abl_lsp.document.entry import Entry, Occurrence
 from abl_lsp.document.unit import Unit
 from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import IGNORED_KEY
+from abl_lsp.rules.declaring import declare
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
-from abl_lsp.rules.memory.grant_fixes import declare
 from abl_lsp.rules.moves import removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.actions import is_understood
-from abl_lsp.semantics.certainty import is_open_list
+from abl_lsp.semantics.certainty import is_open_list, may_name
 from abl_lsp.semantics.memory import declaration_of, memory
-from abl_lsp.semantics.variables import is_unsure, writes
+from abl_lsp.semantics.variables import writes
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -221,7 +221,7 @@ def context_updates_are_session_memory(unit: Unit) -> Iterator[Finding]:
                 yield CONTEXT_UPDATES_INVALID.at(
                     item.value_place, message, related=[Related(declared.place, "Declared here.")]
                 )
-            elif name and not declared and not is_unsure(unit, name, "MEMORY"):
+            elif name and not declared and not may_name(unit, name, "MEMORY"):
                 if name not in guesses:
                     session = (path for path, other in memory(unit).items() if not other.is_persistent)
                     guesses[name] = nearest(name, session)

@@ -9,15 +9,14 @@ from typing import NamedTuple
 
 from abl_lsp.document.entry import Occurrence
 from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.project import View
+from abl_lsp.index.view import View
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding
 from abl_lsp.rules.scopes import agent_rule, project_rule
 from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.tables import Facts, exports
+from abl_lsp.semantics.profiles import named_steps
 from abl_lsp.spelling import nearest
-from abl_lsp.syntax.layout import Owner
 
 UNKNOWN_STEP = Code(
     "unknown-step",
@@ -226,15 +225,8 @@ def _cut_off(unit: Unit) -> list[Occurrence]:
     return [use for use in firsts if use.node.children]
 
 
-@exports
-def _steps_named_from_outside(unit: Unit) -> Facts:
-    if unit.owner is not Owner.AGENT:
-        for name in {use.name for use in unit.occurrences(Kind.STEP)}:
-            yield ("step named", name), unit.file.path
-
-
 @project_rule(needs_whole_project=False)
 def steps_are_reached(unit: Unit, view: View) -> Iterator[Finding]:
     for step in _cut_off(unit):
-        if not view.lookup("step named", step.name):
+        if not view.has(named_steps, step.name):
             yield UNREACHABLE_STEP.at(step.place, f"Nothing leads to the step {quote(step.name)}, so it never runs.")

@@ -17,7 +17,7 @@ from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.variables import is_unsure
+from abl_lsp.semantics.certainty import may_name
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -120,7 +120,7 @@ def entities_are_declared_once(unit: Unit) -> Iterator[Finding]:
                 related = [Related(sections[use.name].key_place, "The other declaration")]
                 message = f"{quote(use.name)} is also declared in ENTITIES. Keep one of the two."
                 yield DUPLICATE_DECLARATION.at(use.place, message, related=related)
-        elif not (use.name in declared or unit.nodes(Tag.NLU_FILE) or is_unsure(unit, use.name, "ENTITIES", "NLU")):
+        elif not (use.name in declared or unit.nodes(Tag.NLU_FILE) or may_name(unit, use.name, "ENTITIES", "NLU")):
             guess = nearest(use.name, declared)
             message = f"{quote(use.name)} is not in this agent's ENTITIES.{did_you_mean(guess)}"
             yield UNRESOLVED_REFERENCE.at(use.place, message, change_to(use.place, guess))

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, islice
 
 from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.project import View
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import (
     IGNORED_KEY,
@@ -23,10 +23,11 @@ from abl_lsp.schema.builtins import (
 )
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
-from abl_lsp.semantics.routes import route_target
-from abl_lsp.semantics.tables import Facts, exports
+from abl_lsp.semantics.certainty import may_name
+from abl_lsp.semantics.links import incoming, knows_all_callers, named_fields
+from abl_lsp.semantics.routes import TransferKind
 from abl_lsp.semantics.tools import tools
-from abl_lsp.semantics.variables import is_unsure
+from abl_lsp.semantics.units import agents
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -231,7 +232,7 @@ def retries_have_a_rule(unit: Unit) -> Iterator[Finding]:
     inherited = {field.key for section in sections for field in section.children if _has_rule(field)}
     for field in fields:
         is_dropped = field.is_item and is_top_level(field)
-        if not (_has_rule(field) or field.key in inherited or is_dropped or is_unsure(unit, field.key, "GATHER")):
+        if not (_has_rule(field) or field.key in inherited or is_dropped or may_name(unit, field.key, "GATHER")):
             retries = field.all(*_RETRY_KEYS)
             keys = series((node.key for node in retries), "and")
             message = f"{quote(field.key)} has {keys} but no validate rule. Add one, or remove {keys}."
@@ -304,7 +305,7 @@ def _dependency_takes_effect(node: Node, field: Node, inherited: Node) -> Iterat
 def _unknown_dependencies(unit: Unit, dependencies: dict[str, Node], fields: dict[str, Node]) -> Iterator[Finding]:
     for name, node in dependencies.items():
         for item in node.items:
-            if item.value in fields or "{{" in item.value or is_unsure(unit, item.value, "GATHER", "FLOW"):
+            if item.value in fields or "{{" in item.value or may_name(unit, item.value, "GATHER", "FLOW"):
                 continue
             others = [other for other in islice(fields, 200) if other != name]
             guess = nearest(item.value, others)
@@ -351,7 +352,7 @@ def _unused_fields(unit: Unit) -> list[Node]:
         and name.isidentifier()
         and name not in SYSTEM_IDENTIFIERS
     }
-    declared = tools(unit).values()
+    declared = [tool.signature for tool in tools(unit).values()]
     # A tool whose parameters are not known may take any of them.
     if not required or unit.nodes(Tag.TOOL_IMPORT) or any(tool.parameters is None for tool in declared):
         return []
@@ -363,25 +364,19 @@ def _unused_fields(unit: Unit) -> list[Node]:
             del required[name]
             if not required:
                 break
-    return [field for name, field in required.items() if not is_unsure(unit, name)]
-
-
-@exports
-def _mapped_fields(unit: Unit) -> Facts:
-    for use in unit.occurrences(Kind.TARGET_VARIABLE):
-        yield ("mapped field", use.name.partition(".")[0]), route_target(use.node)
+    return [field for name, field in required.items() if not may_name(unit, name)]
 
 
 @project_rule()
 def required_fields_are_used(unit: Unit, view: View) -> Iterator[Finding]:
     fields = _unused_fields(unit)
-    if not fields or view.has_unreadable_file:
+    if not fields or not knows_all_callers(view, unit.name):
         return
     # A delegate's whole result goes back to its caller.
-    if any(route.is_unsure or route.kind == "delegate" for route in view.incoming(unit.name)):
+    if any(link.kind is TransferKind.DELEGATE for link in incoming(view, unit.name)):
         return
     for field in fields:
         # A target that is no agent's name may be an alias of this one.
-        if all(target != unit.name and view.agents(target) for target in view.lookup("mapped field", field.key)):
+        if all(target != unit.name and view.has(agents, target) for target in view.lookup(named_fields, field.key)):
             message = f"{quote(field.key)} is required, but nothing uses it. Read it somewhere, or make it optional."
             yield UNUSED_FIELD.at(field.key_place, message)

@@ -17,7 +17,7 @@ from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
-from abl_lsp.semantics.variables import is_unsure
+from abl_lsp.semantics.certainty import may_name
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -158,7 +158,7 @@ def compared_intents_are_declared(unit: Unit) -> Iterator[Finding]:
     for use in unit.occurrences(Kind.INTENT):
         if use.via != "condition" or use.node.name != "WHEN" or use.name in declared or "{{" in use.name:
             continue
-        if not is_unsure(unit, use.name, "INTENTS", "NLU"):
+        if not may_name(unit, use.name, "INTENTS", "NLU"):
             guess = nearest(use.name, declared)
             advice = did_you_mean(guess) or f" The intents are {series(declared, 'and', 8)}."
             message = f"{quote(use.name)} is not a declared intent.{advice}"

@@ -16,7 +16,8 @@ from abl_lsp.rules.inputs.secure_input import (
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import is_on, lacks
+from abl_lsp.semantics.certainty import lacks
+from abl_lsp.semantics.options import is_on
 from abl_lsp.syntax.tree import Node
 
 _POSTCODE = '  - postcode:\n      PROMPT: { en: "And your postcode." }\n      NOT_SECRET: postal_code\n'

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from abl_lsp.document.unit import Unit
-from abl_lsp.index.project import View
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.example_frames import framed
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
@@ -14,10 +14,8 @@ from abl_lsp.rules.scopes import entry_rule, project_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import lacks
-from abl_lsp.semantics.tables import Facts, exports
-from abl_lsp.semantics.tools import tools
+from abl_lsp.semantics.toolbox import toolbox
 from abl_lsp.spelling import nearest
-from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.templates import template_expressions
 from abl_lsp.syntax.tree import Node
@@ -296,22 +294,10 @@ def _is_path(path: str) -> bool:
     return len(parts) <= 5 and all(parts) and " " not in path
 
 
-def _answers_later(tool: Node) -> bool:
-    return (tool.get("type"), tool.get("mode")) == ("workflow", "async")
-
-
-@exports
-def _asynchronous_workflows(unit: Unit) -> Facts:
-    for tool in tools(unit).values() if unit.owner is Owner.TOOLS else ():
-        if _answers_later(tool.node):
-            yield ("asynchronous workflow", tool.name), True
-
-
 @project_rule(needs_whole_project=False)
 def delivery_answers_at_once(unit: Unit, view: View) -> Iterator[Finding]:
     for name in filter(None, (call.part("tool") for call in unit.nodes(Tag.SECURE_CALL))):
-        own = tools(unit).get(name.text)
-        is_bound_here = own is not None and own.node.child("type") is not None
-        if _answers_later(own.node) if own and is_bound_here else view.lookup("asynchronous workflow", name.text):
+        bindings = (signature.is_asynchronous for signature in toolbox(unit).signatures(view, name.text))
+        if next((answers_later for answers_later in bindings if answers_later is not None), False):
             message = f"{quote(name.text)} is a workflow with `mode: async`. Secrets need one with `mode: sync`."
             yield ASYNCHRONOUS_DELIVERY.at(name.place, message)

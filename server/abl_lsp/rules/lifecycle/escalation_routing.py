@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from abl_lsp.document.entry import split_prefix
 from abl_lsp.document.unit import Unit
 from abl_lsp.rules import edits
 from abl_lsp.rules.example_frames import framed
@@ -15,8 +16,9 @@ from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.certainty import is_on, is_open_string, lacks
-from abl_lsp.semantics.variables import is_unsure
+from abl_lsp.semantics.certainty import is_open_string, lacks, may_name
+from abl_lsp.semantics.options import is_on
+from abl_lsp.semantics.sensitivity import mark_of
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.expressions import Expr
 from abl_lsp.syntax.templates import template_expressions
@@ -262,30 +264,23 @@ def user_info_is_flat(info: Node) -> Iterator[Finding]:
 @agent_rule()
 def user_info_is_not_sensitive(unit: Unit) -> Iterator[Finding]:
     members = [member for info in unit.nodes(Tag.USER_INFO) for member in info.children if member.key]
-    sensitive = _sensitive_names(unit) if members else {}
     for member in members:
         reads = ((parsed, expr) for parsed in template_expressions(member.source) for expr in parsed.walk())
         for parsed, expr in reads:
-            if expr.kind == "path" and (declared := sensitive.get(expr.text.partition(".")[0])):
+            if expr.kind == "path" and (declared := mark_of(unit, split_prefix(expr.text)[1])):
                 yield SENSITIVE_USER_INFO.at(
                     parsed.place(expr),
                     f"{quote(expr.text)} is sensitive, and 'user_info' shows it to the contact centre.",
                     partial(key_removal, member),
-                    related=[Related(declared.key_place, "Sensitive from here on.")],
+                    related=[Related(declared.place, "Sensitive from here on.")],
                 )
-
-
-def _sensitive_names(unit: Unit) -> dict[str, Node]:
-    entities = {node.key: node for node in unit.nodes(Tag.ENTITY) if is_on(node, "SENSITIVE", "sensitive")}
-    fields = (node for node in unit.nodes(Tag.FIELD) if is_on(node, "sensitive") or node.get("entity_ref") in entities)
-    return entities | {node.key: node for node in fields}
 
 
 @agent_rule()
 def policies_exist(unit: Unit) -> Iterator[Finding]:
     declared = unit.declared(Kind.POLICY)
     for use in unit.occurrences(Kind.POLICY):
-        if use.role is Role.READ and use.name not in declared and not is_unsure(unit, use.name):
+        if use.role is Role.READ and use.name not in declared and not may_name(unit, use.name):
             guess = nearest(use.name, declared)
             message = f"{quote(use.name)} is not in TRANSFER_FLOW_POLICIES.{did_you_mean(guess)}"
             yield UNKNOWN_POLICY.at(use.place, message, change_to(use.place, guess))

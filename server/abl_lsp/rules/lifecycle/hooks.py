@@ -13,7 +13,7 @@ from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.actions import is_understood
-from abl_lsp.semantics.variables import is_unsure
+from abl_lsp.semantics.certainty import may_name
 from abl_lsp.syntax.tree import Node
 
 NO_INPUT_RESPOND = Code(
@@ -124,7 +124,7 @@ def the_no_input_hook_exists(unit: Unit) -> Iterator[Finding]:
     if not exits or any(hook.name == _NO_INPUT_HOOK for hook in unit.nodes(Tag.HOOK)):
         return
     half_typed = tuple(text.text.partition("\n")[0] for section, text in unit.unread() if section == "HOOKS")
-    is_unfinished = is_unsure(unit, _NO_INPUT_HOOK) or _NO_INPUT_HOOK.startswith(half_typed)
+    is_unfinished = may_name(unit, _NO_INPUT_HOOK) or _NO_INPUT_HOOK.startswith(half_typed)
     if "hook" not in unit.declared(Kind.STEP) and not is_unfinished:
         for node in exits:
             yield NO_INPUT_TARGET.at(

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
-from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.project import View
+from abl_lsp.document.unit import Unit
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import INVALID_VALUE
-from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related, RelatedFact
 from abl_lsp.rules.moves import key_removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import may_hold
-from abl_lsp.semantics.memory import Declaration, declarations
-from abl_lsp.semantics.tables import Facts, Origin, exports
+from abl_lsp.semantics.certainty import is_half_typed, lacks
+from abl_lsp.semantics.memory import (
+    WriterRule,
+    declarations,
+    is_list,
+    model_writers,
+    readonly_marks,
+    writer_lists,
+)
+from abl_lsp.semantics.options import is_off
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -175,17 +181,9 @@ _RENAMED_EVENTS = {"ON_START": "session:start", "ON_END": "session:end"}
 _UNSAFE_SEGMENTS = ("", "__proto__", "prototype", "constructor")
 
 
-class _Rule(NamedTuple):
-    """One agent's say in who writes a variable: READONLY, or its MODEL_WRITERS."""
-
-    agent: str
-    writers: frozenset[str]
-    origin: Origin[Node]
-
-
 @entry_rule(Tag.RECALL_EVENT)
 def event_exists(event: Node) -> Iterator[Finding]:
-    if event.parts or not event.has_colon or "{{" in event.value:
+    if event.parts or is_half_typed(event) or "{{" in event.value:
         return
     guess = _RENAMED_EVENTS.get(event.value) or nearest(event.value, _RENAMED_EVENTS.values())
     subject = f"{quote(event.value)} is not a recall event." if event.value else "ON has no event."
@@ -209,7 +207,7 @@ def lifetime_has_a_unit(ttl: Node) -> Iterator[Finding]:
 def source_is_retired(source: Node) -> Iterator[Finding]:
     # One guide shows `source` in a MEMORY that has no `session` list.
     group = source.enclosing(Tag.MEMORY_GROUP)
-    if group is not None and group.name == "session" and source.has_colon:
+    if group is not None and group.name == "session" and not is_half_typed(source):
         message = f"{quote(source.key)} is retired. 'READONLY: true' keeps the model from writing a variable."
         yield E493.at(source.key_place, message, partial(_replace_source, source))
 
@@ -226,7 +224,7 @@ def _replace_source(source: Node) -> Iterator[Fix]:
 def hidden_paths_are_plain(unit: Unit) -> Iterator[Finding]:
     for declared in declarations(unit):
         path = declared.path
-        if declared.node.get("MODEL_VISIBLE").lower() == "false" and not _is_plain(path):
+        if is_off(declared.node, "MODEL_VISIBLE") and not _is_plain(path):
             dotted = path.replace("[", ".").replace("]", "")
             is_numeric = all(index.partition("]")[0].isdecimal() for index in path.split("[")[1:])
             guess = dotted if is_numeric and _is_plain(dotted) else None
@@ -241,13 +239,9 @@ def _is_plain(path: str) -> bool:
     return not any(sign in path for sign in "*[]") and not any(part in _UNSAFE_SEGMENTS for part in path.split("."))
 
 
-def _is_list(writers: Node) -> bool:
-    return writers.source.text.startswith("[") or (not writers.source.text and bool(writers.children))
-
-
 @entry_rule(Tag.MODEL_WRITERS)
 def writers_are_a_list(writers: Node) -> Iterator[Finding]:
-    if writers.has_colon and not _is_list(writers):
+    if not is_half_typed(writers) and not is_list(writers):
         message = f"{writers.key} takes a list of agents in brackets, or [] for none."
         yield WRITERS_INVALID.at(writers.value_place, message, partial(_bracket, writers))
         return
@@ -268,60 +262,44 @@ def _drop_writer(item: Node) -> Iterator[Fix]:
     yield Fix("Remove the empty name", edits.remove(item), preferred=True)
 
 
-@derived
-def _writer_lists(unit: Unit) -> list[tuple[str, _Rule]]:
-    return [
-        (declared.path, _Rule(unit.name, frozenset(item.value for item in node.items), Origin(unit, node)))
-        for declared in declarations(unit)
-        for node in declared.node.all("MODEL_WRITERS")
-        if _is_list(node) and (node.source.text.endswith("]") or not node.source.text)
-    ]
-
-
-@derived
-def _session_fields(unit: Unit) -> list[tuple[Declaration, Node | None]]:
-    """Each with its READONLY line."""
-    return [(field, field.node.child("READONLY")) for field in declarations(unit) if not field.is_persistent]
-
-
-@exports
-def _write_rules(unit: Unit) -> Facts:
-    if not unit.is_opaque:
-        yield from ((("model writers", path), rule) for path, rule in _writer_lists(unit))
-        for field, flag in _session_fields(unit):
-            if flag is not None and flag.value.lower() == "true":
-                yield ("readonly", field.path), _Rule(unit.name, frozenset(), Origin(unit, flag))
-
-
 @project_rule(needs_whole_project=False)
 def writer_lists_agree(unit: Unit, view: View) -> Iterator[Finding]:
-    first_here: dict[str, _Rule] = {}
-    for path, rule in _writer_lists(unit):
-        first = first_here.setdefault(path, rule)
-        elsewhere = (other for other in view.lookup("model writers", path) if other.agent != unit.name)
-        rivals = elsewhere if first is rule else (first,)
-        if rival := next((other for other in rivals if other.writers != rule.writers), None):
-            whose = "an earlier list" if rival is first else f"the list in {quote(rival.agent)}"
-            yield WRITERS_INVALID.at(
-                rule.origin.source.key_place,
-                f"The writers of {quote(path)} differ from {whose}. All lists for one variable must agree.",
-                severity=None if rival is first else WARNING,
-                related=[Related(rival.origin.source.key_place, "The other list.")],
-            )
+    first_here: dict[str, WriterRule] = {}
+    for rule in writer_lists(unit):
+        first = first_here.setdefault(rule.path, rule)
+        if first.writers != rule.writers:
+            related = [Related(first.place, "The other list.")]
+            yield WRITERS_INVALID.at(rule.place, _disagreement(rule, "an earlier list"), related=related)
+        elif first is rule:
+            elsewhere = (other for other in view.lookup(model_writers, rule.path) if other.agent != unit.name)
+            if rival := next((other for other in elsewhere if other.writers != rule.writers), None):
+                yield WRITERS_INVALID.at(
+                    rule.place,
+                    _disagreement(rule, f"the list in {quote(rival.agent)}"),
+                    severity=WARNING,
+                    related_facts=[RelatedFact(rival.anchor, "The other list.")],
+                )
+
+
+def _disagreement(rule: WriterRule, other: str) -> str:
+    return f"The writers of {quote(rule.path)} differ from {other}. All lists for one variable must agree."
 
 
 @project_rule(needs_whole_project=False)
 def readonly_is_stated_everywhere(unit: Unit, view: View) -> Iterator[Finding]:
-    for field, flag in _session_fields(unit):
-        rules: list[_Rule] = view.lookup("readonly", field.path)
-        if not rules or (flag and flag.value.lower() != "false") or any(rule.agent == unit.name for rule in rules):
+    if not view.keys(readonly_marks):
+        return
+    for declared in declarations(unit):
+        node, marks = declared.node, view.lookup(readonly_marks, declared.path)
+        if declared.is_persistent or not marks or any(mark.agent == unit.name for mark in marks):
             continue
-        if not may_hold(field.node, "READONLY") and not field.node.child("SOURCE", "DERIVED"):
+        if (is_off(node, "READONLY") or lacks(node, "READONLY")) and not node.child("SOURCE", "DERIVED"):
+            flag = node.child("READONLY")
             yield READONLY_MISMATCH.at(
-                flag.value_place if flag else field.place,
-                f"{quote(field.path)} is READONLY in {quote(rules[0].agent)}, which binds this agent's model too.",
-                partial(_make_readonly, field.node),
-                related=[Related(rules[0].origin.source.key_place, "Marked here.")],
+                flag.value_place if flag else declared.place,
+                f"{quote(declared.path)} is READONLY in {quote(marks[0].agent)}, which binds this agent's model too.",
+                partial(_make_readonly, node),
+                related_facts=[RelatedFact(marks[0].anchor, "Marked here.")],
             )
 
 

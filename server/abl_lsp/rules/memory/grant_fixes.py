@@ -7,13 +7,17 @@ from collections.abc import Iterable, Iterator
 
 from abl_lsp.document.entry import TREE, with_parents
 from abl_lsp.document.unit import Unit
-from abl_lsp.index.project import View
+from abl_lsp.index.trees import Trees
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
+from abl_lsp.rules.declaring import declare, declare_new
 from abl_lsp.rules.findings import Fix
 from abl_lsp.rules.wording import quote, series
-from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import is_open_list
-from abl_lsp.semantics.memory import Declaration, memory
+from abl_lsp.semantics.certainty import is_half_typed
+from abl_lsp.semantics.grants import grant_use
+from abl_lsp.semantics.links import allows_writing
+from abl_lsp.semantics.memory import Declaration, declarers, memory
+from abl_lsp.semantics.payload import sent_values
 from abl_lsp.semantics.routes import Grant, GrantList, Route
 from abl_lsp.syntax.lines import read_line
 from abl_lsp.syntax.tree import Node
@@ -28,7 +32,7 @@ def _cased(key: str, beside: Node) -> str:
 
 
 def _list_key(route: Route) -> str:
-    return _cased("MEMORY_GRANTS", route.node) if route.kind == "delegate" else "memory_grants"
+    return _cased("MEMORY_GRANTS", route.node) if route.is_delegation else "memory_grants"
 
 
 def add_to_route(route: Route, items: str, *, leaving: GrantList | None = None, comment: str = "") -> list[Edit]:
@@ -38,9 +42,9 @@ def add_to_route(route: Route, items: str, *, leaving: GrantList | None = None, 
         return edits.append_element(live, f"{comment}\n{items}" if comment else items)
     block = edits.block(f"{_list_key(route)}: {comment}".rstrip(), items)
     context = route.node.child("CONTEXT")
-    if route.kind == "handoff" and context is not None:
+    if not route.is_delegation and context is not None:
         return edits.append_element(context, block)
-    if route.kind == "handoff":
+    if not route.is_delegation:
         block = edits.block(_cased("CONTEXT:", route.node), block)
     if leaving is not None and leaving.node.parent is route.node:
         return [_overwrite(leaving.node, block)]
@@ -51,21 +55,20 @@ def _overwrite(node: Node, text: str) -> Edit:
     return edits.replace(node.place, edits.indent(text, edits.indentation(node), node.chunk.file).lstrip())
 
 
-def rewrite_list(view: View, route: Route, held: GrantList) -> Iterator[Fix]:
+def rewrite_list(unit: Unit, view: View, route: Route, held: GrantList) -> Iterator[Fix]:
     """For a retired key, bare strings and a misplaced list alike: the same grants, in the right form and place."""
     key = _list_key(route)
     if held.standing == "misplaced":
         yield Fix(f"Make these grants take effect, as {key}", _rewrite(route, held, set()), preferred=True)
         return
-    use = view.grant_use(route.target)
+    use = grant_use(view, route.target)
     targets = with_parents(use.written if use else ())
     written = {grant.path for grant in held.grants if grant.is_bare and grant.path in targets}
-    written -= {grant.path for grant in route.grants if grant.access == "readwrite"}
-    is_whole = all(_PATH.fullmatch(grant.written) for grant in held.grants) and not is_open_list(held.node)
+    written -= {grant.path for grant in route.grants if grant.asks_to_write}
+    is_whole = all(_PATH.fullmatch(grant.written) for grant in held.grants) and not is_half_typed(held.node)
     caveat = f" (read only, though {route.target} writes {series(sorted(written), 'and', 3)})" if written else ""
     yield Fix(f"Rewrite as {key}{caveat}", _rewrite(route, held, set()), is_whole and not written, preferred=True)
-    incoming = (fact for fact in view.incoming(route.target) if fact.origin.source.node is route.node)
-    writable = written & {grant.path for fact in incoming for grant in fact.grants if grant.may_be_writable}
+    writable = {grant.path for grant in held.grants if grant.path in written and allows_writing(unit, grant)}
     if writable:
         title = f"Rewrite as {key}, with readwrite on {series(sorted(writable), 'and', 3)}"
         yield Fix(title, _rewrite(route, held, writable))
@@ -86,7 +89,7 @@ def _rewrite(route: Route, held: GrantList, writable: set[str]) -> list[Edit]:
     if not any(line.startswith("- ") for line in lines):
         return edits.remove_with_emptied_parents(node, route.node)
     items = "\n".join(lines)
-    is_home = held.standing == "live" or (parent is route.node) == (route.kind == "delegate")
+    is_home = held.standing == "live" or (parent is route.node) == route.is_delegation
     if node.inline:
         return _unfold(parent, node, edits.block(f"{_list_key(route)}:", items)) if is_home and not others else []
     if is_home and not others:
@@ -114,7 +117,7 @@ def _merged(removal: list[Edit], added: list[Edit]) -> list[Edit]:
     """An insertion at the end of lines that are being deleted takes their place."""
     gone, *rest = removal
     *first, new = added
-    if not gone.span[:2] < new.span[:2] <= gone.span[2:]:
+    if not gone.span.start < new.span.start <= gone.span.end:
         return removal + added
     text = f"{new.text[1:]}\n" if gone.span.column == 0 and gone.span.end_column == 0 else new.text
     return [gone._replace(text=gone.text + text), *rest, *first]
@@ -151,7 +154,7 @@ def remove_duplicate(first: Grant, again: Grant) -> Iterator[Fix]:
 def _lowered(grant: Grant, declared: Declaration | None) -> list[Edit]:
     """Keeps a grant legal when its path comes to mean memory that cannot be written."""
     access = grant.node.child("access")
-    is_illegal = access is not None and grant.access == "readwrite" and declared and not declared.allows_write_grant
+    is_illegal = access is not None and grant.asks_to_write and declared and not declared.allows_write_grant
     return [edits.replace(access.value_place, "read")] if access and is_illegal else []
 
 
@@ -161,31 +164,23 @@ def change_path(unit: Unit, grant: Grant, path: str) -> Iterator[Fix]:
     yield Fix(title, [edits.replace(grant.place, path), *lowered], preferred=True)
 
 
-def for_undeclared(unit: Unit, view: View, grant: Grant, guess: str | None) -> Iterator[Fix]:
+def for_undeclared(unit: Unit, view: View, grant: Grant, guess: str | None, trees: Trees) -> Iterator[Fix]:
     if guess:
         yield from change_path(unit, grant, guess)
     if not _PATH.fullmatch(grant.path):
         return
-    facts = [fact for fact in view.declarers(grant.path) if not grant.has_tree_prefix or fact.scope == "execution_tree"]
+    facts = [
+        fact for fact in declarers(view, grant.path) if not grant.has_tree_prefix or fact.scope == "execution_tree"
+    ]
     if facts and not unit.is_opaque:
-        original = facts[0].origin.source
+        original = trees.source(facts[0].anchor)
         copy = declare(unit, _copy_of(original), original.is_persistent)
         lowered = _lowered(grant, original)
         title = f"Declare {quote(grant.path)} as {facts[0].agent} does{', and grant it read only' if lowered else ''}"
         yield Fix(title, copy and copy + lowered)
         return
-    in_tree = grant.access == "readwrite" or grant.has_tree_prefix
+    in_tree = grant.asks_to_write or grant.has_tree_prefix
     yield Fix(f"Declare {quote(grant.path)} in MEMORY", declare_new(unit, grant.path, in_tree=in_tree))
-
-
-def declare_new(unit: Unit, path: str, *, in_tree: bool) -> list[Edit]:
-    """With the scope that the path's first segment suggests."""
-    root, dot, _ = path.partition(".")
-    if not dot and not in_tree:
-        return declare(unit, f"- {path}", False)
-    scope = "execution_tree" if in_tree or root == "workflow" else "project" if root == "project" else "user"
-    head, key = ("path", "scope") if unit.is_opaque else ("PATH", "SCOPE")
-    return declare(unit, f"- {head}: {path}\n  {key}: {scope}", True)
 
 
 def _copy_of(declared: Declaration) -> str:
@@ -200,23 +195,11 @@ def _copy_of(declared: Declaration) -> str:
     return "\n".join(lines)
 
 
-def declare(unit: Unit, item: str, is_persistent: bool) -> list[Edit]:
-    """Add an item to MEMORY, creating the section or its list if need be."""
-    group = "persistent" if is_persistent else "session"
-    if holder := next((node for node in unit.nodes(Tag.MEMORY_GROUP) if node.name == group), None):
-        return edits.append_element(holder, item)
-    block = edits.block(f"{group}:", item)
-    if section := unit.section("MEMORY"):
-        return [] if section.head.source.text else [edits.append_to_section(section, block)]
-    head = "memory:" if unit.is_opaque else "MEMORY:"
-    return [edits.add_section(unit, edits.block(head, block), "HANDOFF", "DELEGATE")]
-
-
 def pass_instead(route: Route, grant: Grant) -> Iterator[Fix]:
     name, target = grant.path, route.node.child("TO")
-    holder = route.setting("pass") if route.kind == "handoff" else route.node.child("INPUT")
-    is_map = route.kind == "delegate" and not (holder and (holder.items or holder.source.text.startswith("[")))
-    if name in route.passed:
+    holder = route.node.child("INPUT") if route.is_delegation else route.setting("pass")
+    is_map = route.is_delegation and not (holder and (holder.items or holder.source.text.startswith("[")))
+    if any(sent.name == name for sent in sent_values(route)):
         added = []
     elif holder is not None:
         added = edits.append_element(holder, f"{name}: {name}" if is_map else f"- {name}")

@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
-from abl_lsp.document.entry import GRANTED, Occurrence, ancestry, with_parents
+from abl_lsp.document.entry import GRANTED, Occurrence
 from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.project import View
+from abl_lsp.index.trees import Trees
+from abl_lsp.index.view import View, per_view
 from abl_lsp.rules import edits
-from abl_lsp.rules.findings import ERROR, HINT, WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.declaring import declare_new
+from abl_lsp.rules.findings import ERROR, HINT, WARNING, Code, Finding, Fix, FixesAcrossFiles, Related, RelatedFact
 from abl_lsp.rules.memory import grant_fixes
 from abl_lsp.rules.scopes import project_rule
-from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
+from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, quote, series
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.memory import declaration_of, memory
+from abl_lsp.semantics.certainty import Presence, may_name
+from abl_lsp.semantics.grants import gift, grant_use, received
+from abl_lsp.semantics.links import GrantFact, Link, incoming, knows_all_callers
+from abl_lsp.semantics.memory import Declaration, declaration_of, memory
 from abl_lsp.semantics.routes import Grant, Route, routes
-from abl_lsp.semantics.tables import GrantFact, RouteFact
-from abl_lsp.semantics.variables import granted_uses, is_unsure, own_variables, writes
+from abl_lsp.semantics.scope import Doubt, Origin, scope_of
+from abl_lsp.semantics.variables import granted_uses, value_in_store
 from abl_lsp.spelling import nearest
 from abl_lsp.text import Edit
 
@@ -96,66 +102,67 @@ UNUSED_WRITE_GRANT = Code(
     """,
 )
 
-Incoming = dict[str, list[tuple[RouteFact, GrantFact]]]
 
+class _ReadOnly(NamedTuple):
+    """The routes to an agent that grant a path only for reading."""
 
-def incoming_grants(view: View, agent: str) -> Incoming:
-    found: Incoming = {}
-    for route in view.incoming(agent):
-        for grant in route.grants:
-            found.setdefault(grant.path, []).append((route, grant))
-    return found
-
-
-def _route_name(route: RouteFact) -> str:
-    return f"{route.caller}'s {route.kind}"
+    grants: list[tuple[Link, GrantFact]]
+    # No route grants it in any other way.
+    is_always: bool
+    routes: str
 
 
 @project_rule()
 def granted_memory_is_granted(unit: Unit, view: View) -> Iterator[Finding]:
     uses = [use for use in granted_uses(unit) if use.name not in ("", "execution_tree")]
-    callers = view.incoming(unit.name) if uses else []
-    if not callers:
+    if not uses or not incoming(view, unit.name) or not knows_all_callers(view, unit.name):
         return
-    is_certain = not view.has_unreadable_file and not any(route.is_unsure for route in callers)
-    granted = incoming_grants(view, unit.name)
-    holders = with_parents(granted)
-    guesses = {
-        name: nearest(name, granted) for name in islice({use.name: 0 for use in uses if use.name not in holders}, 50)
-    }
-    for use in uses:
-        covering = [pair for path in ancestry(use.name) for pair in granted.get(path, ())]
-        if use.role is Role.WRITE and covering:
-            yield from _write_findings(use, covering, is_certain)
-        elif not covering and use.name not in holders and is_certain:
-            guess = guesses.get(use.name)
-            names = series(dict.fromkeys(route.caller for route in callers), "or", 4)
-            message = f"{quote(use.name)} is not granted to {unit.name} by {names}.{did_you_mean(guess)}"
-            yield UNGRANTED_MEMORY.at(use.place, message, partial(_ungranted_fixes, unit, use, guess, callers))
+    granted = received(view, unit.name)
+    ungranted = [use for use in uses if not granted.touches(use.name)]
+    names = islice(dict.fromkeys(use.name for use in ungranted), MOST_GUESSES)
+    guesses = {name: nearest(name, granted.by_path) for name in names}
+    callers = series(dict.fromkeys(link.caller for link in incoming(view, unit.name)), "or", 4)
+    for use in ungranted:
+        guess = guesses.get(use.name)
+        message = f"{quote(use.name)} is not granted to {unit.name} by {callers}.{did_you_mean(guess)}"
+        fixes = partial(_ungranted_fixes, unit, use, guess, incoming(view, unit.name))
+        yield UNGRANTED_MEMORY.at(use.place, message, FixesAcrossFiles(fixes))
 
 
-def _write_findings(
-    use: Occurrence, covering: list[tuple[RouteFact, GrantFact]], is_certain: bool
-) -> Iterator[Finding]:
-    may_write = {id(route) for route, grant in covering if grant.access != "read" or grant.is_retired}
-    read_only = [(route, grant) for route, grant in covering if id(route) not in may_write and not route.is_unsure]
-    if not read_only:
-        return
-    names = series(dict.fromkeys(_route_name(route) for route, _ in read_only), "and", 4)
-    is_always = len(read_only) == len(covering) and is_certain
-    verdict = "so this write fails" if is_always else "so this write fails when the agent is reached that way"
-    yield WRITE_TO_READ_ONLY.at(
-        use.place,
-        f"{quote(use.name)} is granted read-only by {names}, {verdict}.",
-        partial(_widen, read_only),
-        severity=ERROR if is_always else WARNING,
-        related=[Related(grant.origin.source.place, f"Granted read by {route.caller}.") for route, grant in read_only],
-    )
+@project_rule()
+def writes_are_granted(unit: Unit, view: View) -> Iterator[Finding]:
+    for use in granted_uses(unit):
+        if use.role is not Role.WRITE:
+            continue
+        grants, is_always, names = _read_only(view, (unit.name, received(view, unit.name).nearest_grant(use.name)))
+        if grants:
+            verdict = "so this write fails" if is_always else "so this write fails when the agent is reached that way"
+            yield WRITE_TO_READ_ONLY.at(
+                use.place,
+                f"{quote(use.name)} is granted read-only by {names}, {verdict}.",
+                FixesAcrossFiles(partial(_widen, grants)),
+                severity=ERROR if is_always else WARNING,
+                related_facts=[
+                    RelatedFact(grant.anchor, f"Granted read by {link.caller}.") for link, grant in grants[:20]
+                ],
+            )
 
 
-def _widen(read_only: list[tuple[RouteFact, GrantFact]]) -> Iterator[Fix]:
-    allowed = [(route, grant.origin.source) for route, grant in read_only if grant.may_be_writable]
-    names = series(dict.fromkeys(route.caller for route, _ in allowed), "and", 3)
+@per_view
+def _read_only(view: View, held: tuple[str, str]) -> _ReadOnly:
+    agent, path = held
+    covering = received(view, agent).covering(path)
+    gifts = [(link, gift(view, link, grant)) for link, grant in covering]
+    # A grant with a defect has the finding itself, and what it gives once that is mended is open.
+    may_write = {link.anchor for link, given in gifts if given.can_write or given.defect or link.is_unsure}
+    grants = [(link, grant) for link, grant in covering if link.anchor not in may_write]
+    names = series(dict.fromkeys(f"{link.caller}'s {link.kind}" for link, _ in grants), "and", 4)
+    return _ReadOnly(grants, not may_write and knows_all_callers(view, agent), names)
+
+
+def _widen(read_only: list[tuple[Link, GrantFact]], trees: Trees) -> Iterator[Fix]:
+    allowed = [(link, trees.source(grant.anchor)) for link, grant in read_only if grant.allows_writing]
+    names = series(dict.fromkeys(link.caller for link, _ in allowed), "and", 3)
     yield Fix(f"Grant readwrite in {names}", [edit for _, grant in allowed for edit in _set_access(grant, "readwrite")])
 
 
@@ -165,24 +172,28 @@ def _set_access(grant: Grant, access: str) -> list[Edit]:
     return [] if grant.is_bare else edits.append_element(grant.node, f"access: {access}")
 
 
-def _ungranted_fixes(unit: Unit, use: Occurrence, guess: str | None, callers: list[RouteFact]) -> Iterator[Fix]:
+def _ungranted_fixes(
+    unit: Unit, use: Occurrence, guess: str | None, links: Sequence[Link], trees: Trees
+) -> Iterator[Fix]:
     yield from change_to(use.place, guess and use.prefix + guess)()
     is_written = any(other.role is Role.WRITE and other.name == use.name for other in granted_uses(unit))
-    access = "readwrite" if is_written else "read"
-    for fact in callers[:8]:
-        caller, route = fact.origin.unit, fact.origin.source
-        declared = declaration_of(caller, use.name)
-        if declared and is_written and not declared.allows_write_grant:
-            continue
-        path = declared.path if declared else use.name
-        grant = grant_fixes.add_to_route(route, f"- path: {path}\n  access: {access}")
-        declaration = [] if declared else grant_fixes.declare_new(caller, path, in_tree=is_written)
-        twins = sum(other.caller == fact.caller for other in callers) > 1
-        notes = (
-            [f"line {route.node.line + 1}"] * twins + [access] * is_written + ["declaring it there"] * (not declared)
-        )
-        if grant and (declared or declaration):
-            yield Fix(f"Grant it from {fact.caller}" + f" ({', '.join(notes)})" * bool(notes), grant + declaration)
+    for link in links[:8]:
+        if route := trees.source(link.anchor).route:
+            has_twin = sum(other.caller == link.caller for other in links) > 1
+            yield from _grant_on(trees.unit(link.anchor), route, use.name, is_written=is_written, has_twin=has_twin)
+
+
+def _grant_on(caller: Unit, route: Route, name: str, *, is_written: bool, has_twin: bool) -> Iterator[Fix]:
+    declared = declaration_of(caller, name)
+    if declared and is_written and not declared.allows_write_grant:
+        return
+    path, access = declared.path if declared else name, "readwrite" if is_written else "read"
+    grant = grant_fixes.add_to_route(route, f"- path: {path}\n  access: {access}")
+    declaration = [] if declared else declare_new(caller, path, in_tree=is_written)
+    notes = {f"line {route.node.line + 1}": has_twin, access: is_written, "declaring it there": not declared}
+    remark = ", ".join(note for note, applies in notes.items() if applies)
+    if grant and (declared or declaration):
+        yield Fix(f"Grant it from {caller.name}" + (f" ({remark})" if remark else ""), grant + declaration)
 
 
 @derived
@@ -196,64 +207,55 @@ def _bare_uses(unit: Unit) -> dict[str, list[Occurrence]]:
 
 @project_rule()
 def granted_paths_have_their_prefix(unit: Unit, view: View) -> Iterator[Finding]:
-    granted = incoming_grants(view, unit.name)
-    if not granted or any(route.is_unsure for route in view.incoming(unit.name)):
+    granted = received(view, unit.name)
+    if not granted.by_path:
         return
-    passed = {name for route in view.incoming(unit.name) for name in route.passed}
-    roots = {path.partition(".")[0] for path in granted}
     for name, uses in _bare_uses(unit).items():
-        path = next((path for path in ancestry(name) if path in granted), "") if name.partition(".")[0] in roots else ""
-        if not path or not passed.isdisjoint(ancestry(name)) or _is_own(unit, name, granted[path]):
+        path = granted.nearest_grant(name) if name.partition(".")[0] in granted.holders else ""
+        if not path or not _lacks_its_prefix(view, unit, name, granted.by_path[path]):
             continue
+        link, _ = granted.by_path[path][0]
+        message = f"{quote(path)} is granted by {link.caller}, and arrives as {quote(GRANTED + path)}."
         for use in uses:
             if not use.node.enclosing(Tag.GRANT):
-                message = (
-                    f"{quote(path)} is granted by {granted[path][0][0].caller}, and arrives as {quote(GRANTED + path)}."
-                )
                 yield MISSING_PREFIX.at(use.place, message, change_to(use.place, GRANTED + name))
 
 
-def _is_own(unit: Unit, name: str, grants: list[tuple[RouteFact, GrantFact]]) -> bool:
-    names = ancestry(name)
-    if own_variables(unit).isdisjoint(names):
-        return is_unsure(unit, name, "MEMORY", "GATHER")
+def _lacks_its_prefix(view: View, unit: Unit, name: str, grants: list[tuple[Link, GrantFact]]) -> bool:
+    variables, doubt = scope_of(view, unit).lookup(name)
+    if not variables:
+        return doubt is Doubt.LACKS_PREFIX
     # SET makes a variable of the agent's own. On a dotted path that was granted for writing, that is the slip itself.
-    is_writable = all(grant.access == "readwrite" and "." in grant.path for _, grant in grants)
-    return (
-        not is_writable or declaration_of(unit, name) is not None or not any(use.name in names for use in writes(unit))
-    )
+    is_only_assigned = all(variable.origin is Origin.ASSIGNMENT for variable in variables)
+    is_writable = all(gift(view, link, grant).can_write and "." in grant.path for link, grant in grants)
+    return is_only_assigned and is_writable and knows_all_callers(view, unit.name)
 
 
 @project_rule()
 def grants_are_of_use(unit: Unit, view: View) -> Iterator[Finding]:
-    tree_grants = [
-        (route, grant)
+    may_be_written = set()
+    for route, grant, declared in _tree_grants(unit):
+        if not grant.asks_to_write:
+            continue
+        use = None if route.is_remote else grant_use(view, route.target)
+        if use is None or use.may_write(grant.path):
+            may_be_written.add(grant.path)
+        elif declared.allows_write_grant and (access := grant.node.child("access")):
+            message = f"{route.target} never writes {quote(grant.path)} and has no reasoning step, so read would do."
+            yield UNUSED_WRITE_GRANT.at(access.value_place, message, change_to(access.value_place, "read"))
+    for _, grant, declared in _tree_grants(unit):
+        if grant.path in may_be_written or may_name(unit, grant.path):
+            continue
+        if value_in_store(view, grant.path) is Presence.ABSENT:
+            message = f"{quote(grant.path)} has no default and nothing in the project writes it, so it is absent."
+            yield GRANTED_WITHOUT_VALUE.at(grant.place, message, related=[Related(declared.place, "Declared here.")])
+
+
+@derived
+def _tree_grants(unit: Unit) -> list[tuple[Route, Grant, Declaration]]:
+    return [
+        (route, grant, declared)
         for route in routes(unit)
         for grant in route.grants
         if (declared := memory(unit).get(grant.path)) and declared.scope == "execution_tree" and not grant.is_onward
     ]
-    may_be_written = set()
-    for route, grant in tree_grants:
-        if grant.access == "readwrite" and _can_write(view, route, grant):
-            may_be_written.add(grant.path)
-        elif (
-            (access := grant.node.child("access"))
-            and grant.access == "readwrite"
-            and memory(unit)[grant.path].allows_write_grant
-        ):
-            message = f"{route.target} never writes {quote(grant.path)} and has no reasoning step, so read would do."
-            yield UNUSED_WRITE_GRANT.at(access.value_place, message, change_to(access.value_place, "read"))
-    for _, grant in tree_grants:
-        if grant.path in may_be_written or any(view.has("writer", path) for path in ancestry(grant.path)):
-            continue
-        if not view.has("opaque") and not is_unsure(unit, grant.path):
-            message = f"{quote(grant.path)} has no default and nothing in the project writes it, so it is absent."
-            related = [Related(memory(unit)[grant.path].place, "Declared here.")]
-            yield GRANTED_WITHOUT_VALUE.at(grant.place, message, related=related)
-
-
-def _can_write(view: View, route: Route, grant: Grant) -> bool:
-    use = None if route.is_remote else view.grant_use(route.target)
-    if use is None or use.reasons:
-        return True
-    return any(grant.path in ancestry(name) or name in ancestry(grant.path) for name in use.written | use.passed_on)

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from abl_lsp.document.entry import TREE, ancestry
+from abl_lsp.document.entry import TREE
 from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.project import View
+from abl_lsp.index.view import View
 from abl_lsp.rules.common_codes import INVALID_VALUE
-from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Related
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, FixesAcrossFiles, Related, RelatedFact
 from abl_lsp.rules.memory import grant_fixes
 from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.wording import did_you_mean, quote
-from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.memory import ACCESSES, SCOPES, Declaration, declaration_of, memory
+from abl_lsp.semantics.certainty import may_name
+from abl_lsp.semantics.fields import fields
+from abl_lsp.semantics.memory import Declaration, declaration_of, declarers, members_by_parent, memory
 from abl_lsp.semantics.routes import Grant, GrantList, Route, routes
-from abl_lsp.semantics.variables import is_unsure
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -139,16 +139,16 @@ DUPLICATE_GRANT = Code(
 def grants_are_valid(unit: Unit, view: View) -> Iterator[Finding]:
     for route in routes(unit):
         for held in route.grant_lists:
-            yield from _list_findings(view, route, held)
+            yield from _list_findings(unit, view, route, held)
             for grant in held.grants:
                 for finding in _grant_findings(unit, view, route, held, grant):
                     # The compiler never looks at a misplaced list.
                     yield finding._replace(severity=WARNING) if held.standing == "misplaced" else finding
 
 
-def _list_findings(view: View, route: Route, held: GrantList) -> Iterator[Finding]:
-    rewrite = partial(grant_fixes.rewrite_list, view, route, held)
-    home = "MEMORY_GRANTS on the entry itself" if route.kind == "delegate" else "memory_grants inside CONTEXT"
+def _list_findings(unit: Unit, view: View, route: Route, held: GrantList) -> Iterator[Finding]:
+    rewrite = partial(grant_fixes.rewrite_list, unit, view, route, held)
+    home = "MEMORY_GRANTS on the entry itself" if route.is_delegation else "memory_grants inside CONTEXT"
     key = held.node.key_place
     if held.standing == "retired":
         yield E322.at(key, f"{quote(held.node.key)} is retired. Write {home}, with a `- path:` item for each.", rewrite)
@@ -175,13 +175,13 @@ def _grant_findings(unit: Unit, view: View, route: Route, held: GrantList, grant
     elif grant.is_onward:
         message = f"Granting {quote(grant.written)} onward is not documented: a grant names the agent's own MEMORY."
         yield INVALID_GRANT.at(grant.place, message, severity=WARNING)
-    elif declared is None and is_unsure(unit, grant.path, "MEMORY"):
+    elif declared is None and may_name(unit, grant.path, "MEMORY"):
         return
     elif grant.has_tree_prefix and (declared is None or declared.scope != "execution_tree"):
         yield _undeclared_in_tree(unit, view, held, grant, declared)
     elif declared is None:
         yield _undeclared(unit, view, route, held, grant)
-    elif grant.access == "readwrite" and not declared.allows_write_grant:
+    elif grant.asks_to_write and not declared.allows_write_grant:
         yield _not_writable(unit, grant, declared)
 
 
@@ -194,16 +194,6 @@ def _worth_a_guess(unit: Unit) -> set[Node]:
     """Guessing is the costly part, and an agent with more undeclared grants than this has some other problem."""
     grants = (grant for route in routes(unit) for held in route.grant_lists for grant in held.grants)
     return set(islice((grant.node for grant in grants if grant.path not in memory(unit)), 50))
-
-
-@derived
-def _first_member(unit: Unit) -> dict[str, Declaration]:
-    return {above: declared for path, declared in reversed(memory(unit).items()) for above in ancestry(path)[1:]}
-
-
-@derived
-def _fields(unit: Unit) -> dict[str, Node]:
-    return {node.key: node for node in reversed(unit.nodes(Tag.FIELD))}
 
 
 def _guess(unit: Unit, held: GrantList, grant: Grant, paths: Iterator[str]) -> str | None:
@@ -225,36 +215,43 @@ def _undeclared_in_tree(unit: Unit, view: View, held: GrantList, grant: Grant, d
     near = _guess(unit, held, grant, (path for path, other in memory(unit).items() if other.scope == "execution_tree"))
     guess = near and TREE + near
     message = f"{quote(grant.path)} is not execution-tree memory of {_owner(unit)}, so the target may get nothing."
-    fixes = partial(grant_fixes.for_undeclared, unit, view, grant, guess)
-    return UNDECLARED_TREE_MEMORY.at(grant.place, message + did_you_mean(guess), fixes)
+    declare = partial(grant_fixes.for_undeclared, unit, view, grant, guess)
+    return UNDECLARED_TREE_MEMORY.at(grant.place, message + did_you_mean(guess), FixesAcrossFiles(declare))
 
 
 def _undeclared(unit: Unit, view: View, route: Route, held: GrantList, grant: Grant) -> Finding:
     message = f"{quote(grant.path)} is not declared in {_owner(unit)} MEMORY."
-    if relative := declaration_of(unit, grant.path) or _first_member(unit).get(grant.path):
+    if relative := declaration_of(unit, grant.path) or next(iter(members_by_parent(unit).get(grant.path, ())), None):
         kin = "member" if len(relative.path) < len(grant.path) else "parent"
         is_listed = any(other.path == relative.path for other in held.grants[:100])
         return INVALID_GRANT.at(
             grant.place,
             f"{message} {quote(relative.path)} is, but granting its {kin} is not documented.",
-            partial(grant_fixes.for_undeclared, unit, view, grant, None if is_listed else relative.path),
+            FixesAcrossFiles(
+                partial(grant_fixes.for_undeclared, unit, view, grant, None if is_listed else relative.path)
+            ),
             severity=WARNING,
             related=[Related(relative.place, "Declared here.")],
         )
     guess = _guess(unit, held, grant, iter(memory(unit)))
     fixes = partial(grant_fixes.for_undeclared, unit, view, grant, guess)
-    if field := _fields(unit).get(grant.path):
-        carrier = "PASS" if route.kind == "handoff" else "PASS (also written INPUT)"
+    if field := fields(unit).get(grant.path):
+        carrier = "PASS (also written INPUT)" if route.is_delegation else "PASS"
         return INVALID_GRANT.at(
             grant.place,
             f"{message} It is a GATHER field: send it with {carrier}.",
-            lambda: [*grant_fixes.pass_instead(route, grant), *(fix._replace(preferred=False) for fix in fixes())],
-            related=[Related(field.key_place, "Gathered here.")],
+            FixesAcrossFiles(
+                lambda trees: [
+                    *grant_fixes.pass_instead(route, grant),
+                    *(fix._replace(preferred=False) for fix in fixes(trees)),
+                ]
+            ),
+            related=[Related(field.place, "Gathered here.")],
         )
-    if elsewhere := view.declarers(grant.path)[:1]:
+    if elsewhere := declarers(view, grant.path)[:1]:
         message += f" {elsewhere[0].agent} declares it, but an agent can grant only its own memory."
-    related = [Related(fact.origin.source.place, f"Declared by {fact.agent}.") for fact in elsewhere]
-    return INVALID_GRANT.at(grant.place, message + did_you_mean(guess), fixes, related=related)
+    related = [RelatedFact(fact.anchor, f"Declared by {fact.agent}.") for fact in elsewhere]
+    return INVALID_GRANT.at(grant.place, message + did_you_mean(guess), FixesAcrossFiles(fixes), related_facts=related)
 
 
 def _not_writable(unit: Unit, grant: Grant, declared: Declaration) -> Finding:
@@ -267,7 +264,7 @@ def _not_writable(unit: Unit, grant: Grant, declared: Declaration) -> Finding:
         causes.append(f"its scope is {declared.scope}{default}, not execution_tree")
     if declared.access != "readwrite":
         causes.append(f"its ACCESS is {declared.access}, not readwrite")
-    is_certain = declared.scope in SCOPES and declared.access in ACCESSES and bool(causes)
+    is_certain = declared.is_understood and bool(causes)
     message = f"{quote(declared.path)} cannot be granted readwrite: {' and '.join(causes)}."
     if not causes:
         message = f"{quote(declared.path)} has no SCOPE, and the default scope is user. readwrite needs execution_tree."

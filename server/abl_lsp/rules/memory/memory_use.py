@@ -7,17 +7,18 @@ from functools import partial
 
 from abl_lsp.document.entry import Entry, Occurrence, ancestry, with_parents
 from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.project import View
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.scopes import agent_rule, project_rule, whole_entry_rule
 from abl_lsp.rules.wording import quote
-from abl_lsp.schema.builtins import OPEN_ROOTS, SYSTEM_IDENTIFIERS
+from abl_lsp.schema.builtins import SYSTEM_IDENTIFIERS
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.memory import Declaration, declaration_of, memory
 from abl_lsp.semantics.routes import routes
-from abl_lsp.semantics.variables import assigned, is_unsure, tool_variables
+from abl_lsp.semantics.scope import Doubt, scope_of
+from abl_lsp.semantics.variables import assigned
 from abl_lsp.syntax.tree import Node
 
 W801 = Code(
@@ -69,37 +70,26 @@ _TOOL_TAGS = (Tag.CONTEXT_READ, Tag.CONTEXT_WRITE)
 
 
 @derived
-def _unwritten(unit: Unit) -> list[Declaration]:
-    candidates = [
+def _not_assigned(unit: Unit) -> list[Declaration]:
+    """The session variables that the agent neither assigns nor hands on."""
+    granted = (grant.path for route in routes(unit) for held in route.grant_lists for grant in held.grants)
+    handed_on = with_parents([*granted, *(item.value for item in unit.nodes(Tag.PASSED))])
+    return [
         declared
         for declared in memory(unit).values()
         if not declared.is_persistent
+        and declared.path not in assigned(unit)
+        and handed_on.isdisjoint(ancestry(declared.path))
         and declared.node.enclosing(Tag.MEMORY_GROUP) is not None
-        and declared.path.partition(".")[0] not in OPEN_ROOTS
         and declared.node.child("SOURCE", "DERIVED") is None
     ]
-    # An imported tool may bind any name.
-    if not candidates or unit.nodes(Tag.TOOL_IMPORT):
-        return []
-    granted = (grant.path for route in routes(unit) for held in route.grant_lists for grant in held.grants)
-    sent = (item.value for item in unit.nodes(Tag.PASSED))
-    sources = assigned(unit) | tool_variables(unit) | {*granted, *sent}
-    left = [declared for declared in candidates if sources.isdisjoint(ancestry(declared.path))]
-    parents = with_parents(sources) if left else ()
-    return [declared for declared in left if declared.path not in parents and not is_unsure(unit, declared.path)]
 
 
 @project_rule()
 def session_variables_are_written(unit: Unit, view: View) -> Iterator[Finding]:
-    unwritten = _unwritten(unit)
-    if not unwritten or view.has_unreadable_file:
-        return
-    callers = view.incoming(unit.name)
-    if any(caller.is_unsure for caller in callers):
-        return
-    received = with_parents({name for caller in callers for name in caller.passed})
-    for declared in unwritten:
-        if received.isdisjoint(ancestry(declared.path)):
+    for declared in _not_assigned(unit):
+        variables, doubt = scope_of(view, unit).value_of(declared.path)
+        if not variables and doubt in (None, Doubt.LACKS_PREFIX):
             initial = " INITIAL does not count." if declared.has_default else ""
             message = f"Nothing writes {quote(declared.path)}: no SET, GATHER, tool or return map.{initial}"
             yield W801.at(declared.place, message, partial(_remove_unused, unit, declared))
@@ -137,8 +127,10 @@ def _is_assignment(node: Node) -> bool:
 @agent_rule()
 def access_is_respected(unit: Unit) -> Iterator[Finding]:
     roots = {path.partition(".")[0] for path, declared in memory(unit).items() if declared.access in ("read", "write")}
+    if not roots:
+        return
     prefixes = tuple(roots) if len(roots) < 20 else ("",)
-    for use in unit.occurrences(Kind.VARIABLE) if roots else ():
+    for use in unit.occurrences(Kind.VARIABLE):
         if use.name.startswith(prefixes) and not use.is_granted:
             declared = declaration_of(unit, use.name)
             if declared is not None and declared.access == _forbidding_access(use):

@@ -7,25 +7,20 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from abl_lsp.document.entry import Occurrence
 from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.project import View
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
-from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
-from abl_lsp.rules.scopes import agent_rule, project_rule
-from abl_lsp.rules.targets import (
-    RETURN_TO_PARENT,
-    SITES,
-    Transfer,
-    is_missing,
-    may_be_remote,
-    project_severity,
-    transfers,
-)
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, RelatedFact
+from abl_lsp.rules.scopes import agent_rule, project_rule, project_severity
 from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.routes import routes
-from abl_lsp.semantics.variables import is_unsure
+from abl_lsp.semantics.certainty import may_name
+from abl_lsp.semantics.memory import is_list
+from abl_lsp.semantics.routes import TransferKind, routes
+from abl_lsp.semantics.transfers import SITES, Transfer, actions, entries, transfers
+from abl_lsp.semantics.units import agents, is_missing
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.source import Place
 
@@ -124,7 +119,7 @@ DUPLICATE_AGENT = Code(
     """,
 )
 
-_UNKNOWN = {"handoff": INVALID_HANDOFF_TARGET, "delegate": INVALID_DELEGATE_TARGET}
+_UNKNOWN = {TransferKind.HANDOFF: INVALID_HANDOFF_TARGET, TransferKind.DELEGATE: INVALID_DELEGATE_TARGET}
 _NEEDS_ROUTE = (Tag.ACTION_HANDLER, Tag.DIGRESSION, Tag.ERROR_HANDLER, Tag.HOOK)
 
 
@@ -134,83 +129,78 @@ class _Mention(NamedTuple):
 
 
 @derived
-def _aliases(unit: Unit) -> set[str]:
-    return set(unit.declared(Kind.ALIAS))
-
-
-@derived
 def _mentions(unit: Unit) -> dict[str, list[_Mention]]:
     """By name. An action that goes through a route leaves the finding to the route, and a route to the roster."""
     found: dict[str, list[_Mention]] = {}
-    settled = {RETURN_TO_PARENT, *_aliases(unit)}
-    for route in routes(unit):
-        if route.node.get("TO") not in settled and not may_be_remote(route):
-            found.setdefault(route.target, []).append(_Mention(_UNKNOWN[route.kind], route.place))
+    known_aliases = unit.declared(Kind.ALIAS)
     routed = {route.target for route in routes(unit)}
-    settled |= routed
     for transfer in transfers(unit):
-        # A handoff at the start has a code of its own.
-        if transfer.target not in settled and (transfer.kind, transfer.site) != ("handoff", Tag.ON_START):
+        if transfer.route is not None:
+            is_checked = transfer.route.is_local and transfer.route.written_target not in known_aliases
+        else:
+            # A handoff at the start has a code of its own.
+            is_start_handoff = transfer.kind is TransferKind.HANDOFF and transfer.site is Tag.ON_START
+            is_settled = transfer.target in routed or transfer.written_target in known_aliases
+            is_checked = not is_start_handoff and not is_settled
+        if is_checked:
             found.setdefault(transfer.target, []).append(_Mention(_UNKNOWN[transfer.kind], transfer.place))
     for use in unit.occurrences(Kind.AGENT):
-        if use.role is not Role.READ or use.node.tag is Tag.ROUTE_TARGET:
-            continue
-        holder = use.node.enclosing(Tag.MODEL_WRITERS, Tag.ROSTER, Tag.RECALL_EVENT)
-        if holder is not None and holder.tag is Tag.MODEL_WRITERS:
-            # Anything but a list has a finding already.
-            if holder.source.text[:1] in ("", "["):
-                found.setdefault(use.name, []).append(_Mention(SESSION_MODEL_WRITER_UNKNOWN, use.place))
-        elif holder is not None and (use.name not in routed or use.node.key in _aliases(unit)):
-            found.setdefault(use.name, []).append(_Mention(UNKNOWN_AGENT, use.place))
+        if code := _code_outside_transfers(use, use.name in routed and use.node.key not in known_aliases):
+            found.setdefault(use.name, []).append(_Mention(code, use.place))
     return {name: mentions for name, mentions in found.items() if name and "{" not in name}
+
+
+def _code_outside_transfers(use: Occurrence, is_left_to_a_route: bool) -> Code | None:
+    if use.role is not Role.READ or use.node.tag is Tag.ROUTE_TARGET:
+        return None
+    holder = use.node.enclosing(Tag.MODEL_WRITERS, Tag.ROSTER, Tag.RECALL_EVENT)
+    if holder is not None and holder.tag is Tag.MODEL_WRITERS:
+        # Anything but a list has a finding already.
+        return SESSION_MODEL_WRITER_UNKNOWN if is_list(holder) else None
+    return None if holder is None or is_left_to_a_route else UNKNOWN_AGENT
 
 
 @project_rule()
 def agents_exist(unit: Unit, view: View) -> Iterator[Finding]:
     missing = [name for name in _mentions(unit) if is_missing(view, name)]
+    where = "project" if view.is_marked else "folder"
     for rank, name in enumerate(missing):
-        known = view.agent_names() if rank < MOST_GUESSES else []
-        guess = nearest(name, known)
+        guess = nearest(name, view.keys(agents)) if rank < MOST_GUESSES else None
         for code, place in _mentions(unit)[name]:
             meant = None if guess == unit.name and code in _UNKNOWN.values() else guess
-            where = "project" if view.is_marked else "folder"
             message = f"No agent in this {where} is named {quote(name)}.{did_you_mean(meant)}"
             severity = project_severity(view) if code.severity is ERROR else None
             yield code.at(place, message, change_to(place, meant), severity=severity)
 
 
 @derived
-def _handoff_targets(unit: Unit) -> set[str]:
-    handoffs = [route for route in routes(unit) if route.kind == "handoff"]
-    return {name for route in handoffs for name in (route.target, route.node.get("TO"))}
-
-
-@derived
 def _unrouted(unit: Unit) -> list[Transfer]:
-    handoffs = [transfer for transfer in transfers(unit) if transfer.kind == "handoff"]
-    for_errors = {transfer.target for transfer in handoffs if transfer.site in (Tag.CONSTRAINT, Tag.ROUTING_RULE)}
+    handoffs = [action for action in actions(unit) if action.kind is TransferKind.HANDOFF]
+    for_errors = {action.target for action in handoffs if action.site in (Tag.CONSTRAINT, Tag.ROUTING_RULE)}
     return [
-        transfer
-        for transfer in handoffs
-        if transfer.site in _NEEDS_ROUTE
-        and transfer.target not in _handoff_targets(unit)
-        and not (transfer.site is Tag.ERROR_HANDLER and transfer.target in for_errors)
-        and not is_unsure(unit, transfer.target, "HANDOFF")
+        action
+        for action in handoffs
+        if action.site in _NEEDS_ROUTE
+        and not action.routes
+        and not (action.site is Tag.ERROR_HANDLER and action.target in for_errors)
+        and not may_name(unit, action.target, "HANDOFF")
     ]
 
 
 @project_rule(needs_whole_project=False)
 def handoffs_have_routes(unit: Unit, view: View) -> Iterator[Finding]:
-    unrouted = _unrouted(unit)
-    if not unrouted or "" in _handoff_targets(unit):
+    if not _unrouted(unit):
+        return
+    targets = [target for kind, target in entries(unit) if kind is TransferKind.HANDOFF]
+    if "" in targets:
         return
     # A route whose own target is misspelt has the finding.
-    slips = sorted(name for name in _handoff_targets(unit) if is_missing(view, name))[:MOST_GUESSES]
-    for transfer in unrouted:
-        name = transfer.target
-        if not (is_missing(view, name) or name.startswith(tuple(slips)) or nearest(name, slips)):
-            message = f"{quote(name)} has no entry under HANDOFF, so {SITES[transfer.site]} cannot hand off to it."
-            yield INVALID_HANDOFF_TARGET.at(transfer.place, message, partial(_add_route, unit, name))
+    slips = sorted(name for name in targets if is_missing(view, name))[:MOST_GUESSES]
+    for action in _unrouted(unit):
+        name = action.target
+        if action.site and not (is_missing(view, name) or name.startswith(tuple(slips)) or nearest(name, slips)):
+            message = f"{quote(name)} has no entry under HANDOFF, so {SITES[action.site]} cannot hand off to it."
+            yield INVALID_HANDOFF_TARGET.at(action.place, message, partial(_add_route, unit, name))
 
 
 def _add_route(unit: Unit, target: str) -> Iterator[Fix]:
@@ -223,8 +213,8 @@ def _add_route(unit: Unit, target: str) -> Iterator[Fix]:
 @agent_rule()
 def routes_lead_elsewhere(unit: Unit) -> Iterator[Finding]:
     for route in routes(unit):
-        if route.target and route.target == unit.name and not may_be_remote(route):
-            if route.kind == "delegate":
+        if route.target and route.target == unit.name and route.is_local:
+            if route.is_delegation:
                 yield SELF_DELEGATE_TARGET.at(route.place, f"{quote(route.target)} cannot delegate to itself.")
             else:
                 message = f"{quote(route.target)} is this agent, and a handoff to an active agent is refused."
@@ -233,13 +223,12 @@ def routes_lead_elsewhere(unit: Unit) -> Iterator[Finding]:
 
 @project_rule(needs_whole_project=False)
 def name_is_unique(unit: Unit, view: View) -> Iterator[Finding]:
-    others = [named for named in view.agents(unit.name)[:6] if named.origin.unit is not unit]
-    if others and unit.header:
+    others = [named for named in view.lookup(agents, unit.name)[:6] if not named.is_unit(unit)]
+    if others:
         where = "this file" if others[0].path == unit.file.path else os.path.basename(others[0].path)
-        headers = [named.origin.unit.header for named in others]
         yield DUPLICATE_AGENT.at(
-            unit.header.value_place,
+            unit.place,
             f"Another agent in {where} is also named {quote(unit.name)}. Rename one of them.",
             severity=project_severity(view),
-            related=[Related(header.value_place, "Also declared here.") for header in headers if header],
+            related_facts=[RelatedFact(named.anchor, "Also declared here.") for named in others],
         )

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
-from abl_lsp.document.entry import GRANTED, ancestry, split_prefix
+from abl_lsp.document.entry import GRANTED
 from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.project import View
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
-from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, RelatedFact
 from abl_lsp.rules.scopes import project_rule
-from abl_lsp.rules.targets import RETURN_TO_PARENT, is_schema, may_be_remote
 from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, quote, series
-from abl_lsp.schema.builtins import SYSTEM_IDENTIFIERS
-from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import may_hold
+from abl_lsp.semantics.certainty import is_whole, lacks
+from abl_lsp.semantics.fields import FieldFact, demanded_fields
+from abl_lsp.semantics.links import permanent_handoffs
+from abl_lsp.semantics.payload import Returned, returned_values, sent_values
 from abl_lsp.semantics.routes import Route, routes
-from abl_lsp.semantics.tables import Facts, Origin, exports
-from abl_lsp.semantics.tools import tools
-from abl_lsp.semantics.variables import own_variables
+from abl_lsp.semantics.scope import Scope, scope_of_agent
+from abl_lsp.semantics.units import known_agent
 from abl_lsp.spelling import nearest
-from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
 
 UNKNOWN_HANDOFF_RETURN_FIELD = Code(
@@ -107,139 +104,73 @@ CHILD_HANDS_OFF = Code(
 )
 
 # Every result has these, whatever the agent declares.
-_ALWAYS_THERE = SYSTEM_IDENTIFIERS | frozenset(
+_ALWAYS_THERE = frozenset(
     "response responseText responseData returns action richContent voiceConfig actions renderables citations".split()
 )
 
 
-class _Field(NamedTuple):
-    name: str
-    origin: Origin[Node]
-
-
-class _Exit(NamedTuple):
-    target: str
-    origin: Origin[Route]
-
-
 @derived
-def _fields(unit: Unit) -> frozenset[str] | None:
-    """The agent's variables, unless it may have others."""
-    has_unknown_results = unit.nodes(Tag.TOOL_IMPORT) or any(tool.parameters is None for tool in tools(unit).values())
-    if unit.unread() or has_unknown_results:
-        return None
-    return own_variables(unit)
-
-
-def _is_demanded(field: Node) -> bool:
-    """A field that is asked for only in some cases may never be."""
-    required = field.child("required")
-    return (
-        not field.is_item
-        and field.value in ("", "required")
-        and (required is None or required.source.text == "true")
-        and field.child("default", "activation") is None
-        and field.get("prompt_mode").lower() != "extract_only"
-        and all(child.spec is not None and child.has_colon for child in field.children)
-    )
-
-
-@exports
-def _fields_offered(unit: Unit) -> Facts:
-    if unit.owner is Owner.AGENT and not unit.is_opaque and (fields := _fields(unit)) is not None:
-        yield ("fields", unit.name), fields
-
-
-@exports
-def _fields_demanded(unit: Unit) -> Facts:
-    for section in unit.sections("GATHER") if unit.owner is Owner.AGENT else ():
-        for field in section.children:
-            if field.tag is Tag.FIELD and field.has_colon and _is_demanded(field):
-                yield ("demanded fields", unit.name), _Field(field.key, Origin(unit, field))
-
-
-@exports
-def _first_exit(unit: Unit) -> Facts:
-    for route in routes(unit):
-        flag = route.node.child("RETURN")
-        may_return = "true".startswith(flag.source.text) if flag else may_hold(route.node, "RETURN", "EXPECT_RETURN")
-        if route.kind == "handoff" and not may_return and route.target not in ("", RETURN_TO_PARENT):
-            yield ("permanent handoff", unit.name), _Exit(route.target, Origin(unit, route))
-            return
-
-
-def _mapped_back(route: Route) -> list[Node]:
-    if route.kind == "delegate":
-        maps = [returns for returns in route.node.all("RETURNS") if not is_schema(returns)]
-    else:
-        maps = [inner for holder in (route.node, *route.node.all("ON_RETURN")) for inner in holder.all("MAP")]
-    return [pair for held in maps for pair in held.children if pair.key and pair.has_colon and pair.value]
-
-
-@derived
-def _returning_routes(unit: Unit) -> list[tuple[Route, list[Node]]]:
+def _returning_routes(unit: Unit) -> list[tuple[Route, list[Returned]]]:
     """Local routes that come back, each with the pairs that it copies back."""
-    local = (
-        route for route in routes(unit) if route.returns and route.target != unit.name and not may_be_remote(route)
-    )
-    return [(route, pairs) for route in local if (pairs := _mapped_back(route)) or route.kind == "delegate"]
+    local = (route for route in routes(unit) if route.returns and route.target != unit.name and route.is_local)
+    return [(route, pairs) for route in local if (pairs := returned_values(route.node)) or route.is_delegation]
 
 
 @project_rule()
-def children_fit_their_routes(unit: Unit, view: View) -> Iterator[Finding]:
-    reported = 0
-    for route, pairs in _returning_routes(unit):
-        if view.agent(route.target) is None:
-            continue
-        if route.kind == "delegate":
-            yield from _unsent_fields(route, view.lookup("demanded fields", route.target))
-            for leaving in view.lookup("permanent handoff", route.target):
+def delegates_can_report_back(unit: Unit, view: View) -> Iterator[Finding]:
+    for route, _ in _returning_routes(unit):
+        if route.is_delegation and known_agent(view, route.target):
+            yield from _unsent_fields(route, view.lookup(demanded_fields, route.target))
+            for leaving in view.lookup(permanent_handoffs, route.target):
                 yield CHILD_HANDS_OFF.at(
                     route.place,
                     f"{quote(route.target)} cannot be a delegate: it hands off to {quote(leaving.target)} for good.",
-                    related=[Related(leaving.origin.source.place, "This route lacks 'RETURN: true'.")],
+                    related_facts=[RelatedFact(leaving.anchor, "This route lacks 'RETURN: true'.")],
                 )
-        for fields in view.lookup("fields", route.target) if pairs else ():
-            for pair in pairs:
-                if pair.key not in fields and not _has_field(fields, pair.key):
-                    reported += 1
-                    yield _unknown_field(route, pair, fields, should_guess=reported <= MOST_GUESSES)
 
 
-def _has_field(fields: frozenset[str], written: str) -> bool:
-    path = split_prefix(written)[1].partition("[")[0]
-    if written.startswith(GRANTED) or "{" in path or any(n in fields or n in _ALWAYS_THERE for n in ancestry(path)):
-        return True
-    parent = f"{path}."
-    return any(name.startswith(parent) for name in fields)
-
-
-def _unknown_field(route: Route, pair: Node, fields: frozenset[str], *, should_guess: bool) -> Finding:
-    code = UNKNOWN_DELEGATE_RETURN_FIELD if route.kind == "delegate" else UNKNOWN_HANDOFF_RETURN_FIELD
-    message = f"{quote(route.target)} neither declares nor produces {quote(pair.key)}."
-    guess = nearest(pair.key, sorted(fields)) if should_guess else None
-    if pair.value in fields and pair.value != guess:
-        swap = [edits.replace(pair.key_place, pair.value), edits.replace(pair.value_place, pair.key)]
-        message += f" The target's field goes on the left: {quote(f'{pair.value}: {pair.key}')}."
-        return code.at(pair.key_place, message, lambda: [Fix("Swap the two sides", swap, preferred=True)])
-    return code.at(pair.key_place, message + did_you_mean(guess), change_to(pair.key_place, guess))
-
-
-def _unsent_fields(route: Route, demanded: list[_Field]) -> Iterator[Finding]:
-    holder = route.node.child("INPUT")
-    sent = {name.partition(".")[0] for name in route.passed} if demanded else ()
-    unsent = [field for field in demanded if field.name not in sent]
-    is_broken = holder is not None and (
-        any(child.spec is None or not (child.has_colon or child.is_item) for child in holder.children)
-        or holder.source.text.count("{") + holder.source.text.count("[") > holder.source.text.endswith(("}", "]"))
+@project_rule()
+def returned_fields_exist(unit: Unit, view: View) -> Iterator[Finding]:
+    unknown = (
+        (route, pair, scope)
+        for route, pairs in _returning_routes(unit)
+        for pair in pairs
+        if (scope := scope_of_agent(view, route.target)) and _is_absent(scope, pair.field)
     )
-    if unsent and not is_broken and not may_hold(route.node, "INPUT", "PASS"):
+    for rank, (route, pair, scope) in enumerate(unknown):
+        guess = nearest(pair.field, scope.names()) if rank < MOST_GUESSES else None
+        yield _unknown_field(route, pair, scope, guess)
+
+
+def _is_absent(scope: Scope, field: str) -> bool:
+    path = field.partition("[")[0]
+    is_left_alone = path.startswith(GRANTED) or "{" in path or path.partition(".")[0] in _ALWAYS_THERE
+    return not is_left_alone and scope.lookup(path).is_absent
+
+
+def _unknown_field(route: Route, pair: Returned, scope: Scope, guess: str | None) -> Finding:
+    code = UNKNOWN_DELEGATE_RETURN_FIELD if route.is_delegation else UNKNOWN_HANDOFF_RETURN_FIELD
+    left, right = pair.node.key_place, pair.node.value_place
+    message = f"{quote(route.target)} neither declares nor produces {quote(pair.field)}."
+    if pair.variable != guess and scope.lookup(pair.variable).variables:
+        swap = [edits.replace(left, pair.variable), edits.replace(right, pair.field)]
+        message += f" The target's field goes on the left: {quote(f'{pair.variable}: {pair.field}')}."
+        return code.at(left, message, lambda: [Fix("Swap the two sides", swap, preferred=True)])
+    return code.at(left, message + did_you_mean(guess), change_to(left, guess))
+
+
+def _unsent_fields(route: Route, demanded: Sequence[FieldFact]) -> Iterator[Finding]:
+    holder = route.node.child("INPUT")
+    if not demanded or not (is_whole(holder) if holder else lacks(route.node, "INPUT", "PASS")):
+        return
+    sent = {value.name.partition(".")[0] for value in sent_values(route)}
+    if unsent := [field for field in demanded if field.name not in sent]:
         names = series((quote(field.name) for field in unsent), "and", most=6)
         yield INPUT_UNMAPPED.at(
             route.place,
             f"{quote(route.target)} requires {names}, and a delegate cannot ask the user. Send it with INPUT.",
             partial(_send, route.node, holder, [field.name for field in unsent]),
-            related=[Related(field.origin.source.key_place, "Required here.") for field in unsent[:6]],
+            related_facts=[RelatedFact(field.anchor, "Required here.") for field in unsent[:6]],
         )
 
 

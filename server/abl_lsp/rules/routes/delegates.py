@@ -9,11 +9,13 @@ from abl_lsp.document.unit import Unit
 from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import IGNORED_KEY, MISREAD_VALUE
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
+from abl_lsp.rules.routes.failures import bare_failure_text, respond_with
 from abl_lsp.rules.scopes import agent_rule, entry_rule
-from abl_lsp.rules.targets import bare_failure_text, is_schema, lone_route, respond_with
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.memory import memory
+from abl_lsp.semantics.payload import is_schema
+from abl_lsp.semantics.routes import lone_route
 from abl_lsp.syntax.tree import Node
 
 INVALID_FAILURE_ACTION = Code(

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
-from abl_lsp.document.entry import ancestry
+from abl_lsp.document.entry import Occurrence
 from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.project import View
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import IGNORED_KEY
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.moves import key_removal
+from abl_lsp.rules.routes.failures import bare_failure_text, respond_with
 from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
-from abl_lsp.rules.targets import bare_failure_text, lone_route, may_be_remote, respond_with
-from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
-from abl_lsp.schema.builtins import OPEN_ROOTS
+from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, quote, series
+from abl_lsp.schema.actions import RETURN_ACTIONS
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.certainty import may_hold
-from abl_lsp.semantics.variables import is_unsure, own_variables
+from abl_lsp.semantics.certainty import finished, may_name
+from abl_lsp.semantics.options import boolean
+from abl_lsp.semantics.routes import lone_route
+from abl_lsp.semantics.scope import own_names, scope_of
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -108,8 +111,6 @@ MISSPELT_PASS = Code(
     """,
 )
 
-_ACTIONS = ("continue", "resume_intent")
-
 
 @entry_rule(Tag.HANDOFF)
 def failure_text_has_its_verb(node: Node) -> Iterator[Finding]:
@@ -120,19 +121,16 @@ def failure_text_has_its_verb(node: Node) -> Iterator[Finding]:
 
 @entry_rule(Tag.HANDOFF)
 def waiting_is_for_remote_agents(node: Node) -> Iterator[Finding]:
-    timeout = node.child("TIMEOUT")
-    if timeout is not None and timeout.has_colon and not may_be_remote(lone_route(node)):
+    timeout = finished(node, "TIMEOUT")
+    if timeout is not None and lone_route(node).is_local:
         message = f"{quote(timeout.key)} has no effect on a local handoff. It limits the wait for a remote agent."
         yield IGNORED_KEY.at(timeout.key_place, message, partial(key_removal, timeout))
 
 
 @entry_rule(Tag.HANDOFF)
 def on_return_can_run(node: Node) -> Iterator[Finding]:
-    reaction, flag = node.child("ON_RETURN"), node.child("RETURN")
-    if reaction is None or not reaction.has_colon or may_hold(node, "RETURN", "EXPECT_RETURN"):
-        return
-    # The value is `true`, or on its way there.
-    if flag is None or not "true".startswith(flag.source.text):
+    reaction, flag = finished(node, "ON_RETURN"), node.child("RETURN")
+    if reaction is not None and lone_route(node).returns is False:
         key = flag.key if flag else "RETURN"
         message = f"{reaction.key} never runs: the conversation comes back only with '{key}: true'."
         yield WITHOUT_RETURN.at(reaction.key_place, message, partial(_make_it_return, reaction, flag))
@@ -150,7 +148,7 @@ def _make_it_return(reaction: Node, flag: Node | None) -> Iterator[Fix]:
 @entry_rule(Tag.RETURN_HANDLER)
 def handler_does_one_thing(handler: Node) -> Iterator[Finding]:
     reply, resume = handler.child("RESPOND"), handler.child("RESUME_INTENT")
-    if reply is not None and resume is not None and resume.value.lower() == "true":
+    if reply is not None and resume is not None and boolean(resume):
         yield REPLIES_AND_RESUMES.at(
             resume.key_place,
             f"{quote(handler.key)} cannot both reply and route the message again. Keep RESPOND or RESUME_INTENT.",
@@ -163,26 +161,16 @@ def handler_does_one_thing(handler: Node) -> Iterator[Finding]:
 def handlers_exist(unit: Unit) -> Iterator[Finding]:
     declared = unit.declared(Kind.HANDLER)
     for use in unit.occurrences(Kind.HANDLER):
-        actions = _ACTIONS if use.node.name == "ON_RETURN" else ()
+        actions = RETURN_ACTIONS.choices if use.node.name == "ON_RETURN" else ()
         is_known = use.role is Role.DECLARE or use.name in declared or use.name.lower() in actions
-        if not is_known and not is_unsure(unit, use.name, "RETURN_HANDLERS"):
+        if not is_known and not may_name(unit, use.name, "RETURN_HANDLERS"):
             guess = nearest(use.name, [*actions, *declared])
             choices = f" Use {series([*actions, *declared], most=8)}." if actions or declared else ""
             message = f"{quote(use.name)} is not in RETURN_HANDLERS.{did_you_mean(guess) or choices}"
             yield UNKNOWN_HANDLER.at(use.place, message, change_to(use.place, guess))
 
 
-@derived
-def _near_misses(unit: Unit) -> list[tuple[Node, str]]:
-    """Passed names that the agent has no source for, each with the variable that it resembles."""
-    passed = [item for item in unit.nodes(Tag.PASSED) if item.value.partition(".")[0] not in OPEN_ROOTS]
-    own = own_variables(unit) if passed else frozenset()
-    unknown = [item for item in passed if own.isdisjoint(ancestry(item.value)) and not is_unsure(unit, item.value)][:20]
-    slips = ((item, _slips_of(item.value, own)) for item in unknown)
-    return [(item, min(names)) for item, names in slips if names]
-
-
-def _slips_of(written: str, names: frozenset[str]) -> list[str]:
+def _slips_of(written: str, names: list[str]) -> list[str]:
     """The names that differ by case, by one letter, or by the order of their letters. `line1` is not `line2`."""
     if written[-1:].isdigit():
         return []
@@ -197,9 +185,18 @@ def _is_one_apart(one: str, other: str) -> bool:
     return longer[at + 1 :] in (shorter[at:], shorter[at + 1 :])
 
 
+@derived
+def _passed_from_elsewhere(unit: Unit) -> list[Occurrence]:
+    """The passed names that the agent neither declares nor assigns."""
+    passed = (use for entry in unit.entries_with(Tag.PASSED) for use in entry.occurrences.get(Kind.VARIABLE, ()))
+    return [use for use in passed if use.node.tag is Tag.PASSED and not use.prefix and use.name not in own_names(unit)]
+
+
 @project_rule()
 def passed_names_are_spelt_right(unit: Unit, view: View) -> Iterator[Finding]:
-    for item, guess in _near_misses(unit):
-        if not any(route.is_unsure or item.value in route.passed for route in view.incoming(unit.name)):
-            message = f"Nothing here sets {quote(item.value)}, so it is not passed.{did_you_mean(guess)}"
-            yield MISSPELT_PASS.at(item.value_place, message, change_to(item.value_place, guess))
+    scope = scope_of(view, unit)
+    unknown = (use for use in _passed_from_elsewhere(unit) if scope.lookup(use.name).may_be_a_slip)
+    for use in islice(unknown, MOST_GUESSES):
+        if guess := min(_slips_of(use.name, scope.names()), default=None):
+            message = f"Nothing here sets {quote(use.name)}, so it is not passed.{did_you_mean(guess)}"
+            yield MISSPELT_PASS.at(use.place, message, change_to(use.place, guess))

@@ -10,10 +10,13 @@ from abl_lsp.rules.common_codes import INVALID_VALUE, MISREAD_VALUE, MISSING_KEY
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.moves import unfold_map
 from abl_lsp.rules.scopes import entry_rule
-from abl_lsp.rules.targets import lone_route
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
+from abl_lsp.schema.routes import HISTORY_MODES
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import may_hold
+from abl_lsp.semantics import payload
+from abl_lsp.semantics.certainty import Presence, is_half_typed, lacks, presence
+from abl_lsp.semantics.options import choice, choices
+from abl_lsp.semantics.routes import lone_route
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -72,7 +75,6 @@ WHOLE_HISTORY_SENT = Code(
     """,
 )
 
-_MODES = ("full", "none", "summary_only", "auto")
 _LEAK = "so the whole conversation is sent"
 _USUAL_COUNT = 5
 
@@ -80,25 +82,27 @@ _USUAL_COUNT = 5
 @entry_rule(Tag.HANDOFF)
 def history_is_understood(node: Node) -> Iterator[Finding]:
     route = lone_route(node)
-    history, summary = route.setting("history"), route.setting("summary")
+    history, summary = route.setting("history"), payload.summary(route)
     if summary is not None and summary.parent is node and summary.block:
         message = f"{summary.key} on the route takes one quoted line. For several, write 'summary: |' inside CONTEXT."
         yield MISREAD_VALUE.at(summary.key_place, message)
-    if history is None or not history.has_colon or "{{" in history.source.text:
+    if history is None or (is_half_typed(history) and not history.source.text) or "{{" in history.source.text:
         return
     if history.expanded:
         yield from _inline_map(history)
     else:
         yield from _block(history) if history.children else _word(history)
-    has_summary = (summary and summary.value) or any(may_hold(part, "SUMMARY") for part in (node, *node.all("CONTEXT")))
-    if route.history == "summary_only" and not has_summary:
+    may_have_one = any(
+        presence(part, "SUMMARY", "summary") is Presence.UNKNOWN for part in (node, *node.all("CONTEXT"))
+    )
+    if payload.history(route) == "summary_only" and not (summary and summary.value) and not may_have_one:
         place = (history.child("mode") or history).value_place
         yield SUMMARY_MISSING.at(place, "This route sends only a summary, and has none. Add one, or write 'none'.")
 
 
 def _word(history: Node) -> Iterator[Finding]:
     word, place = history.value.lower(), history.value_place
-    if word in _MODES or (word.startswith("last_") and word[5:].isdecimal()):
+    if payload.history_word(word):
         return
     if not word:
         yield WHOLE_HISTORY_SENT.at(place, f"{history.key} has no value, {_LEAK}.")
@@ -109,15 +113,14 @@ def _word(history: Node) -> Iterator[Finding]:
         )
     else:
         number = word.removeprefix("last").lstrip("_- n:")
-        meant = f"last_{number}" if number.isdecimal() else nearest(word, _MODES)
-        advice = did_you_mean(meant) or " Use none, summary_only, auto, full or last_5."
+        meant = f"last_{number}" if number.isdecimal() else nearest(word, HISTORY_MODES)
+        advice = did_you_mean(meant) or f" Use {series(choices(history))}."
         message = f"{quote(history.value)} is not a history mode, {_LEAK}.{advice}"
         yield WHOLE_HISTORY_SENT.at(place, message, change_to(place, meant))
 
 
 def _inline_map(history: Node) -> Iterator[Finding]:
-    # A map that is not closed is a syntax error.
-    if history.get("mode").lower() != "full" and history.source.text.endswith("}"):
+    if choice(history.child("mode")) != "full":
         message = f"A history map on one line is not read, {_LEAK}. Put each key on a line of its own."
         yield WHOLE_HISTORY_SENT.at(history.source.place, message, partial(unfold_map, history))
 
@@ -125,14 +128,14 @@ def _inline_map(history: Node) -> Iterator[Finding]:
 def _block(history: Node) -> Iterator[Finding]:
     mode, count = history.child("mode"), history.child("count")
     if mode is None:
-        if not history.value and not may_hold(history, "MODE") and count is not None:
+        if not history.value and lacks(history, "mode") and count is not None:
             yield MISSING_KEY.at(history.key_place, f"{history.key} has a count and no mode. Add 'mode: last_n'.")
-    elif mode.value.lower() not in (*_MODES, "last_n"):
-        if mode.has_colon and "{{" not in mode.value:
-            guess = nearest(mode.value, (*_MODES, "last_n"))
-            message = f"{quote(mode.value)} is not a history mode. Use {series(('last_n', *_MODES))}."
+    elif choice(mode) is None:
+        if not is_half_typed(mode) and "{{" not in mode.value:
+            guess = nearest(mode.value, choices(mode))
+            message = f"{quote(mode.value)} is not a history mode. Use {series(choices(mode))}."
             yield E330.at(mode.value_place, message, change_to(mode.value_place, guess))
-    elif mode.value.lower() != "last_n" or may_hold(history, "COUNT"):
+    elif choice(mode) != "last_n" or presence(history, "count") is Presence.UNKNOWN:
         return
     elif count is None or not count.value:
         message = "'last_n' needs a count: how many messages the target sees."

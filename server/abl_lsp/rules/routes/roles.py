@@ -9,9 +9,11 @@ from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import MISSING_KEY
 from abl_lsp.rules.findings import ERROR, Code, Finding, Fix, Related
 from abl_lsp.rules.scopes import agent_rule, entry_rule
-from abl_lsp.rules.wording import change_to
+from abl_lsp.rules.wording import change_to, series
+from abl_lsp.schema.routes import ROLES
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import may_hold
+from abl_lsp.semantics.certainty import is_read_whole, lacks
+from abl_lsp.semantics.options import boolean, choice
 from abl_lsp.syntax.tree import Node
 
 ROLE_CONFLICT = Code(
@@ -52,30 +54,29 @@ REQUIRES_ORCHESTRATOR = Code(
     """,
 )
 
-_ROLES = ("router", "orchestrator", "assistant")
-_IMPLIED_ROLES = {"true": "orchestrator", "false": "router"}
+_IMPLIED_ROLES = {True: "orchestrator", False: "router", None: ""}
 
 
 @entry_rule(Tag.BEHAVIOR)
 def states_a_role(behavior: Node) -> Iterator[Finding]:
-    if behavior.child("role") or may_hold(behavior, "ROLE") or not behavior.children:
+    if not lacks(behavior, "role") or not behavior.children:
         return
     flag = behavior.child("canRespondDirectly")
-    implied = _IMPLIED_ROLES.get(flag.value.lower()) if flag else None
+    implied = _IMPLIED_ROLES[boolean(flag)]
     if flag and implied:
         line = f"role: {implied}"
         written = flag.source.place._replace(row=flag.row, column=flag.column)
         message = f"BEHAVIOR has no role. canRespondDirectly is the deprecated way to write '{line}'."
         yield MISSING_KEY.at(behavior.key_place, message, change_to(written, line))
     else:
-        yield MISSING_KEY.at(behavior.key_place, "BEHAVIOR has no role. Use router, orchestrator or assistant.")
+        yield MISSING_KEY.at(behavior.key_place, f"BEHAVIOR has no role. Use {series(ROLES.choices)}.")
 
 
 @agent_rule()
 def role_fits(unit: Unit) -> Iterator[Finding]:
     for behavior in unit.nodes(Tag.BEHAVIOR):
         role = behavior.child("role")
-        if role is not None and role.value.lower() in _ROLES:
+        if role is not None and choice(role):
             yield from _misfit(unit, role, behavior.child("canRespondDirectly"))
 
 
@@ -85,7 +86,7 @@ def _misfit(unit: Unit, role: Node, flag: Node | None) -> Iterator[Finding]:
     delegates = unit.section("DELEGATE")
     if unit.is_supervisor and stated == "assistant":
         yield ROLE_CONFLICT.at(place, "A supervisor cannot be an assistant. Use router or orchestrator.", promote)
-    elif flag and (implied := _IMPLIED_ROLES.get(flag.value.lower(), stated)) != stated:
+    elif flag and (implied := _IMPLIED_ROLES[boolean(flag)]) and implied != stated:
         yield ROLE_CONFLICT.at(
             place,
             f"The role is {stated}, but 'canRespondDirectly: {flag.value}' means {implied}.",
@@ -96,9 +97,9 @@ def _misfit(unit: Unit, role: Node, flag: Node | None) -> Iterator[Finding]:
         message = f"An agent with the role {stated} cannot delegate. Make it an orchestrator, or use HANDOFF."
         related = [Related(place, "The role is set here.")]
         yield REQUIRES_ORCHESTRATOR.at(delegates.head.key_place, message, promote, related=related)
-    elif stated == "router" and not (unit.nodes(Tag.HANDOFF) or unit.nodes(Tag.ROUTING_RULE) or _may_have_routes(unit)):
+    elif (
+        stated == "router"
+        and not (unit.nodes(Tag.HANDOFF) or unit.nodes(Tag.ROUTING_RULE))
+        and is_read_whole(unit, "HANDOFF")
+    ):
         yield ROUTER_REQUIRES_HANDOFF.at(place, "A router only passes conversations on, so it needs a HANDOFF entry.")
-
-
-def _may_have_routes(unit: Unit) -> bool:
-    return any(section == "HANDOFF" or (not section and "TO:" in source.text) for section, source in unit.unread())

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from abl_lsp.document.unit import Unit, derived
+from abl_lsp.document.unit import Unit
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.scopes import agent_rule, entry_rule
-from abl_lsp.rules.targets import Transfer, transfers
 from abl_lsp.rules.wording import quote, series
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import may_hold
-from abl_lsp.semantics.routes import Route, routes
+from abl_lsp.semantics.certainty import is_half_typed, lacks
+from abl_lsp.semantics.routes import Route, TransferKind, routes
+from abl_lsp.semantics.transfers import Transfer, actions, entries
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
@@ -151,7 +151,7 @@ def _paths(condition: Node) -> Iterator[tuple[str, Place]]:
 
 @entry_rule(Tag.ROUTE_CONDITION)
 def gate_is_deterministic(gate: Node) -> Iterator[Finding]:
-    if gate.name != "ENABLED_WHEN" or not gate.has_colon:
+    if gate.name != "ENABLED_WHEN" or is_half_typed(gate):
         return
     if not gate.value.strip():
         message = "ENABLED_WHEN has no condition. Write one, or remove the key to keep the route available."
@@ -203,25 +203,15 @@ def _gate(route: Route) -> Node | None:
     return gate if gate is not None and gate.value.strip() else None
 
 
-@derived
-def _gated_targets(unit: Unit) -> dict[tuple[str, str], list[Route]]:
-    """By kind and target, all the entries of a target that has at least one gate."""
-    entries: dict[tuple[str, str], list[Route]] = {}
-    for route in routes(unit):
-        if route.target:
-            entries.setdefault((route.kind, route.target), []).append(route)
-    return {key: group for key, group in entries.items() if any(map(_gate, group))}
-
-
 @agent_rule()
 def gates_leave_a_way(unit: Unit) -> Iterator[Finding]:
     gates = [_gate(route) for route in routes(unit)]
     if unit.nodes(Tag.HANDOFF) and all(gates) and (first := gates[0]):
         message = "Every route has ENABLED_WHEN, so all of them can be off at once. Leave one without it."
         yield ALL_DISABLED_RISK.at(first.key_place, message)
-    for group in _gated_targets(unit).values():
-        other = next((route for route in group if not _may_have(route, "ENABLED_WHEN")), None)
-        if other is None:
+    for (_, target), group in entries(unit).items():
+        other = next((route for route in group if lacks(route.node, "ENABLED_WHEN")), None) if group[1:] else None
+        if other is None or not target:
             continue
         for gate in filter(None, map(_gate, group)):
             yield SHADOWED.at(
@@ -240,17 +230,18 @@ def _level_gates(gate: Node, other: Route) -> Iterator[Fix]:
 
 @agent_rule()
 def transfers_survive_their_gates(unit: Unit) -> Iterator[Finding]:
-    closable = {key: group for key, group in _gated_targets(unit).items() if all(map(_gate, group))}
-    for transfer in transfers(unit) if closable else ():
-        if group := closable.get((transfer.kind, transfer.target)):
-            yield from _through_gates(transfer, group[:10])
+    closable = {key for key, group in entries(unit).items() if all(map(_gate, group))}
+    if closable:
+        for action in actions(unit):
+            if (action.kind, action.target) in closable:
+                yield from _through_gates(action, action.routes[:10])
 
 
 def _through_gates(transfer: Transfer, group: list[Route]) -> Iterator[Finding]:
     gates = list(filter(None, map(_gate, group)))
     related = [Related(gate.key_place, "Switched off here.") for gate in gates]
     name, place = quote(transfer.target), transfer.place
-    if transfer.kind == "delegate":
+    if transfer.kind is TransferKind.DELEGATE:
         late = [path for gate in gates for path, _ in _paths(gate) if path.partition(".")[0] not in _START_ROOTS]
         if transfer.site is Tag.ON_START and late:
             message = f"The gate of {name} reads {quote(late[0])}, which may not be set at the start."
@@ -258,13 +249,9 @@ def _through_gates(transfer: Transfer, group: list[Route]) -> Iterator[Finding]:
     elif transfer.site is Tag.CONSTRAINT:
         message = f"ENABLED_WHEN can switch {name} off, and a constraint's handoff must always be able to run."
         yield SAFETY_ROUTE_CONDITIONAL.at(place, message, partial(_remove_gates, *gates), related=related)
-    elif transfer.site in _SCRIPTED_SITES and not any(_may_have(route, "ON_FAILURE") for route in group):
+    elif transfer.site in _SCRIPTED_SITES and all(lacks(route.node, "ON_FAILURE") for route in group):
         message = f"ENABLED_WHEN can switch {name} off, and its route has no ON_FAILURE to say what happens then."
         yield NO_FALLBACK.at(place, message, partial(_add_fallback, group[0].node), related=related)
-
-
-def _may_have(route: Route, key: str) -> bool:
-    return route.node.child(key) is not None or may_hold(route.node, key)
 
 
 def _add_fallback(route: Node) -> Iterator[Fix]:

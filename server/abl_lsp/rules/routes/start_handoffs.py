@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from functools import partial
 
 from abl_lsp.document.unit import Unit
-from abl_lsp.index.project import View
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import INFO, WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.moves import removal
 from abl_lsp.rules.scopes import entry_rule, project_rule
-from abl_lsp.rules.targets import is_missing
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.routes import Route, routes
-from abl_lsp.semantics.variables import is_unsure
+from abl_lsp.semantics.certainty import may_name
+from abl_lsp.semantics.routes import Route, TransferKind
+from abl_lsp.semantics.transfers import Transfer, actions, entries
+from abl_lsp.semantics.units import agents, is_missing
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -123,34 +124,33 @@ def the_handoff_can_run(start: Node) -> Iterator[Finding]:
 
 @project_rule(needs_whole_project=False)
 def the_target_has_a_route(unit: Unit, view: View) -> Iterator[Finding]:
-    for handoff in unit.nodes(Tag.START_HANDOFF):
-        name, place = handoff.value, handoff.value_place
-        if not name or "{{" in name:
+    if not unit.nodes(Tag.START_HANDOFF):
+        return
+    for handoff in actions(unit):
+        if handoff.node.tag is not Tag.START_HANDOFF:
             continue
-        declared = [route for route in routes(unit) if route.kind == "handoff"]
-        own = [route for route in declared if name in (route.target, route.node.get("TO"))]
-        if name == unit.name:
-            yield TARGET_INVALID.at(place, f"{quote(name)} is this agent, which cannot hand off to itself.")
-        elif not own:
-            if not is_unsure(unit, name, "HANDOFF") and not any(
-                _is_unfinished(route, name, view) for route in declared
-            ):
-                guess = nearest(name, (route.target for route in declared))
-                message = f"{quote(name)} has no entry in this agent's HANDOFF section.{did_you_mean(guess)}"
-                yield TARGET_INVALID.at(place, message, partial(_rename_or_route, unit, view, handoff, guess))
-        elif all(route.is_remote for route in own):
-            yield TARGET_INVALID.at(place, f"{quote(name)} is a remote agent, and a start handoff must be local.")
-        elif is_missing(view, own[0].target):
-            yield TARGET_INVALID.at(place, f"There is no agent named {quote(name)} to hand the session to.")
-        elif not _is_in_a_branch(handoff) and all(map(_needs_a_message, own)):
-            message = (
-                f"This handoff never runs: the WHEN of the route to {quote(name)} cannot hold before the user speaks."
-            )
-            yield NEVER_FIRES.at(place, message, related=[Related(own[0].place, "The route.")])
+        name, place = quote(handoff.written_target), handoff.place
+        if handoff.target == unit.name:
+            yield TARGET_INVALID.at(place, f"{name} is this agent, which cannot hand off to itself.")
+        elif not handoff.routes:
+            yield from _unrouted(unit, view, handoff)
+        elif handoff.is_remote:
+            yield TARGET_INVALID.at(place, f"{name} is a remote agent, and a start handoff must be local.")
+        elif is_missing(view, handoff.target):
+            yield TARGET_INVALID.at(place, f"There is no agent named {name} to hand the session to.")
+        elif not _is_in_a_branch(handoff.node) and all(map(_needs_a_message, handoff.routes)):
+            message = f"This handoff never runs: the WHEN of the route to {name} cannot hold before the user speaks."
+            yield NEVER_FIRES.at(place, message, related=[Related(handoff.routes[0].place, "The route.")])
 
 
-def _is_unfinished(route: Route, name: str, view: View) -> bool:
-    return name.startswith(route.target) and not view.agents(route.target)
+def _unrouted(unit: Unit, view: View, handoff: Transfer) -> Iterator[Finding]:
+    name = handoff.written_target
+    targets = [target for kind, target in entries(unit) if kind is TransferKind.HANDOFF]
+    is_being_routed = any(name.startswith(target) and not view.has(agents, target) for target in targets)
+    if not is_being_routed and not may_name(unit, name, "HANDOFF"):
+        guess = nearest(name, targets)
+        message = f"{quote(name)} has no entry in this agent's HANDOFF section.{did_you_mean(guess)}"
+        yield TARGET_INVALID.at(handoff.place, message, partial(_rename_or_route, unit, view, handoff.node, guess))
 
 
 def _needs_a_message(route: Route) -> bool:
@@ -164,6 +164,6 @@ def _needs_a_message(route: Route) -> bool:
 
 def _rename_or_route(unit: Unit, view: View, handoff: Node, guess: str | None) -> Iterator[Fix]:
     yield from change_to(handoff.value_place, guess)()
-    if view.agents(handoff.value):
+    if view.has(agents, handoff.value):
         edit = edits.add_to_section(unit, "HANDOFF", f"- TO: {handoff.value}")
         yield Fix(f"Add a route to {quote(handoff.value)}", [edit])

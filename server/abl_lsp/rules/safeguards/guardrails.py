@@ -14,7 +14,8 @@ from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import change_to, quote, series
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.variables import is_unsure, own_variables
+from abl_lsp.semantics.certainty import may_name
+from abl_lsp.semantics.scope import own_names
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
@@ -147,9 +148,9 @@ def builtins_are_switched_on(unit: Unit) -> Iterator[Finding]:
     setting = next((node for node in reversed(settings) if node.name == "guardrail_builtins"), None)
     is_on = setting is not None and setting.value.lower() == "true"
     # A value that is neither true nor false has its own finding.
-    is_off = setting.value.lower() == "false" if setting else not is_unsure(unit, "guardrail_builtins", "EXECUTION")
+    is_off = setting.value.lower() == "false" if setting else not may_name(unit, "guardrail_builtins", "EXECUTION")
     for name, place in (read for found in reads for read in found.items()):
-        is_variable = name in own_variables(unit)
+        is_variable = name in own_names(unit)
         if is_on and is_variable and name == "content":
             message = "Here 'content' is the text being checked, not the session variable. Write 'text', or rename it."
             yield CONTENT_SHADOWS_VARIABLE.at(place, message, change_to(place, "text"))

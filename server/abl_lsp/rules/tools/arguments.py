@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.project import View
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
-from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.tools import BUILT_IN_TOOLS
-from abl_lsp.semantics.actions import is_understood, setting_of
-from abl_lsp.semantics.tables import ToolFact
+from abl_lsp.semantics.actions import setting_of
+from abl_lsp.semantics.calls import Call, calls
+from abl_lsp.semantics.toolbox import toolbox
 from abl_lsp.semantics.tools import Parameter, tools
 from abl_lsp.spelling import nearest
-from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
 UNKNOWN_ARGUMENT = Code(
@@ -54,83 +52,38 @@ MISSING_ARGUMENT = Code(
 )
 
 
-class _Call(NamedTuple):
-    node: Node
-    tool: str
-    arguments: dict[str, Place]
-    # Nothing in it is positional or half typed, so what it does not name it does not give.
-    is_whole: bool
-
-
-def _read_call(node: Node) -> _Call | None:
-    holder, tool = setting_of(node, "WITH"), node.part("tool")
-    if tool is None or not (holder or node.expressions):
-        return None
-    arguments, is_whole = {}, is_understood(node)
-    for parsed in node.expressions:
-        is_whole &= parsed.tree is not None
-        for expr in parsed.tree.operands if parsed.tree else ():
-            if expr.kind == "argument":
-                arguments[expr.text] = parsed.source.place_of(expr.start, expr.start + len(expr.text))
-            else:
-                is_whole = False
-    for child in holder.children if holder else ():
-        if child.has_colon and not child.is_item:
-            arguments[child.key] = child.key_place
-        else:
-            is_whole = False
-    is_open = holder is not None and holder.source.text.startswith("{") and not holder.source.text.endswith("}")
-    return _Call(node, tool.text, arguments, is_whole and not is_open) if arguments else None
-
-
-def _calls(unit: Unit) -> list[_Call]:
-    """A node lives as long as its text, so after an edit only the new ones are read."""
-    read: dict[Node, _Call | None] = unit.remember(_calls, dict)
-    current = {node: read[node] if node in read else _read_call(node) for node in unit.nodes(Tag.CALL)}
-    read.clear()
-    read.update(current)
-    return [call for call in current.values() if call]
-
-
 @derived
-def _parameters(unit: Unit) -> dict[str, tuple[Parameter, ...]]:
-    """For each tool with a signature. A parameter that the tool works out by itself need not be given."""
-    found = {}
-    for name, tool in tools(unit).items():
-        if tool.parameters is not None and name not in BUILT_IN_TOOLS:
-            blocks = [node for node in tool.node.walk() if node.name == "params" and node.parent is not tool.node]
-            computed = {child.key for block in blocks for child in block.children}
-            found[name] = tuple(p._replace(is_required=False) if p.name in computed else p for p in tool.parameters)
-    return found
-
-
-@derived
-def _doubtful_calls(unit: Unit) -> list[_Call]:
-    """Those that do not fit the file's own signature for the tool, or have none to fit."""
-    signatures = {
+def _own_parameters(unit: Unit) -> dict[str, tuple[set[str], set[str]]]:
+    """For each tool with a signature here: the names that a call must give, and those that it may."""
+    signatures = (tool.signature for tool in tools(unit).values())
+    return {
         name: ({p.name for p in parameters if p.is_required}, {p.name for p in parameters})
-        for name, parameters in _parameters(unit).items()
+        for name, parameters, *_ in signatures
+        if parameters is not None
     }
-    found = []
-    for call in _calls(unit):
-        signature = signatures.get(call.tool)
-        if signature is None or not signature[0] <= call.arguments.keys() <= signature[1]:
-            found.append(call)
+
+
+@derived
+def _doubtful_calls(unit: Unit) -> list[Call]:
+    """Those that name arguments, and do not fit the file's own signature for the tool or have none to fit."""
+    own, found = _own_parameters(unit), []
+    for call in calls(unit):
+        if call.arguments and call.tool not in BUILT_IN_TOOLS:
+            needed, allowed = own.get(call.tool, (set(), set()))
+            if not needed <= call.arguments.keys() <= allowed:
+                found.append(call)
     return found
 
 
 @project_rule(needs_whole_project=False)
 def arguments_fit(unit: Unit, view: View) -> Iterator[Finding]:
     for call in _doubtful_calls(unit):
-        defined: list[ToolFact] = view.lookup("library tool", call.tool)
-        signatures = [fact.parameters for fact in defined if fact.parameters is not None]
-        if call.tool in _parameters(unit):
-            signatures.insert(0, _parameters(unit)[call.tool])
-        if signatures and call.tool not in BUILT_IN_TOOLS:
+        declared = (signature.parameters for signature in toolbox(unit).signatures(view, call.tool))
+        if signatures := [parameters for parameters in declared if parameters is not None]:
             yield from _misfits(call, signatures)
 
 
-def _misfits(call: _Call, signatures: list[tuple[Parameter, ...]]) -> Iterator[Finding]:
+def _misfits(call: Call, signatures: list[tuple[Parameter, ...]]) -> Iterator[Finding]:
     """Where the agent and a library both give a signature, only what is wrong by all of them is wrong."""
     names = list(dict.fromkeys(p.name for signature in signatures for p in signature))
     needed = set.intersection(*({p.name for p in signature if p.is_required} for signature in signatures))
@@ -143,10 +96,9 @@ def _misfits(call: _Call, signatures: list[tuple[Parameter, ...]]) -> Iterator[F
         message = f"{quote(call.tool)} has no parameter {quote(name)}.{advice}"
         yield UNKNOWN_ARGUMENT.at(call.arguments[name], message, change_to(call.arguments[name], guess))
     # A wrong name is most likely the missing one.
-    if missing and not unknown and call.is_whole:
+    if missing and not unknown and call.names_all_arguments:
         message = f"{quote(call.tool)} also needs {series(map(quote, missing), 'and')}."
-        place = (call.node.part("tool") or call.node.source).place
-        yield MISSING_ARGUMENT.at(place, message, partial(_add_arguments, call.node, missing))
+        yield MISSING_ARGUMENT.at(call.place, message, partial(_add_arguments, call.node, missing))
 
 
 def _add_arguments(call: Node, names: list[str]) -> Iterator[Fix]:

@@ -6,20 +6,24 @@ from collections.abc import Iterator
 from functools import partial
 
 from abl_lsp.document.entry import Occurrence, ancestry
-from abl_lsp.document.unit import Unit
+from abl_lsp.document.unit import Unit, derived
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import MODEL_CONTEXT_INVALID
 from abl_lsp.rules.example_frames import framed
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.moves import key_removal
-from abl_lsp.rules.scopes import agent_rule, entry_rule
+from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.tools import LIBRARY_TOOLS
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.certainty import is_on, lacks
+from abl_lsp.semantics.certainty import lacks, may_name
+from abl_lsp.semantics.memory import memory
+from abl_lsp.semantics.options import is_on
+from abl_lsp.semantics.scope import Origin, scope_of
 from abl_lsp.semantics.tools import tools
-from abl_lsp.semantics.variables import is_unsure, tool_variables, writes
+from abl_lsp.semantics.variables import writes
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
@@ -256,24 +260,34 @@ def _is_whole(declaration: Occurrence) -> bool:
     return declaration.node.has_colon or bool(declaration.node.parts)
 
 
-@agent_rule()
-def context_is_set_before_the_call(unit: Unit) -> Iterator[Finding]:
-    reads = unit.nodes(Tag.CONTEXT_READ)
-    writers: dict[str, set[Node | None]] = {}
-    for use in writes(unit) if reads else ():
-        if use.node.tag not in (Tag.CLEARED, Tag.CONTEXT_WRITE):
-            reaction = use.node.enclosing(Tag.TOOL_REACTION)
-            writers.setdefault(use.name, set()).add(reaction.parent if reaction else None)
-    for item in reads:
-        name = item.value
-        has_other_source = name in tool_variables(unit) or is_unsure(unit, name) or _starts_with_a_value(unit, name)
-        if writers.get(name) == {item.enclosing(Tag.TOOL)} and not has_other_source:
-            message = f"Only this tool's own result sets {quote(name)}, so the first call cannot read it."
+@project_rule(needs_whole_project=False)
+def context_is_set_before_the_call(unit: Unit, view: View) -> Iterator[Finding]:
+    for item in _set_only_by_its_reader(unit):
+        sources = scope_of(view, unit).value_of(item.value).variables
+        if all(variable.origin is Origin.ASSIGNMENT for variable in sources):
+            message = f"Only this tool's own result sets {quote(item.value)}, so the first call cannot read it."
             yield READ_BEFORE_WRITE.at(item.value_place, message)
 
 
+@derived
+def _set_only_by_its_reader(unit: Unit) -> list[Node]:
+    reads = unit.nodes(Tag.CONTEXT_READ)
+    if not reads:
+        return []
+    writers: dict[str, set[Node | None]] = {}
+    for use in writes(unit):
+        if use.node.tag not in (Tag.CLEARED, Tag.CONTEXT_WRITE):
+            reaction = use.node.enclosing(Tag.TOOL_REACTION)
+            writers.setdefault(use.name, set()).add(reaction.parent if reaction else None)
+    return [
+        item
+        for item in reads
+        if writers.get(item.value) == {item.enclosing(Tag.TOOL)}
+        and not may_name(unit, item.value)
+        and not _starts_with_a_value(unit, item.value)
+    ]
+
+
 def _starts_with_a_value(unit: Unit, name: str) -> bool:
-    declared = unit.declared(Kind.VARIABLE).get(name)
-    if declared is None or declared.node.parent is None:
-        return False
-    return declared.node.parent.name != "session" or declared.node.child("INITIAL") is not None
+    declared = memory(unit).get(name)
+    return declared is not None and (declared.is_persistent or declared.has_default)

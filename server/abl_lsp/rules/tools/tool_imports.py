@@ -6,16 +6,17 @@ import os
 from collections.abc import Iterator
 
 from abl_lsp.document.unit import Unit
-from abl_lsp.index.project import View
+from abl_lsp.index.view import View
 from abl_lsp.rules.common_codes import SYNTAX_ERROR
 from abl_lsp.rules.example_frames import framed
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding
 from abl_lsp.rules.scopes import entry_rule, project_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.tables import Facts, exports
+from abl_lsp.semantics.toolbox import Library, libraries, library_at
+from abl_lsp.semantics.tools import Import, imports
+from abl_lsp.semantics.units import sees_everything
 from abl_lsp.spelling import nearest
-from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Source
 from abl_lsp.syntax.tree import Node
 
@@ -56,33 +57,22 @@ def line_is_a_signature(tool: Node) -> Iterator[Finding]:
         yield SYNTAX_ERROR.at(tool.source.place, "Expected a tool signature: `name(parameter: type) -> type`.")
 
 
-@exports
-def _libraries(unit: Unit) -> Facts:
-    path = os.path.normpath(unit.file.path)
-    if unit.owner is Owner.TOOLS:
-        yield ("library paths", ""), path
-        if unit.is_opaque or unit.unread():
-            yield ("unsure library", path), True
-
-
 @project_rule()
 def imports_exist(unit: Unit, view: View) -> Iterator[Finding]:
     folder = os.path.dirname(unit.file.path)
-    for node in unit.nodes(Tag.TOOL_IMPORT):
-        written = node.part("file")
-        if written is None or "{{" in written.text:
+    for line in imports(unit):
+        if line.file is None or not line.path:
             continue
-        path = view.imported_path(unit.file.path, written.text)
-        if not view.lookup("library", path):
-            if _would_be_seen(path, folder, view):
-                yield _missing_library(written, folder, view)
-        elif not view.lookup("unsure library", path):
-            yield from _missing_tools(node, path, view)
+        library = library_at(view, line.path)
+        if library is None and _would_be_seen(line.path, folder, view):
+            yield _missing_library(line.file, folder, view)
+        elif library is not None and library.is_whole:
+            yield from _missing_tools(line, library)
 
 
 def _would_be_seen(path: str, folder: str, view: View) -> bool:
     """Whether a library at this path would be in the project of an agent in this folder."""
-    if not path.endswith(".abl") or view.has_unreadable_file or view.config.excludes(path):
+    if not path.endswith(".abl") or not sees_everything(view) or view.config.excludes(path):
         return False
     top = os.path.dirname(folder) if os.path.basename(folder) == "agents" else folder
     if view.is_marked:
@@ -91,7 +81,7 @@ def _would_be_seen(path: str, folder: str, view: View) -> bool:
 
 
 def _missing_library(written: Source, folder: str, view: View) -> Finding:
-    paths = {_stem(path): path for path in view.lookup("library paths")}
+    paths = {_stem(path): path for path in view.keys(libraries)}
     stem = _stem(written.text)
     path = paths.get(stem) or paths.get(nearest(stem, paths) or "")
     guess = os.path.relpath(path, folder).replace(os.sep, "/") if path else None
@@ -103,10 +93,10 @@ def _stem(path: str) -> str:
     return os.path.basename(path).partition(".")[0]
 
 
-def _missing_tools(node: Node, path: str, view: View) -> Iterator[Finding]:
-    offered = {tool.name: None for tool in view.lookup("library tools", path)}
-    for rule, name in node.parts:
-        if rule == "tool" and name.text not in offered:
-            guess = nearest(name.text, offered)
-            message = f"{quote(os.path.basename(path))} has no tool {quote(name.text)}.{did_you_mean(guess)}"
+def _missing_tools(line: Import, library: Library) -> Iterator[Finding]:
+    offered = set(library.tools)
+    for name in line.names:
+        if name.text not in offered:
+            guess = nearest(name.text, library.tools)
+            message = f"{quote(os.path.basename(line.path))} has no tool {quote(name.text)}.{did_you_mean(guess)}"
             yield UNKNOWN_IMPORT.at(name.place, message, change_to(name.place, guess))

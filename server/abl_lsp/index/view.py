@@ -1,0 +1,58 @@
+"""The project as one member sees it: facts, and nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import wraps
+from typing import Any, TypeVar
+
+from abl_lsp.index.extent import Extent
+from abl_lsp.index.facts import Fact, Table
+from abl_lsp.index.project import EXTENT, KEYS, Lookup, Member
+
+Subject = TypeVar("Subject", bound=Hashable)
+T = TypeVar("T")
+
+
+class View:
+    """It notes each lookup, so that the member is checked again if need be. It lasts for one check or request."""
+
+    def __init__(self, member: Member) -> None:
+        self._project = member.project
+        self.config = member.config
+        self.root = member.project.root
+        self.is_marked = member.project.is_marked
+        self.is_complete = member.project.is_complete
+        self.looked_up: set[Lookup] = set()
+        self.memos: dict[Hashable, Any] = {}
+
+    def lookup(self, table: Table[Fact], key: str = "") -> Sequence[Fact]:
+        self.looked_up.add((table.name, key))
+        return self._project.facts(table, key)
+
+    def has(self, table: Table[Fact], key: str = "") -> bool:
+        """Cheaper than a lookup where there may be a fact from every file."""
+        self.looked_up.add((table.name, key))
+        return self._project.has_facts(table, key)
+
+    def keys(self, table: Table[Fact]) -> Sequence[str]:
+        self.looked_up.add((KEYS, table.name))
+        return self._project.keys(table)
+
+    @property
+    def extent(self) -> Extent:
+        self.looked_up.add((EXTENT, ""))
+        return self._project.extent
+
+
+def per_view(function: Callable[[View, Subject], T]) -> Callable[[View, Subject], T]:
+    """Remember the result for as long as the view lasts."""
+
+    @wraps(function)
+    def remembered(view: View, subject: Subject) -> T:
+        if (function, subject) not in view.memos:
+            view.memos[function, subject] = function(view, subject)
+        result: T = view.memos[function, subject]
+        return result
+
+    return remembered

@@ -1,0 +1,91 @@
+"""The fields that an agent gathers, at the top level or in a step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from abl_lsp.document.unit import Unit, derived
+from abl_lsp.index.facts import Anchor, Anchors, Table
+from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.certainty import is_whole, lacks
+from abl_lsp.semantics.options import boolean
+from abl_lsp.syntax.layout import Owner
+from abl_lsp.syntax.source import Place
+from abl_lsp.syntax.tree import Node
+
+
+class Field(NamedTuple):
+    node: Node
+
+    @property
+    def name(self) -> str:
+        return self.node.key
+
+    @property
+    def place(self) -> Place:
+        return self.node.key_place
+
+    @property
+    def type(self) -> str:
+        """As written; empty where none is."""
+        return self.node.get("type")
+
+    @property
+    def is_top_level(self) -> bool:
+        return self.node.parent is not None and self.node.parent.tag is Tag.TOP_GATHER
+
+    @property
+    def is_required(self) -> bool | None:
+        """Whether it needs a value, from the user or from its default. None if that cannot be told."""
+        if not lacks(self.node, "required"):
+            return boolean(self.node.child("required"))
+        if self.node.value == "optional" or self.node.value.startswith("default="):
+            return False
+        return True if self.node.value in ("", "required") else None
+
+    @property
+    def needs_an_answer(self) -> bool:
+        """It is certain that only the user, or a caller, can give it the value that it must have."""
+        return self.is_required is True and lacks(self.node, "default", "activation")
+
+    @property
+    def is_always_asked_for(self) -> bool:
+        is_silent = self.node.get("prompt_mode").lower() == "extract_only"
+        return self.needs_an_answer and not is_silent and is_whole(self.node)
+
+
+@derived
+def fields(unit: Unit) -> dict[str, Field]:
+    """The first field of each name."""
+    found: dict[str, Field] = {}
+    for node in unit.nodes(Tag.FIELD):
+        if node.key not in found:
+            found[node.key] = Field(node)
+    return found
+
+
+@derived
+def top_level_fields(unit: Unit) -> dict[str, Field]:
+    nodes = (node for section in unit.sections("GATHER") for node in section.children)
+    return {node.key: Field(node) for node in nodes if node.tag is Tag.FIELD}
+
+
+def fields_of(gather: Node) -> dict[str, Field]:
+    """The fields of a step's GATHER."""
+    return {node.key: Field(node) for node in gather.walk() if node.tag is Tag.FIELD}
+
+
+class FieldFact(NamedTuple):
+    name: str
+    anchor: Anchor[Field]
+
+
+@Table
+def demanded_fields(unit: Unit, anchors: Anchors) -> Iterator[tuple[str, FieldFact]]:
+    """By agent: the top-level fields that it asks for unless they are sent to it."""
+    if unit.owner is Owner.AGENT:
+        for name, field in top_level_fields(unit).items():
+            # A list item declares nothing at the top level.
+            if not field.node.is_item and field.is_always_asked_for:
+                yield unit.name, FieldFact(name, anchors.to(field, name))

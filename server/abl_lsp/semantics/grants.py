@@ -1,0 +1,147 @@
+"""What a grant gives its target, and what the target does with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from abl_lsp.document.entry import ancestry, with_parents
+from abl_lsp.document.unit import Unit, derived
+from abl_lsp.index.facts import Anchors, Table
+from abl_lsp.index.view import View, per_view
+from abl_lsp.schema.tags import Tag
+from abl_lsp.schema.values import Role
+from abl_lsp.semantics.links import GrantFact, Link, incoming
+from abl_lsp.semantics.options import boolean
+from abl_lsp.semantics.routes import routes
+from abl_lsp.semantics.sensitivity import is_sensitive_in_store
+from abl_lsp.semantics.variables import granted_uses
+from abl_lsp.syntax.layout import Owner
+
+
+class Defect(Enum):
+    """Why a grant does not give what it says. Each has a finding of its own, at the grant."""
+
+    RETIRED = auto()
+    WRITE_NOT_ALLOWED = auto()
+    UNKNOWN_ACCESS = auto()
+
+
+class Gift(NamedTuple):
+    """What the target can count on."""
+
+    path: str
+    can_write: bool
+    defect: Defect | None = None
+    is_sensitive: bool = False
+
+    @property
+    def access(self) -> str:
+        return "readwrite" if self.can_write else "read"
+
+
+def passed_through(grant: GrantFact, source_is_writable: bool) -> Gift:
+    """What a grant gives, if the granting agent may or may not share the value for writing."""
+    if grant.is_retired:
+        return Gift(grant.path, False, Defect.RETIRED)
+    if grant.access == "readwrite":
+        return Gift(grant.path, source_is_writable, None if source_is_writable else Defect.WRITE_NOT_ALLOWED)
+    return Gift(grant.path, False, None if grant.access.lower() == "read" else Defect.UNKNOWN_ACCESS)
+
+
+def gift(view: View, link: Link, grant: GrantFact) -> Gift:
+    """What a grant gives. One that passes a grant on gives the most that any chain of callers lets it."""
+    if not grant.is_onward:
+        return passed_through(grant, grant.allows_writing)._replace(is_sensitive=_is_sensitive(view, grant))
+    roots = _roots(view, (link.caller, grant.path))
+    given = passed_through(grant, any(is_writable for _, is_writable in roots))
+    return given._replace(is_sensitive=any(_is_sensitive(view, root) for root, _ in roots))
+
+
+def _is_sensitive(view: View, grant: GrantFact) -> bool:
+    return grant.is_sensitive or is_sensitive_in_store(view, grant.path, grant.scope)
+
+
+@per_view
+def _roots(view: View, held: tuple[str, str]) -> list[tuple[GrantFact, bool]]:
+    """The grants of own memory by which an agent holds a path, each with whether it can write through that chain."""
+    agent, path = held
+    roots = []
+    pending = [(agent, True)]
+    seen = set(pending)
+    for holder, is_open in pending:
+        for link, grant in received(view, holder).covering(path):
+            lets_write = is_open and passed_through(grant, grant.is_onward or grant.allows_writing).can_write
+            if not grant.is_onward:
+                roots.append((grant, lets_write))
+            elif (link.caller, lets_write) not in seen:
+                seen.add((link.caller, lets_write))
+                pending.append((link.caller, lets_write))
+    return roots
+
+
+class Received(NamedTuple):
+    """The grants that lead to one agent."""
+
+    by_path: dict[str, list[tuple[Link, GrantFact]]]
+    # The granted paths, and the objects that hold them.
+    holders: set[str]
+
+    def covering(self, path: str) -> list[tuple[Link, GrantFact]]:
+        """The grants of the path, and of the objects that it is a member of."""
+        return [pair for name in ancestry(path) for pair in self.by_path.get(name, ())]
+
+    def nearest_grant(self, path: str) -> str:
+        """The longest granted path that is this one or holds it; empty if there is none."""
+        return next((name for name in ancestry(path) if name in self.by_path), "")
+
+    def touches(self, path: str) -> bool:
+        """The path, something in it or something around it is granted."""
+        return path in self.holders or bool(self.nearest_grant(path))
+
+
+@per_view
+def received(view: View, agent: str) -> Received:
+    by_path: dict[str, list[tuple[Link, GrantFact]]] = {}
+    for link in incoming(view, agent):
+        for grant in link.grants:
+            by_path.setdefault(grant.path, []).append((link, grant))
+    return Received(by_path, with_parents(by_path))
+
+
+class GrantUse(NamedTuple):
+    """What an agent does with the memory that it is granted."""
+
+    written: frozenset[str]
+    # Its model sees the grants in its prompt, and may use them without naming them.
+    reasons: bool
+    # It grants these on to others.
+    passed_on: frozenset[str]
+    is_unsure: bool
+
+    def may_write(self, path: str) -> bool:
+        named = self.written | self.passed_on
+        return self.reasons or any(path in ancestry(name) or name in ancestry(path) for name in named)
+
+
+@derived
+def reasons(unit: Unit) -> bool:
+    """A model has a say in the agent: it has no flow, or a step that is not scripted."""
+    scripted = {flag.parent for flag in unit.nodes(Tag.REASONING) if boolean(flag) is False}
+    return not scripted or not scripted.issuperset(unit.nodes(Tag.STEP))
+
+
+@Table
+def grant_uses(unit: Unit, _: Anchors) -> Iterator[tuple[str, GrantUse]]:
+    if unit.owner is Owner.AGENT:
+        written = frozenset(use.name for use in granted_uses(unit) if use.role is Role.WRITE)
+        passed_on = frozenset(grant.path for route in routes(unit) for grant in route.grants)
+        is_unsure = unit.is_opaque or any("granted_" in source.text for _, source in unit.unread())
+        yield unit.name, GrantUse(written, reasons(unit), passed_on, is_unsure)
+
+
+def grant_use(view: View, agent: str) -> GrantUse | None:
+    """None if that cannot be told."""
+    found = view.lookup(grant_uses, agent)
+    return found[0] if len(found) == 1 and not found[0].is_unsure else None

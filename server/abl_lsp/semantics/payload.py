@@ -1,0 +1,99 @@
+"""What a route sends and takes back, besides its grants: values, a summary, and the history."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from abl_lsp.schema.routes import HISTORY_MODES
+from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.routes import Route
+from abl_lsp.syntax.expressions import Expr, Parsed
+from abl_lsp.syntax.source import Place
+from abl_lsp.syntax.tree import Node
+
+
+class Sent(NamedTuple):
+    """A copy of a value that the target receives: an item of PASS, or a pair of `set` or INPUT."""
+
+    node: Node
+    # It stands under a key that the platform drops, which has a finding of its own.
+    is_dropped: bool
+
+    @property
+    def name(self) -> str:
+        """What the target calls it."""
+        return self.node.key or self.node.value
+
+    @property
+    def place(self) -> Place:
+        return self.node.key_place if self.node.key else self.node.value_place
+
+    @property
+    def source(self) -> Parsed | None:
+        """The expression that the caller evaluates. None if the pair has no value, or a nested one."""
+        if self.node.key:
+            return next(iter(self.node.expressions), None)
+        path = self.node.source.unquoted()
+        return Parsed(path, Expr("path", path.text, 0, len(path.text)))
+
+
+class Returned(NamedTuple):
+    """A pair of MAP or RETURNS: a field of the target, and the caller's variable that takes it."""
+
+    node: Node
+
+    @property
+    def field(self) -> str:
+        return self.node.key
+
+    @property
+    def variable(self) -> str:
+        return self.node.value
+
+
+def sent_values(route: Route) -> list[Sent]:
+    context = route.node.child("CONTEXT")
+    holders = [(holder, False) for holder in route.node.all("PASS", "INPUT")]
+    if context is not None:
+        holders += [(holder, route.is_delegation or holder.key != holder.name) for holder in context.all("pass", "set")]
+    found = (Sent(node, is_dropped) for holder, is_dropped in holders for node in holder.children)
+    return [sent for sent in found if sent.name]
+
+
+def returned_values(transfer: Node) -> list[Returned]:
+    """The pairs that a route, or an action with an ON_RETURN of its own, copies back."""
+    if transfer.tag is Tag.DELEGATE:
+        maps = [returns for returns in transfer.all("RETURNS") if not is_schema(returns)]
+    else:
+        maps = [inner for holder in (transfer, *transfer.all("ON_RETURN")) for inner in holder.all("MAP")]
+    return [Returned(pair) for held in maps for pair in held.children if pair.has_colon and pair.value]
+
+
+def is_schema(returns: Node) -> bool:
+    """Whether a delegate's RETURNS gives each field a type, and so copies nothing."""
+    return all(field.parts and field.part("target") is None for field in returns.children if field.key)
+
+
+def summary(route: Route) -> Node | None:
+    """The text that tells the target what has happened, or what to do."""
+    return route.node.child("PURPOSE") if route.is_delegation else route.setting("summary")
+
+
+def history_word(word: str) -> str | None:
+    """The mode that one word names, such as `none` or `last_5`. None if the platform does not know it."""
+    mode = word.lower()
+    is_counted = mode.startswith("last_") and mode.removeprefix("last_").isdecimal()
+    return mode if is_counted or mode in HISTORY_MODES else None
+
+
+def history(route: Route) -> str:
+    """What the target sees of the conversation. Whatever the platform does not understand counts as `full`."""
+    if route.is_delegation:
+        return "none"
+    node = route.setting("history")
+    if node is None or node.expanded:
+        return "full"
+    mode = (node.get("mode") or node.value).lower()
+    if mode == "last_n":
+        return f"last_{node.get('count')}" if node.get("count").lstrip("0").isdecimal() else "full"
+    return history_word(mode) or "full"

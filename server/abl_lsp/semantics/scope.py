@@ -1,0 +1,226 @@
+"""Which variables an agent has, and where each comes from. The one answer, for its own file and for its callers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from abl_lsp.document.entry import GRANTED, ancestry, split_prefix
+from abl_lsp.document.unit import Unit, derived
+from abl_lsp.index.facts import Anchors, Table
+from abl_lsp.index.view import View, per_view
+from abl_lsp.schema.builtins import OPEN_ROOTS, VARIABLES
+from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.certainty import UnreadWords, unread_words
+from abl_lsp.semantics.fields import fields
+from abl_lsp.semantics.grants import reasons, received
+from abl_lsp.semantics.links import incoming, knows_all_callers
+from abl_lsp.semantics.memory import memory
+from abl_lsp.semantics.toolbox import Toolbox, toolbox
+from abl_lsp.semantics.units import known_agent
+from abl_lsp.semantics.variables import assigned
+from abl_lsp.syntax.layout import Owner
+
+
+class Origin(Enum):
+    MEMORY = auto()
+    STATE = auto()
+    FIELD = auto()
+    # By SET, AS, TRANSFORM, STORE or a return map.
+    ASSIGNMENT = auto()
+    TOOL = auto()
+    CALLER = auto()
+    GRANT = auto()
+    PLATFORM = auto()
+
+
+class Variable(NamedTuple):
+    # As it is read, so that of a grant starts with `granted_memory.`.
+    name: str
+    origin: Origin
+    # As declared; empty where none is.
+    type: str = ""
+    # The tool or the caller that it comes from.
+    giver: str = ""
+
+
+class Doubt(Enum):
+    """Why a name with no known source may have one all the same."""
+
+    # A line that could not be understood mentions it.
+    UNREAD_TEXT = auto()
+    # Some route or file could not be read.
+    UNKNOWN_CALLER = auto()
+    # The platform or the host application supplies names under its root.
+    OPEN_ROOT = auto()
+    # It is granted, and so arrives under `granted_memory.`.
+    LACKS_PREFIX = auto()
+    # It may be a field of a tool's result that no signature describes.
+    UNKNOWN_RESULT = auto()
+
+
+class Answer(NamedTuple):
+    """The variables that a path names, is a member of, or holds. With none, `doubt` says why that proves nothing."""
+
+    variables: list[Variable]
+    doubt: Doubt | None = None
+
+    @property
+    def is_absent(self) -> bool:
+        return not self.variables and self.doubt is None
+
+    @property
+    def may_be_a_slip(self) -> bool:
+        """If a known name is nearly the same, that one was meant: an unknown result is the less likely story."""
+        return not self.variables and self.doubt in (None, Doubt.UNKNOWN_RESULT)
+
+
+class OwnVariables(NamedTuple):
+    """What an agent's own file says of its variables."""
+
+    agent: str
+    declared: tuple[Variable, ...]
+    assigned: frozenset[str]
+    toolbox: Toolbox
+    # Its model may call any of its tools.
+    reasons: bool
+    unread: UnreadWords
+
+
+@derived
+def _declared(unit: Unit) -> tuple[Variable, ...]:
+    state = unit.nodes(Tag.STATE_VARIABLE)
+    return (
+        *(Variable(path, Origin.MEMORY, declared.type) for path, declared in memory(unit).items()),
+        *(Variable(f"{node.parent.key}.{node.key}", Origin.STATE, node.get("type")) for node in state if node.parent),
+        *(Variable(name, Origin.FIELD, field.type) for name, field in fields(unit).items()),
+    )
+
+
+@derived
+def own_variables(unit: Unit) -> OwnVariables:
+    return OwnVariables(unit.name, _declared(unit), assigned(unit), toolbox(unit), reasons(unit), unread_words(unit))
+
+
+@derived
+def own_names(unit: Unit) -> frozenset[str]:
+    """The names that the agent declares or assigns. A rule need ask its scope only about others."""
+    return assigned(unit).union(variable.name for variable in _declared(unit))
+
+
+@Table
+def variables_by_agent(unit: Unit, _: Anchors) -> Iterator[tuple[str, OwnVariables]]:
+    if unit.owner is Owner.AGENT and not unit.is_opaque:
+        yield unit.name, own_variables(unit)
+
+
+class Scope:
+    def __init__(self, view: View, own: OwnVariables) -> None:
+        self._view = view
+        self._own = own
+
+    def lookup(self, path: str) -> Answer:
+        """What gives a path a value or declares it. It may have any of the prefixes of memory."""
+        prefix, name = split_prefix(path)
+        path = GRANTED + name if prefix.startswith(GRANTED) else name
+        related = [*ancestry(path), *self._members.get(path, ())]
+        found = [variable for known in related for variable in self._by_name.get(known, ())]
+        return Answer(found) if found else Answer([], self._doubt(path))
+
+    def value_of(self, path: str) -> Answer:
+        """As `lookup`, but a declaration in MEMORY alone gives nothing a value."""
+        found = [variable for variable in self.lookup(path).variables if variable.origin is not Origin.MEMORY]
+        return Answer(found) if found else Answer([], self._doubt(path))
+
+    def variables(self, *origins: Origin) -> Iterator[Variable]:
+        """Those of some origins, or of all. A name comes once for each of its sources."""
+        for origin in origins or Origin:
+            yield from self._variables_of(origin)
+
+    def _variables_of(self, origin: Origin) -> Iterable[Variable]:
+        own, view = self._own, self._view
+        match origin:
+            case Origin.MEMORY | Origin.STATE | Origin.FIELD:
+                return (variable for variable in own.declared if variable.origin is origin)
+            case Origin.ASSIGNMENT:
+                gathered = {variable.name for variable in self._variables_of(Origin.FIELD)}
+                return (Variable(name, origin) for name in sorted(own.assigned - gathered))
+            case Origin.TOOL:
+                return self._tool_variables()
+            case Origin.CALLER:
+                links = incoming(view, own.agent)
+                return (Variable(sent.name, origin, giver=link.caller) for link in links for sent in link.sent)
+            case Origin.GRANT:
+                grants = ((link, grant) for link in incoming(view, own.agent) for grant in link.grants)
+                return (Variable(GRANTED + grant.path, origin, grant.type, link.caller) for link, grant in grants)
+            case Origin.PLATFORM:
+                return (Variable(name, origin) for name in VARIABLES)
+
+    def names(self) -> list[str]:
+        """Those that the project gives the agent, sorted, for guessing the one that was meant."""
+        given = (name for name, sources in self._by_name.items() if sources[0].origin is not Origin.PLATFORM)
+        return sorted(given)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Variable]]:
+        found: dict[str, list[Variable]] = {}
+        for variable in self.variables():
+            found.setdefault(variable.name, []).append(variable)
+        return found
+
+    @cached_property
+    def _members(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self._by_name:
+            if "." in name:
+                for parent in ancestry(name)[1:]:
+                    found.setdefault(parent, []).append(name)
+        return found
+
+    @cached_property
+    def _tools(self) -> list[str]:
+        box = self._own.toolbox
+        return list(dict.fromkeys([*box.names(self._view), *sorted(box.mentioned)]))
+
+    def _tool_variables(self) -> Iterator[Variable]:
+        """A call binds the tool's name, `last_<tool>_result` and, without AS, each field of the result."""
+        for tool in self._tools:
+            results = self._own.toolbox.results(self._view, tool) or ()
+            yield from (Variable(name, Origin.TOOL, giver=tool) for name in (tool, f"last_{tool}_result", *results))
+
+    @cached_property
+    def _has_unknown_results(self) -> bool:
+        box = self._own.toolbox
+        if self._own.reasons and not box.is_known_whole(self._view):
+            return True
+        spread = self._tools if self._own.reasons else box.spread
+        return any(box.results(self._view, tool) is None for tool in spread)
+
+    def _doubt(self, path: str) -> Doubt | None:
+        agent = self._own.agent
+        if self._own.unread.may_name(path):
+            return Doubt.UNREAD_TEXT
+        if not knows_all_callers(self._view, agent):
+            return Doubt.UNKNOWN_CALLER
+        if path.startswith(GRANTED):
+            # An agent that nothing here leads to may be reached from outside the folder.
+            return None if incoming(self._view, agent) else Doubt.UNKNOWN_CALLER
+        if received(self._view, agent).touches(path):
+            return Doubt.LACKS_PREFIX
+        if path.partition(".")[0] in OPEN_ROOTS:
+            return Doubt.OPEN_ROOT
+        return Doubt.UNKNOWN_RESULT if self._has_unknown_results else None
+
+
+@per_view
+def scope_of(view: View, unit: Unit) -> Scope:
+    return Scope(view, own_variables(unit))
+
+
+@per_view
+def scope_of_agent(view: View, name: str) -> Scope | None:
+    """None unless exactly one agent has the name, and its contents are known."""
+    found = view.lookup(variables_by_agent, name)
+    return Scope(view, found[0]) if known_agent(view, name) and found else None
