@@ -11,6 +11,7 @@ from lsp.samples import RETIRED_DESK, crowd, write
 
 WITH_A_FAULTY_RULE = """
 from abl_lsp.cli.main import run
+from abl_lsp.rules.catalogue import AGENT_RULES
 from abl_lsp.rules.scopes import agent_rule
 
 @agent_rule()
@@ -18,6 +19,7 @@ def faulty(unit):
     print("stray output")
     raise ValueError("the rule's own fault")
 
+AGENT_RULES.append(faulty)
 run()
 """
 

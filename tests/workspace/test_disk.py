@@ -42,7 +42,7 @@ def test_pruned_folders_are_never_listed(tmp_path, monkeypatch):
     write(tmp_path, dict.fromkeys(["node_modules/x/a.abl", ".git/a.abl", "env/pyvenv.cfg", "env/lib/a.abl"], ""))
     listed, scandir = [], os.scandir
     monkeypatch.setattr(os, "scandir", lambda folder: listed.append(folder) or scandir(folder))
-    assert not any(disk.walk(str(tmp_path), lambda _: True, {}))
+    assert not any(disk.walk(str(tmp_path), lambda _: True, {}, {}))
     assert listed == [str(tmp_path), str(tmp_path / "env")]
 
 

@@ -138,12 +138,15 @@ def would_find(top: str, file: str) -> bool:
     return is_source_name(name)
 
 
-def walk(top: str, enters: Callable[[str], bool], unlisted: dict[str, str]) -> Iterator[list[str]]:
+def walk(
+    top: str, enters: Callable[[str], bool], unlisted: dict[str, str], aliases: dict[str, str]
+) -> Iterator[list[str]]:
     """The ABL files of each folder in turn. Each real folder is visited once, by its real name if it has one here.
 
-    `unlisted` takes the folders that cannot be read, each with the reason.
+    `unlisted` takes the folders that cannot be read, each with the reason, and `aliases` the further names of folders.
     """
-    pending, seen = [top], set()
+    pending = [top]
+    seen: dict[object, str] = {}
     linked: list[str] = []
     while pending or linked:
         folder = pending.pop() if pending else linked.pop(0)
@@ -155,9 +158,11 @@ def walk(top: str, enters: Callable[[str], bool], unlisted: dict[str, str]) -> I
             unlisted[folder] = str(error.strerror)
             continue
         visit = (status.st_dev, status.st_ino or identity(folder))
+        if visit in seen:
+            aliases[folder] = seen[visit]
         if visit in seen or (folder != top and any(entry.name in _ENVIRONMENT_MARKS for entry in entries)):
             continue
-        seen.add(visit)
+        seen[visit] = folder
         files = []
         below: list[str] = []
         for entry in entries:

@@ -74,16 +74,16 @@ class Survey:
 
     def files_below(self, folder: str) -> Iterator[list[str]]:
         """Folder by folder, so that a caller can pause between them."""
-        for files in disk.walk(folder, lambda path: not self.is_excluded(path), self.unlisted):
+        for files in disk.walk(folder, lambda path: not self.is_excluded(path), self.unlisted, {}):
             yield [file for file in files if not self.is_excluded(file)]
 
-    def files_of(self, root: Root) -> Iterator[list[str]]:
+    def files_of(self, root: Root, aliases: dict[str, str] | None = None) -> Iterator[list[str]]:
         def enters(path: str) -> bool:
             # Without a marker only the layout's folders count, so a lone file does not cost a walk of a home folder.
             in_layout = root.is_marked or os.path.relpath(path, root.path).split(os.sep)[0] in _LAYOUT_FOLDERS
             return in_layout and self._marked_folder(path) != path and not self.is_excluded(path)
 
-        for files in disk.walk(root.path, enters, self.unlisted):
+        for files in disk.walk(root.path, enters, self.unlisted, {} if aliases is None else aliases):
             if files and self.root_of(files[0]) == root:
                 yield [file for file in files if not self.is_excluded(file)]
             else:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 
 from abl_lsp.config import CONFIG_NAME, DEFAULT_CONFIG
 from abl_lsp.document.document import Document
+from abl_lsp.index.extent import Extent
 from abl_lsp.index.project import Member, Project
 from abl_lsp.semantics.tables import TABLES
 from abl_lsp.text import Text
@@ -131,9 +132,11 @@ class Workspace:
 
     def sync_project(self, project: Project) -> Steps:
         paths: dict[str, str] = {}
-        for files in self.survey.files_of(Root(project.root, project.is_marked)):
+        aliases: dict[str, str] = {}
+        for files in self.survey.files_of(Root(project.root, project.is_marked), aliases):
             for path in files:
-                paths.setdefault(disk.identity(path), path)
+                if (name := paths.setdefault(disk.identity(path), path)) != path:
+                    aliases[path] = name
                 yield None
             yield None
         for done, path in enumerate(paths.values(), 1):
@@ -141,6 +144,7 @@ class Workspace:
         for member in [member for member in project.members.values() if not member.is_open]:
             if member.identity not in paths or not disk.exists(member.document.path):
                 self._remove(member)
+        project.set_extent(Extent(tuple(aliases.items())))
         if not project.is_complete:
             project.is_complete = True
             project.stale.update(project.members.values())
