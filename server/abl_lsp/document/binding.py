@@ -81,8 +81,7 @@ class _Binder:
         if spec.tag:
             self.entry.tagged.setdefault(spec.tag, []).append(node)
         if spec.names and node.key:
-            place = node.key_place
-            self.values.name(node, Source(node.chunk, place.row, place.column, node.key), spec.names)
+            self.values.read_key(node, spec.names)
         if spec.verbatim and node.children and not node.source.is_quoted:
             below = node.chunk.lines[node.row][node.source.column :], *node.chunk.lines[node.row + 1 : node.end_row + 1]
             node.source = node.source.with_text("\n".join(below)) if node.source.text else text_below(node)
@@ -155,7 +154,7 @@ class _Binder:
         try:
             children, well_formed = inline_children(source)
         except peg.LimitError as error:
-            self.values.refuse(node, error)
+            self.values.refuse(source, error)
             node.expanded = True
             return
         if not well_formed and (spec.unknown is None or (form and is_map(source))):

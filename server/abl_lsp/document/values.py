@@ -15,7 +15,7 @@ from abl_lsp.syntax.expressions import (
     parse_expression,
 )
 from abl_lsp.syntax.source import Source
-from abl_lsp.syntax.templates import template_expressions
+from abl_lsp.syntax.templates import Template, parse_template
 from abl_lsp.syntax.tree import Node
 
 # What the captures of grammar/phrases.peg stand for.
@@ -42,24 +42,42 @@ class ValueReader:
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
         self.found: list[Occurrence] = []
+        # Those of the key or value that is being read.
+        self._templates: list[Template] = []
+
+    def read_key(self, node: Node, value: Value) -> None:
+        """Read a key that is a name of the author's."""
+        place = node.key_place
+        key = Source(node.chunk, place.row, place.column, node.key)
+        try:
+            self._name(node, key, value)
+        except peg.LimitError as error:
+            self.refuse(key, error)
+        self._attach_templates(node)
 
     def read(self, node: Node, value: Value) -> None:
         try:
             self._read(node, node.source, value)
         except peg.LimitError as error:
-            self.refuse(node, error)
+            self.refuse(node.source, error)
             # Counts as matched, so that the refusal is the value's only finding.
             node.parts = (("", node.source),)
+        self._attach_templates(node)
 
-    def refuse(self, node: Node, error: peg.LimitError) -> None:
+    def _attach_templates(self, node: Node) -> None:
+        if self._templates:
+            node.templates += tuple(self._templates)
+            self._templates.clear()
+
+    def refuse(self, source: Source, error: peg.LimitError) -> None:
         message = f"This value {error}, so it is not checked."
-        self.entry.problems.append(Problem("limit-exceeded", node.source.place.part(0, 1), message))
-        self.entry.unread.append(node.source)
+        self.entry.problems.append(Problem("limit-exceeded", source.place.part(0, 1), message))
+        self.entry.unread.append(source)
 
     def _read(self, node: Node, source: Source, value: Value) -> None:
         form = value.form
         if form is Form.NAME:
-            self.name(node, source.unquoted(), value)
+            self._name(node, source.unquoted(), value)
         elif form is Form.PHRASE or (value.rule and source.text.startswith("TEMPLATE(")):
             self._phrase(node, source, value)
         elif form is Form.TEMPLATE or (form is Form.EXPRESSION and node.block):
@@ -71,7 +89,7 @@ class ValueReader:
         elif form is Form.SIGNATURE:
             self._signature(node, source)
 
-    def name(self, node: Node, source: Source, value: Value) -> None:
+    def _name(self, node: Node, source: Source, value: Value) -> None:
         if "{{" in source.text:
             self._template(node, source)
         elif value.kind and source.text:
@@ -143,7 +161,9 @@ class ValueReader:
 
     def _template(self, node: Node, source: Source) -> None:
         if "{{" in source.text:
-            for parsed in template_expressions(source):
+            template = parse_template(source)
+            self._templates.append(template)
+            for parsed in template.expressions():
                 self._collect(node, parsed, "template")
 
     def _keep(self, node: Node, parsed: Parsed, via: Via) -> None:

@@ -15,6 +15,7 @@ from parsimonious.grammar import Grammar
 from parsimonious.nodes import Node as PegNode
 
 MAX_NESTING = 64
+TOO_DEEP = f"nests more than {MAX_NESTING} levels deep"
 # The platform's own limit on a condition. It also bounds the packrat table, which costs memory per character.
 MAX_VALUE_LENGTH = 65_536
 
@@ -52,13 +53,12 @@ def parse(name: str, rule: str, text: str) -> PegNode:
     """Raises ParseError, or LimitError for text that is too long or too deep to be tried."""
     if len(text) > MAX_VALUE_LENGTH:
         raise LimitError(f"is longer than {MAX_VALUE_LENGTH:,} characters")
-    too_deep = f"nests more than {MAX_NESTING} levels deep"
     if len(text) > MAX_NESTING and brackets(text)[1] > MAX_NESTING:
-        raise LimitError(too_deep)
+        raise LimitError(TOO_DEEP)
     try:
         return grammar(name)[rule].parse(text)
     except RecursionError:
-        raise LimitError(too_deep) from None
+        raise LimitError(TOO_DEEP) from None
 
 
 def is_token(name: str, rule: str, text: str) -> bool:

@@ -12,6 +12,7 @@ from abl_lsp.syntax.expressions import Parsed
 from abl_lsp.syntax.lines import INDENT_CHARACTERS, Line, read_line, width
 from abl_lsp.syntax.peg import MAX_NESTING, brackets
 from abl_lsp.syntax.source import Chunk, Place, Source
+from abl_lsp.syntax.templates import Template
 
 _BLOCK_INDICATOR = re.compile(r"[|>][-+]?\d?")
 
@@ -21,7 +22,7 @@ class Node:
 
     __slots__ = (
         "block", "children", "chunk", "column", "dash", "end_row", "expanded", "expressions", "has_colon", "inline",
-        "is_item", "key", "key_end", "parent", "parts", "row", "source", "spec",
+        "is_item", "key", "key_end", "parent", "parts", "row", "source", "spec", "templates",
     )  # fmt: skip
 
     def __init__(self, chunk: Chunk, row: int, column: int, source: Source, key: str = "", key_end: int = 0) -> None:
@@ -45,10 +46,12 @@ class Node:
         self.expanded = False
         self.parent: Node | None = None
         self.children: list[Node] = []
-        # The model sets these three: the schema's row, the value's expressions, and a phrase's captures,
-        # which are empty only if the phrase did not match.
+        # Binding sets the rest.
         self.spec: Key | None = None
         self.expressions: tuple[Parsed, ...] = ()
+        # Each text with a `{{`: the value, a part of its phrase, a string in an expression, or a key that is a name.
+        self.templates: tuple[Template, ...] = ()
+        # A phrase's captures, which are empty only if the phrase did not match.
         self.parts: tuple[tuple[str, Source], ...] = ()
 
     @property
