@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from abl_lsp.document.unit import Unit, derived
-from abl_lsp.schema.keys import fold
+from abl_lsp.schema.keys import Key, fold
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.peg import brackets
 from abl_lsp.syntax.tree import Node
@@ -23,7 +23,7 @@ class Presence(Enum):
 
 def is_half_typed(node: Node) -> bool:
     """Its own line is unfinished: it has no row, its key has no colon, or its value leaves a quote or bracket open."""
-    if node.spec is None or (node.key and not (node.has_colon or node.is_item or node.spec.bare)):
+    if node.spec is None or _needs_a_colon(node, node.spec):
         return True
     opening = "" if node.block else node.source.text[:1]
     if opening in ('"', "'"):
@@ -31,9 +31,20 @@ def is_half_typed(node: Node) -> bool:
     return opening in ("[", "{") and brackets(node.source.text)[0] > 0
 
 
+def _needs_a_colon(node: Node, row: Key) -> bool:
+    # `- city` says all that it must, but not an item that is nothing without the keys below it.
+    stands_alone = row.bare or (node.is_item and (row.value is not None or not row.keys))
+    return bool(node.key) and not node.has_colon and not stands_alone
+
+
 def is_whole(node: Node) -> bool:
     """Neither its own line nor one directly below it is half typed, so it holds what it is meant to hold."""
     return not is_half_typed(node) and not any(map(is_half_typed, node.children))
+
+
+def is_left_empty(node: Node) -> bool:
+    """Its line is finished, and it has no keys or items, on that line or below."""
+    return not node.children and not is_half_typed(node)
 
 
 def finished(holder: Node, *keys: str) -> Node | None:
@@ -48,13 +59,35 @@ def presence(holder: Node, *keys: str) -> Presence:
     if child is not None:
         return Presence.UNKNOWN if is_half_typed(child) else Presence.PRESENT
     doubtful = (child for child in holder.children if not (child.name and child.has_colon))
-    may_be_meant = any(_may_be(child.key or child.source.text, keys) for child in doubtful)
+    may_be_meant = any(_may_be(child.key or child.source.text, _spellings(holder, keys)) for child in doubtful)
     return Presence.UNKNOWN if may_be_meant else Presence.ABSENT
 
 
 def lacks(holder: Node, *keys: str) -> bool:
     """It is certain that the node has none of these keys."""
     return presence(holder, *keys) is Presence.ABSENT
+
+
+def omits(holder: Node, *keys: str) -> bool:
+    """As `lacks`, and the holder's own line is finished, so that the key is due."""
+    return not is_half_typed(holder) and lacks(holder, *keys)
+
+
+def section_presence(unit: Unit, *names: str) -> Presence:
+    """Whether a unit has one of these sections. It is unknown if a line that was not understood may be meant as one."""
+    if any(unit.sections(name) for name in names):
+        return Presence.PRESENT
+    return Presence.UNKNOWN if any(_may_be(source.text, names) for _, source in unit.unread()) else Presence.ABSENT
+
+
+def lacks_section(unit: Unit, *names: str) -> bool:
+    """It is certain that the unit has none of these sections."""
+    return section_presence(unit, *names) is Presence.ABSENT
+
+
+def _spellings(holder: Node, keys: tuple[str, ...]) -> tuple[str, ...]:
+    rows = (holder.spec.find(key) for key in keys if holder.spec)
+    return (*keys, *(alias for row in rows if row for alias in row.aliases))
 
 
 def _may_be(line: str, keys: tuple[str, ...]) -> bool:

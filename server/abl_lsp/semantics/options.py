@@ -5,21 +5,32 @@ from __future__ import annotations
 from abl_lsp.schema.values import Form
 from abl_lsp.syntax.tree import Node
 
+_TRUE, _FALSE = ("true", "yes", "on"), ("false", "no", "off")
+
 
 def boolean(node: Node | None) -> bool | None:
     """The value as the platform reads it. None if the key is absent, or its value is unfinished or no boolean."""
     if node is None or not node.source.text:
         return None
-    value = node.spec.value if node.spec else None
-    if value and value.form is Form.BOOLEAN and not value.any_case:
-        # Whatever is not a bare `true` is false, once it is no longer on its way there.
-        written = node.source.text
-        return True if written == "true" else None if "true".startswith(written) or "{{" in written else False
+    accepted = ("true", "false", *(node.spec.value.also if node.spec and node.spec.value else ()))
+    if is_strict_boolean(node):
+        return _strict_boolean(node.source.text, [word for word in accepted if word in _TRUE])
     word = node.value.lower()
-    is_accepted = value is not None and word in value.also
-    if word == "true" or (is_accepted and word in ("yes", "on")):
+    return word in _TRUE if word in accepted and word in _TRUE + _FALSE else None
+
+
+def _strict_boolean(written: str, true_words: list[str]) -> bool | None:
+    if written in true_words:
         return True
-    return False if word == "false" or (is_accepted and word in ("no", "off")) else None
+    # Anything else is false, once it is no longer on its way to one of them.
+    may_become_true = "{{" in written or any(word.startswith(written) for word in true_words)
+    return None if may_become_true else False
+
+
+def is_strict_boolean(node: Node) -> bool:
+    """Its row takes the value letter for letter: quotes, capitals or a comment make it false."""
+    value = node.spec.value if node.spec else None
+    return value is not None and value.form is Form.BOOLEAN and not value.any_case
 
 
 def is_on(holder: Node, *keys: str) -> bool:
@@ -45,3 +56,8 @@ def choice(node: Node | None) -> str | None:
     return next(
         (word for word in value.choices + value.also if (word.lower() if value.any_case else word) == written), None
     )
+
+
+def chosen(holder: Node, *keys: str) -> str | None:
+    """The `choice` of the child with one of these keys."""
+    return choice(holder.child(*keys))
