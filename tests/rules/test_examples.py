@@ -2,15 +2,16 @@
 
 import pytest
 
-from abl_lsp.rules.catalogue import CODES, NODE_RULES
+from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.examples import example_side
-from abl_lsp.schema.tags import Tag
-from abl_lsp.syntax.layout import DOCUMENTS
+from support.live import LiveProject
 from support.projects import files_of
+from support.released import RELEASED
 from support.rules import apply_checked, findings, fixes
 
 # Bytes that are not text cannot be shown as text; tests/cli covers that code.
 DOCUMENTED = sorted(CODES.keys() - {"unreadable-file"})
+ACROSS_FILES = [name for name in DOCUMENTED if "# file:" in CODES[name].example]
 
 
 def side(name, wrong):
@@ -28,37 +29,27 @@ def test_the_right_example_is_clean(name):
     assert [(finding.code.name, finding.message) for finding in left] == []
 
 
-@pytest.mark.parametrize("name", [name for name in DOCUMENTED if CODES[name].example])
+@pytest.mark.parametrize("name", DOCUMENTED)
 def test_the_examples_fixes_keep_their_promises(name):
     source = side(name, True)
-    for index in range(len(fixes(source, name))):
+    offered = fixes(source, name)
+    assert offered or RELEASED.get(name) != "fix", "a released fix is gone"
+    for index in range(len(offered)):
         assert apply_checked(files_of(source), name, index) != files_of(source)
 
 
-def schema_rows():
-    pending, seen = list(DOCUMENTS.values()), set()
-    while pending:
-        key = pending.pop()
-        if key is not None and key not in seen:
-            seen.add(key)
-            pending += [*key.keys, key.item, key.named, key.line]
-    return seen
+@pytest.mark.parametrize("name", DOCUMENTED)
+@pytest.mark.parametrize("starts_wrong", [True, False], ids=["mending", "breaking"])
+def test_the_example_as_a_live_edit_gives_what_a_fresh_start_does(name, starts_wrong):
+    live = LiveProject(side(name, starts_wrong))
+    assert live.change_to(side(name, not starts_wrong)) == LiveProject(side(name, not starts_wrong)).shown
 
 
-def test_every_code_that_the_schema_names_is_documented():
-    named = {
-        code
-        for key in schema_rows()
-        for code in (
-            key.required,
-            key.unknown,
-            key.miscased,
-            *(part.code for part in (key.flag, key.value, key.names) if part),
-        )
-        if code
-    }
-    assert sorted(named - CODES.keys()) == []
-
-
-def test_every_tag_that_a_rule_waits_for_is_in_the_schema():
-    assert sorted(NODE_RULES.keys() - {key.tag for key in schema_rows()} - {Tag.EXPRESSION}) == []
+@pytest.mark.parametrize("name", ACROSS_FILES)
+def test_a_finding_follows_each_file_that_it_depends_on(name):
+    """The example's other files are emptied, moved down a line and restored, one at a time."""
+    files = files_of(side(name, True))
+    live = LiveProject(files)
+    for path, content in files.items():
+        for changed in ({**files, path: ""}, files, {**files, path: "\n" + content}, files):
+            assert live.change_to(changed) == LiveProject(changed).shown

@@ -11,7 +11,7 @@ from abl_lsp.cli.formats import Outcome
 from abl_lsp.cli.selection import Selection
 from abl_lsp.cli.terminal import Progress, UsageError, complain, count
 from abl_lsp.crashes import Crash
-from abl_lsp.rules.catalogue import CODES
+from abl_lsp.rules.catalogue import is_code
 from abl_lsp.rules.engine import check
 from abl_lsp.rules.findings import ERROR, WARNING, Finding
 from abl_lsp.rules.settings import not_a_code
@@ -61,7 +61,7 @@ def check_command(options: Namespace) -> int:
 
 
 def _filter(selected: list[str], ignored: list[str]) -> Wanted:
-    if unknown := [code for code in selected + ignored if code not in CODES]:
+    if unknown := [code for code in selected + ignored if not is_code(code)]:
         raise UsageError(*map(not_a_code, unknown))
     return lambda finding: finding.code.name not in ignored and (not selected or finding.code.name in selected)
 

@@ -6,7 +6,7 @@ from abl_lsp.features.markdown import table
 from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.examples import example_side
 from abl_lsp.rules.findings import Code
-from abl_lsp.rules.left_out import LEFT_OUT
+from abl_lsp.rules.left_out import LEFT_OUT, RETIRED
 
 _LONGEST_LINE = 200
 _PREAMBLE = """# Rules
@@ -24,6 +24,7 @@ Upper-case codes are the vendor's, reported as its documentation describes them.
 
 A test runs every example. One without a header belongs to an agent `Desk` that has a GOAL, in a project that also has
 an agent `Billing`. `# file:` starts another file."""
+_RETIRED_NOTE = "These are no longer reported. Settings, ignore comments and flags may still name them."
 
 
 def paragraph(text: str) -> str:
@@ -67,12 +68,15 @@ def reference() -> str:
         (f"[{code.name}](#{code.name.lower()})", code.severity, code.summary.replace("|", "\\|")) for code in codes
     ]
     left_out = [(", ".join(f"`{name}`" for name in names.split()), reason) for names, reason in LEFT_OUT]
+    rows = [(f"`{name}`", reason) for name, reason in RETIRED.items()]
+    retired = ["## Retired codes", _RETIRED_NOTE, table(("Code", "Reason"), rows)] if rows else []
     parts = [
         _PREAMBLE,
         "## Index",
         table(("Code", "Severity", "Meaning"), index),
         "## Vendor codes that are not reported",
         table(("Code", "Reason"), left_out),
+        *retired,
         "## Codes",
         *(explanation(code, 3) for code in codes),
     ]

@@ -19,6 +19,7 @@ from abl_lsp.rules import (
     tools,
 )
 from abl_lsp.rules.findings import Code
+from abl_lsp.rules.left_out import RETIRED
 from abl_lsp.rules.scopes import AgentRule, EntryRule, NodeRule, ProjectRule
 from abl_lsp.schema.tags import Tag
 
@@ -66,3 +67,8 @@ NODE_RULES = _node_rules_by_tag()
 ENTRY_RULES = _defined(EntryRule)
 AGENT_RULES = _defined(AgentRule)
 PROJECT_RULES = _defined(ProjectRule)
+
+
+def is_code(name: str) -> bool:
+    """Whether users may name it: it is reported, or once was."""
+    return name in CODES or name in RETIRED

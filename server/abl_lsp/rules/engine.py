@@ -13,17 +13,13 @@ from abl_lsp.index.project import POSITIONS, Member
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
 from abl_lsp.rules.catalogue import AGENT_RULES, CODES, ENTRY_RULES, NODE_RULES, PROJECT_RULES
+from abl_lsp.rules.common_codes import IGNORED_KEY
 from abl_lsp.rules.files import file_findings
 from abl_lsp.rules.findings import WARNING, Finding, Severity
 from abl_lsp.rules.ignores import apply_ignores
 from abl_lsp.rules.vocabulary import follows_the_schema
+from abl_lsp.schema.rows import unknown_key_codes
 from abl_lsp.syntax.source import Place
-
-# What `[known] keys` can silence.
-_UNKNOWN_KEY_CODES = frozenset(
-    "unknown-key ignored-key E105 E261 E268 W170 W208 W210 W212 W360 W380 GATHER_ASR_UNKNOWN_KEY "
-    "GUARDRAIL_UNKNOWN_PROPERTY TOOL_VOICE_UNKNOWN_KEY".split()
-)
 
 
 class Report(NamedTuple):
@@ -106,7 +102,7 @@ def _unsure(finding: Finding) -> Finding:
 
 def _configured(finding: Finding, member: Member) -> Finding | None:
     config, name = member.config, finding.code.name
-    if config.known_keys and name in _UNKNOWN_KEY_CODES:
+    if config.known_keys and (name in unknown_key_codes() or finding.code is IGNORED_KEY):
         chunk = finding.place.chunk
         section = chunk.section_name if isinstance(chunk, Entry) else ""
         if not config.known_keys.isdisjoint((finding.subject, f"{section}.{finding.subject}")):

@@ -1,5 +1,9 @@
-"""The vendor's codes that are never reported, each with the reason."""
+"""The codes that are never reported, each with the reason."""
 
+# An earlier release reported these. They stay valid in settings, ignore comments and flags, where they do nothing.
+RETIRED: dict[str, str] = {}
+
+# The vendor has these, and no release reported them.
 LEFT_OUT = (
     ("E264", "The parser's twin of `DIGRESSION_TERMINAL_NOT_LAST`, which is reported."),
     ("E265", "The parser's twin of `DIGRESSION_DELEGATE_MUST_RETURN`, which is reported."),
