@@ -47,9 +47,9 @@ def test_the_example_as_a_live_edit_gives_what_a_fresh_start_does(name, starts_w
 
 @pytest.mark.parametrize("name", ACROSS_FILES)
 def test_a_finding_follows_each_file_that_it_depends_on(name):
-    """The example's other files are emptied, moved down a line and restored, one at a time."""
+    """The example's files are cut to their first line, moved down a line and restored, one at a time."""
     files = files_of(side(name, True))
     live = LiveProject(files)
     for path, content in files.items():
-        for changed in ({**files, path: ""}, files, {**files, path: "\n" + content}, files):
+        for changed in ({**files, path: content.partition("\n")[0]}, files, {**files, path: "\n" + content}, files):
             assert live.change_to(changed) == LiveProject(changed).shown

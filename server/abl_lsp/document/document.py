@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from itertools import compress, count, pairwise
 from operator import attrgetter
 
@@ -32,6 +33,8 @@ class Document(File):
         self._tab_width = 0
         # One flag for each entry, so that finding the units does not touch them all.
         self._starts_unit: list[bool] = []
+        # The entries that a trial has to put back.
+        self._kept: set[Entry] = set()
         self.update(text, refusal)
 
     def update(self, text: Text, refusal: Refusal | None = None) -> None:
@@ -47,6 +50,23 @@ class Document(File):
             self.entries, self.units = [], []
             self._read([""])
 
+    @contextmanager
+    def trying(self, text: Text) -> Iterator[None]:
+        """Hold another text for a while. The very same entries come back, so earlier findings and fixes stay valid."""
+        entries, lines, state = self.entries, list(map(_LINE, self.entries)), dict(vars(self))
+        self._starts_unit, self._kept = list(self._starts_unit), set(entries)
+        try:
+            self.update(text)
+            yield
+        finally:
+            tried = set(self.entries) - self._kept
+            vars(self).update(state)
+            for entry, line in zip(entries, lines, strict=True):
+                entry.line = line
+            self._regroup()
+            for entry in tried:
+                entry.release()
+
     def _read(self, lines: list[str]) -> None:
         width = tab_width(lines)
         old = self.entries if width == self._tab_width else []
@@ -60,7 +80,7 @@ class Document(File):
         self.entries = old[:first] + fresh + old[resume:]
         self._starts_unit[first : resume if old else None] = [cut.starts_unit for cut in cuts]
         self._regroup()
-        for entry in set(old[first:resume]).difference(fresh):
+        for entry in set(old[first:resume]).difference(fresh, self._kept):
             entry.release()
 
     def _cut_anew(self, old: list[Entry], lines: list[str], width: int) -> tuple[int, list[Cut], int]:

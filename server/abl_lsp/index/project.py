@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from operator import is_
 from typing import Any
 
@@ -60,6 +60,8 @@ class Project:
         self.by_path: dict[str, Member] = {}
         # Members whose findings may have changed since they were published. Whoever publishes takes them out.
         self.stale: set[Member] = set()
+        # Those of them that have not been checked since, so that what they look at is not known.
+        self.unchecked: set[Member] = set()
         self._providers: dict[str, dict[str, set[Member]]] = {table.name: {} for table in tables}
         self._sorted: dict[Lookup, list[Any]] = {}
         self._readers: dict[Lookup, set[Member]] = {}
@@ -78,7 +80,11 @@ class Project:
                 member.exports[table.name] = exports
                 self._replace_facts(member, table.name, _merged(exports))
         self._invalidate((POSITIONS, member.document.path))
-        self.stale.add(member)
+        self.mark_stale([member])
+
+    def mark_stale(self, members: Collection[Member]) -> None:
+        self.stale.update(members)
+        self.unchecked.update(members)
 
     def remove(self, member: Member) -> None:
         for table in self.tables:
@@ -114,7 +120,7 @@ class Project:
 
     def _invalidate(self, lookup: Lookup) -> None:
         self._sorted.pop(lookup, None)
-        self.stale.update(self._readers.get(lookup, ()))
+        self.mark_stale(self._readers.get(lookup, ()))
 
     def facts(self, table: Table[Fact], key: str) -> Sequence[Fact]:
         """In the order of the files' paths, so that the order of loading never shows."""
@@ -137,6 +143,7 @@ class Project:
 
     def record_lookups(self, member: Member, lookups: Iterable[Lookup]) -> None:
         old, member.looked_up = member.looked_up, set(lookups)
+        self.unchecked.discard(member)
         for lookup in old - member.looked_up:
             _discard(self._readers, lookup, member)
         for lookup in member.looked_up - old:

@@ -15,6 +15,7 @@ from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.common_codes import UNUSED_IGNORE
 from abl_lsp.rules.edits import replace
 from abl_lsp.rules.findings import Finding, Fix
+from abl_lsp.rules.left_out import RETIRED
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.lines import read_line
@@ -82,7 +83,7 @@ def _unused(ignores: list[_Ignore], findings: list[Finding]) -> Iterator[_Ignore
     found = sorted((finding.code.name, finding.place.span.line) for finding in findings)
     for ignore in ignores:
         first, after = (bisect_left(found, (ignore.code, line)) for line in (ignore.lines.start, ignore.lines.stop))
-        if first == after and ignore.code != UNUSED_IGNORE.name:
+        if first == after and ignore.code != UNUSED_IGNORE.name and ignore.code not in RETIRED:
             yield ignore
 
 
