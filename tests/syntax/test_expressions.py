@@ -126,3 +126,53 @@ def test_each_variable_stands_where_it_is_written(lines, names):
     document = build("COMPLETE:\n  " + lines.replace("\n", "\n  "))[MAIN].document
     spans = [use.place.span for use in document.units[0].occurrences(Kind.VARIABLE)]
     assert [document.text.lines[line][start:end] for line, start, _, end in spans] == names
+
+
+@pytest.mark.parametrize(
+    ("text", "free"),
+    [
+        ("rows.exists(row, row.n > limit)", ["rows", "limit"]),
+        ("rows.all(row, row.ok) AND row == 1", ["rows", "row"]),
+        ("row.parts.exists(row, row.ok)", ["row.parts"]),
+        ("rows.map(a, a.cells.filter(b, b > a.least + c))", ["rows", "c"]),
+        ("name.replace(old, new)", ["name", "old", "new"]),
+        ("{key: held}", ["held"]),
+    ],
+)
+def test_a_macro_binds_its_element_only_inside_itself(text, free):
+    assert [path.text for path in parse_expression(source(text)).free_paths()] == free
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        (r'"a\"b\n"', 'a"b\n'),
+        (r"'it\'s \u00e9'", "it's é"),
+        (r'"\\d \d \\n"', r"\d \d \n"),
+        (r'r"\\n"', r"\\n"),
+        ('"""a"b"""', 'a"b'),
+    ],
+)
+def test_a_string_has_its_value(text, value):
+    assert parse_expression(source(text)).tree.value == value
+
+
+def test_an_object_has_its_keys():
+    parsed = parse_expression(source("{a: 1, 'b c': {true: x}, 3: y,}"))
+    assert [(key.kind, key.text, parsed.text(key)) for key in parsed.tree.keys] == [
+        ("key", "a", "a"),
+        ("string", "b c", "'b c'"),
+        ("number", "3", "3"),
+    ]
+    assert [key.text for key in parsed.tree.operands[1].keys] == ["true"]
+
+
+def test_names_and_operators_have_places_of_their_own():
+    parsed = parse_expression(source("! a.size() && // why\n F(n = r'x')?.b is not set"))
+    written = [parsed.text_source(expr).text for expr in parsed.walk()]
+    assert written == ["&&", "!", "size", "a", "is not set", "b", "F", "n", "x"]
+
+
+def test_optional_access_is_kept():
+    parsed = parse_expression(source("a?.b[?0].c[1].?d()"))
+    assert [expr.is_optional for expr in parsed.walk() if expr.operands] == [True, False, False, True, True]

@@ -13,7 +13,9 @@ from abl_lsp.syntax.expressions import (
     parse_arguments,
     parse_condition,
     parse_expression,
+    string_literal,
 )
+from abl_lsp.syntax.signatures import declared_name, parse_signature
 from abl_lsp.syntax.source import Source
 from abl_lsp.syntax.templates import Template, parse_template
 from abl_lsp.syntax.tree import Node
@@ -33,9 +35,7 @@ _CONDITIONS = frozenset({"condition", "outcome_condition"})
 VERBS = ("verb", "handoff_verb", "jump_verb", "variable_verb", "constraint_verb")
 _KEPT = ("local", "file", "vault_key", "action_id", "results", "other_checkpoint", "amount", "unit", "call_arguments")
 _CAPTURES = frozenset({*_NAMES, *_TEXTS, *_VALUES, *_CONDITIONS, *VERBS, *_KEPT})
-_SIGNATURE_CAPTURES = frozenset({"tool", "parameter_name", "optional", "parameter_type", "default", "result_name"})
-# `xs.exists(x, x > 1)`: the first argument names an element.
-_MACROS = frozenset({"exists", "exists_one", "all", "map", "filter"})
+_INTENT = "intent.category"
 
 
 class ValueReader:
@@ -126,21 +126,21 @@ class ValueReader:
         node.parts = tuple(parts)
 
     def _signature(self, node: Node, source: Source) -> None:
-        captures = peg.captures("signatures", "signature", source.text, _SIGNATURE_CAPTURES)
-        node.parts = tuple((rule, source.slice(start, end)) for rule, start, end in captures or ())
-        if captures is None:
+        node.signature = parse_signature(source)
+        if node.signature:
+            node.parts = node.signature.captures
+        else:
             self.entry.unread.append(source)
-        for _, start, end in (captures or peg.captures("signatures", "signature_start", source.text, {"tool"}) or [])[
-            :1
-        ]:
-            self._record(node, Kind.TOOL, Role.DECLARE, source.slice(start, end), "name")
+        if name := node.signature.name if node.signature else declared_name(source):
+            self._record(node, Kind.TOOL, Role.DECLARE, name, "name")
 
     def _arguments(self, node: Node, parsed: Parsed) -> None:
         self._keep(node, parsed, "value")
-        for argument in parsed.tree.operands if parsed.tree else ():
+        if parsed.tree is None:
+            return
+        for argument in parsed.tree.operands:
             if argument.kind == "argument":
-                label = parsed.source.slice(argument.start, argument.start + len(argument.text))
-                self._record(node, Kind.PARAMETER, Role.READ, label, "name")
+                self._record(node, Kind.PARAMETER, Role.READ, parsed.text_source(argument), "name")
 
     def _condition(self, node: Node, source: Source, allow_prose: bool) -> None:
         parsed = parse_condition(source, allow_prose=allow_prose)
@@ -152,7 +152,7 @@ class ValueReader:
         if not source.is_quoted:
             parsed = parse_expression(source)
         elif not unquote or (parsed := parse_expression(source.unquoted().unescaped())).tree is None:
-            parsed = Parsed(source, Expr("string", source.text[1:-1], 0, len(source.text)))
+            parsed = Parsed(source, string_literal(source.text))
         if parsed.tree is None and ("{{" in source.text or not looks_like_expression(source.text)):
             # Unquoted words are stored as text.
             parsed = Parsed(source, None)
@@ -176,26 +176,26 @@ class ValueReader:
         source = parsed.source
         if parsed.error is not None:
             self.entry.unread.append(source)
-        elements: set[str] = set()
-        for expr in parsed.walk():
-            if expr.kind == "path" and expr.text.partition(".")[0] not in elements:
-                self._record(node, Kind.VARIABLE, Role.READ, source.slice(expr.start, expr.end), via)
-            elif expr.kind in ("string", "placeholder") and "{{" in expr.text:
-                self._template(node, source.slice(expr.start, expr.end))
-            elif expr.kind == "method" and expr.text in _MACROS and len(expr.operands) > 2:
-                elements.add(expr.operands[1].text)
-            elif expr.kind == "binary":
+        for path in parsed.free_paths():
+            self._record(node, Kind.VARIABLE, Role.READ, source.slice(path.start, path.end), via)
+        if "{{" in source.text:
+            for expr in parsed.walk():
+                if expr.kind in ("string", "placeholder"):
+                    self._template(node, source.slice(expr.start, expr.end))
+        if _INTENT in source.text:
+            for expr in parsed.walk():
                 for intent in _compared_intents(expr):
-                    self._record(node, Kind.INTENT, Role.READ, source.slice(intent.start + 1, intent.end - 1), via)
+                    self._record(node, Kind.INTENT, Role.READ, parsed.text_source(intent), via)
 
 
-def _compared_intents(comparison: Expr) -> list[Expr]:
-    left, right = comparison.operands
-    other = (
-        right if left[:2] == ("path", "intent.category") else left if right[:2] == ("path", "intent.category") else None
-    )
-    if other is None or comparison.text not in ("==", "!=", "IN", "NOT IN"):
+def _compared_intents(test: Expr) -> list[Expr]:
+    """The strings that this expression compares `intent.category` with."""
+    if test.kind != "binary" or test.text not in ("==", "!=", "IN", "NOT IN"):
         return []
-    return [
-        expr for expr in (other.operands if other.kind == "list" else (other,)) if expr.kind == "string" and expr.text
-    ]
+    subject, other = test.operands
+    if not subject.is_a("path", _INTENT):
+        subject, other = other, subject
+    if not subject.is_a("path", _INTENT):
+        return []
+    compared = other.operands if other.kind == "list" else (other,)
+    return [expr for expr in compared if expr.kind == "string" and expr.text]

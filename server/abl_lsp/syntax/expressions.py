@@ -15,7 +15,7 @@ from abl_lsp.syntax.source import Place, Source
 
 ExprKind = Literal[
     "path", "string", "number", "constant", "placeholder", "prose", "list", "object", "call", "method", "argument",
-    "member", "index", "prefix", "test", "binary", "choice",
+    "member", "index", "prefix", "test", "binary", "choice", "key",
 ]  # fmt: skip
 
 _CONSTANTS = frozenset({"true", "false", "null", "undefined", "True", "False", "TRUE", "FALSE", "NULL"})
@@ -26,12 +26,16 @@ _COMPARISON = 4
 _OPERATOR_SIGN = re.compile(r"[=!<>]=|[<>]|=|&&|\|\||\bIS (?:NOT )?SET\b|\w\(")
 _OPERATOR_WORD = re.compile(r"""\b(?:AND|OR|IMPLIES|(?i:contains|matches|startswith|endswith)(?= ["']))\b""")
 _LANDMARKS = frozenset({"comment", "wrong_sign", "clause_word", "open_quote", "bracket", "string"})
+# `xs.exists(x, x > 1)`: the first argument names an element.
+_MACROS = frozenset({"exists", "exists_one", "all", "map", "filter"})
+_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|.)")
+_ESCAPED = {"\\": "\\", '"': '"', "'": "'", "n": "\n", "r": "\r", "t": "\t"}
 
 
 class Expr(NamedTuple):
-    """`text` is a path, a string's content, a function's name, an argument's label or an operator in upper case.
+    """`text` is a path, a string's content as written, a function's name, an argument's label or an operator.
 
-    A method's first operand is its receiver. An object's operands are its values.
+    An operator is in upper case, and `&&` is `AND`. A method's first operand is its receiver.
     """
 
     kind: ExprKind
@@ -39,6 +43,23 @@ class Expr(NamedTuple):
     start: int
     end: int
     operands: tuple[Expr, ...] = ()
+    # Where `text` is written, if that is only a part of the expression.
+    text_offsets: tuple[int, int] | None = None
+    # What a string stands for, with its escapes resolved.
+    value: str = ""
+    # An object's keys, one for each operand: a "string", a "number", or a "key" if it is a bare word.
+    keys: tuple[Expr, ...] = ()
+    # It is reached by `?.`, `.?` or `[?`.
+    is_optional: bool = False
+
+    def is_a(self, kind: ExprKind, text: str) -> bool:
+        return self.kind == kind and self.text == text
+
+    @property
+    def bound_name(self) -> str:
+        """The name that a macro such as `exists` gives to each element; otherwise empty."""
+        is_macro = self.kind == "method" and self.text in _MACROS and len(self.operands) > 2
+        return self.operands[1].text if is_macro and self.operands[1].kind == "path" else ""
 
     def walk(self) -> Iterator[Expr]:
         pending = [self]
@@ -61,6 +82,26 @@ class Parsed(NamedTuple):
 
     def walk(self) -> Iterator[Expr]:
         return self.tree.walk() if self.tree else iter(())
+
+    def free_paths(self) -> Iterator[Expr]:
+        """The paths that read a variable, in order. Inside its macro, an element's name is none."""
+        pending: list[tuple[Expr, frozenset[str]]] = [(self.tree, frozenset())] if self.tree else []
+        while pending:
+            expr, bound = pending.pop()
+            if expr.kind == "path":
+                if expr.text.partition(".")[0] not in bound:
+                    yield expr
+            elif name := expr.bound_name:
+                receiver, _, *body = expr.operands
+                inside = bound | {name}
+                pending += [(operand, inside) for operand in reversed(body)]
+                pending.append((receiver, bound))
+            else:
+                pending += [(operand, bound) for operand in reversed(expr.operands)]
+
+    def text_source(self, expr: Expr) -> Source:
+        """`expr.text` where it is written: the inside of a string, the name of a call or member, an operator."""
+        return self.source.slice(*(expr.text_offsets or (expr.start, expr.end)))
 
     def place(self, expr: Expr) -> Place:
         return self.source.place_of(expr.start, expr.end)
@@ -135,7 +176,10 @@ def parse_condition(written: Source, *, allow_prose: bool) -> Parsed:
         mixed = parse_expression(source, "mixed") if allow_prose and has_operator and not quoted else parsed
         is_quoted_prose = quoted and allow_prose and "===" not in source.text and "!==" not in source.text
         is_sentence = is_quoted_prose or not (has_operator or (not quoted and _is_unfinished(source.text)))
-        parsed = mixed if mixed.tree else Parsed(source, None) if is_sentence else parsed
+        if mixed.tree:
+            parsed = mixed
+        elif is_sentence:
+            parsed = Parsed(source, None)
     elif quoted and allow_prose and not has_operator and _reads_as_words(parsed.tree):
         parsed = Parsed(source, None)
     return parsed._replace(is_condition=True, quoted=quoted)
@@ -174,7 +218,8 @@ def _expression(node: PegNode) -> Expr:
     if not choice.children:
         return tree
     _, _, then, _, _, otherwise = choice.children[0].children
-    return Expr("choice", "?", node.start, _end_of(otherwise), (tree, _expression(then), _expression(otherwise)))
+    operands = tree, _expression(then), _expression(otherwise)
+    return Expr("choice", "?", node.start, _end_of(otherwise), operands, (choice.start, choice.start + 1))
 
 
 def _end_of(node: PegNode) -> int:
@@ -184,21 +229,27 @@ def _end_of(node: PegNode) -> int:
     return node.start + len(node.text.rstrip())
 
 
+def _offsets(node: PegNode) -> tuple[int, int]:
+    return node.start, _end_of(node)
+
+
 def _chain(parts: list[PegNode]) -> Expr:
     """Operands and operators in turn, grouped by precedence without recursion."""
     # Each with the matches that it starts and ends in, since a group's own span leaves out its brackets.
     operands = [(_operand(parts[0]), parts[0], parts[0])]
-    operators: list[str] = []
+    operators: list[tuple[str, PegNode]] = []
 
     def group_down_to(precedence: int) -> None:
-        while operators and _PRECEDENCE.get(operators[-1], _COMPARISON) >= precedence:
+        while operators and _PRECEDENCE.get(operators[-1][0], _COMPARISON) >= precedence:
             (right, _, last), (left, first, _) = operands.pop(), operands.pop()
-            operands.append((Expr("binary", operators.pop(), first.start, _end_of(last), (left, right)), first, last))
+            name, written = operators.pop()
+            binary = Expr("binary", name, first.start, _end_of(last), (left, right), _offsets(written))
+            operands.append((binary, first, last))
 
     for sign, operand in zip(parts[1::2], parts[2::2], strict=True):
         operator = _operator(sign.text.partition("//")[0])
         group_down_to(_PRECEDENCE.get(operator, _COMPARISON))
-        operators.append(operator)
+        operators.append((operator, sign))
         operands.append((_operand(operand), operand, operand))
     group_down_to(0)
     return operands[0][0]
@@ -210,20 +261,51 @@ def _operand(node: PegNode) -> Expr:
     prefixes, atom, _, suffixes = node.children
     tree = _atom(atom.children[0])
     for suffix in suffixes.children:
-        part = suffix.children[0]
-        end = _end_of(part)
-        if part.expr_name == "test":
-            tree = Expr("test", _operator(part.children[0].text), atom.start, end, (tree,))
-        elif part.expr_name == "member":
-            tree = Expr("member", part.children[0].text.lstrip("?."), atom.start, end, (tree,))
-        elif part.expr_name == "index":
-            tree = Expr("index", "", atom.start, end, (tree, _expression(part.children[3])))
-        else:
-            name = part.children[0].children[0].text.lstrip("?.")
-            tree = Expr("method", name, atom.start, end, (tree, *_arguments(part.children[1])))
+        tree = _suffixed(tree, atom.start, suffix.children[0])
     for prefix in reversed(prefixes.children):
-        tree = Expr("prefix", _operator(prefix.text), prefix.start, _end_of(node), (tree,))
+        tree = Expr("prefix", _operator(prefix.text), prefix.start, _end_of(node), (tree,), _offsets(prefix))
     return tree
+
+
+def _suffixed(subject: Expr, start: int, suffix: PegNode) -> Expr:
+    end = _end_of(suffix)
+    if suffix.expr_name == "test":
+        return Expr("test", _operator(suffix.children[0].text), start, end, (subject,), _offsets(suffix))
+    if suffix.expr_name == "index":
+        _, mark, _, position, *_ = suffix.children
+        return Expr("index", "", start, end, (subject, _expression(position)), is_optional=mark.text == "?")
+    is_method = suffix.expr_name == "method"
+    access = (suffix.children[0] if is_method else suffix).children[0]
+    name = access.text.lstrip("?.")
+    operands = (subject, *_arguments(suffix.children[1])) if is_method else (subject,)
+    offsets = access.end - len(name), access.end
+    return Expr(
+        "method" if is_method else "member", name, start, end, operands, offsets, is_optional="?" in access.text
+    )
+
+
+def string_literal(written: str, start: int = 0) -> Expr:
+    """The tree of one whole string with its quotes, which stands at this offset."""
+    literal = written.lstrip("rRbB")
+    quotes = 3 if len(literal) >= 6 and literal.startswith(literal[0] * 3) else 1
+    text, end = literal[quotes:-quotes], start + len(written)
+    value = text if written[0] in "rR" or "\\" not in text else _ESCAPE.sub(_unescape, text)
+    return Expr("string", text, start, end, (), (end - quotes - len(text), end - quotes), value)
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    """An unknown escape keeps its backslash, as the `\\d` of a pattern must."""
+    code = escape[0][1:]
+    return chr(int(code[1:], 16)) if len(code) > 1 else _ESCAPED.get(code, escape[0])
+
+
+def _object(node: PegNode) -> Expr:
+    keys, values = [], []
+    for pair in peg.find(node, {"property"}):
+        key = pair.children[0].children[0]
+        keys.append(Expr("key", key.text, key.start, key.end) if key.expr_name == "path" else _atom(key))
+        values.append(_expression(pair.children[-1]))
+    return Expr("object", "", node.start, node.end, tuple(values), keys=tuple(keys))
 
 
 def _atom(node: PegNode) -> Expr:
@@ -231,20 +313,21 @@ def _atom(node: PegNode) -> Expr:
     if rule == "path":
         return Expr("constant" if node.text in _CONSTANTS else "path", node.text, start, end)
     if rule == "string":
-        literal = node.text.lstrip("rRbB")
-        quotes = 3 if len(literal) >= 6 and literal.startswith(literal[0] * 3) else 1
-        return Expr("string", literal[quotes:-quotes], start, end)
+        return string_literal(node.text, start)
     if rule == "group":
         return _expression(node.children[2])
-    if rule in ("list", "object"):
-        values = tuple(map(_expression, peg.find(node, {"expression"})))
-        return Expr("list" if rule == "list" else "object", "", start, end, values)
+    if rule == "list":
+        return Expr("list", "", start, end, tuple(map(_expression, peg.find(node, {"expression"}))))
+    if rule == "object":
+        return _object(node)
     if rule == "call":
-        receiver, _, name = node.children[0].text.rpartition(".")
+        path = node.children[0]
+        receiver, _, name = path.text.rpartition(".")
         arguments = _arguments(node.children[1])
         if receiver in ("", "abl"):
-            return Expr("call", node.children[0].text, start, end, arguments)
-        return Expr("method", name, start, end, (Expr("path", receiver, start, start + len(receiver)), *arguments))
+            return Expr("call", path.text, start, end, arguments, (start, path.end))
+        subject = Expr("path", receiver, start, start + len(receiver))
+        return Expr("method", name, start, end, (subject, *arguments), (path.end - len(name), path.end))
     return Expr("number" if rule == "number" else "placeholder", node.text, start, end)
 
 
@@ -253,7 +336,10 @@ def _arguments(node: PegNode) -> tuple[Expr, ...]:
     for argument in peg.find(node, {"argument"}):
         label, value = argument.children[0].text, _expression(argument.children[1])
         name = label.rstrip().rstrip(":=").rstrip()
-        arguments.append(Expr("argument", name, argument.start, _end_of(argument), (value,)) if label else value)
+        if label:
+            offsets = argument.start, argument.start + len(name)
+            value = Expr("argument", name, argument.start, _end_of(argument), (value,), offsets)
+        arguments.append(value)
     return tuple(arguments)
 
 

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Container
 from functools import cache
 from importlib import import_module
+from typing import NamedTuple
 
 from parsimonious.exceptions import ParseError
 from parsimonious.expressions import Regex
@@ -79,9 +80,15 @@ def find(tree: PegNode, rules: Container[str]) -> list[PegNode]:
     return found
 
 
-def captures(name: str, rule: str, text: str, rules: Container[str]) -> list[tuple[str, int, int]] | None:
+class Capture(NamedTuple):
+    rule: str
+    start: int
+    end: int
+
+
+def captures(name: str, rule: str, text: str, rules: Container[str]) -> list[Capture] | None:
     """Each captured rule with its offsets, or None if the text does not match."""
     try:
-        return [(node.expr_name, node.start, node.end) for node in find(parse(name, rule, text), rules)]
+        return [Capture(node.expr_name, node.start, node.end) for node in find(parse(name, rule, text), rules)]
     except ParseError:
         return None

@@ -11,6 +11,7 @@ from abl_lsp.schema.tags import Tag
 from abl_lsp.syntax.expressions import Parsed
 from abl_lsp.syntax.lines import INDENT_CHARACTERS, Line, read_line, width
 from abl_lsp.syntax.peg import MAX_NESTING, brackets
+from abl_lsp.syntax.signatures import WrittenSignature
 from abl_lsp.syntax.source import Chunk, Place, Source
 from abl_lsp.syntax.templates import Template
 
@@ -22,7 +23,8 @@ class Node:
 
     __slots__ = (
         "block", "children", "chunk", "column", "dash", "end_row", "expanded", "expressions", "has_colon", "inline",
-        "is_item", "key", "key_end", "parent", "parts", "row", "source", "spec", "templates",
+        "is_item", "key", "key_end", "parent", "parts", "row", "signature", "source", "spec",
+        "templates",
     )  # fmt: skip
 
     def __init__(self, chunk: Chunk, row: int, column: int, source: Source, key: str = "", key_end: int = 0) -> None:
@@ -51,6 +53,8 @@ class Node:
         self.expressions: tuple[Parsed, ...] = ()
         # Each text with a `{{`: the value, a part of its phrase, a string in an expression, or a key that is a name.
         self.templates: tuple[Template, ...] = ()
+        # Of a tool, unless it is broken.
+        self.signature: WrittenSignature | None = None
         # A phrase's captures, which are empty only if the phrase did not match.
         self.parts: tuple[tuple[str, Source], ...] = ()
 
@@ -143,7 +147,8 @@ class Node:
             pending.extend(reversed(node.children))
 
     def __repr__(self) -> str:
-        return f"Node({'- ' * self.is_item}{self.key}: {self.source.text!r})"
+        dash = "- " if self.is_item else ""
+        return f"Node({dash}{self.key}: {self.source.text!r})"
 
 
 class Tree(NamedTuple):

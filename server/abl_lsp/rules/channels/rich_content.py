@@ -191,8 +191,8 @@ def voice_prompt_is_fixed(prompt: Node) -> Iterator[Finding]:
 @entry_rule(Tag.SURVEY_RULE)
 def wording_ignores_the_rating(rule: Node) -> Iterator[Finding]:
     for parsed in (parsed for when in rule.all("when") for parsed in when.expressions):
-        for expr in parsed.walk():
-            if expr[:2] == ("path", "rating"):
+        for expr in parsed.free_paths():
+            if expr.text == "rating":
                 message = "There is no 'rating' yet when the wording is chosen. Use max, language, channel or session."
                 yield INVALID_SURVEY_CONDITION.at(parsed.place(expr), message)
 

@@ -59,13 +59,8 @@ _CHANNEL_ELSEWHERE = ("channel.name", "system.channel")
 @entry_rule(Tag.PROFILE_CONDITION)
 def profile_reads_its_own_facts(node: Node) -> Iterator[Finding]:
     for parsed in node.expressions:
-        for expr in parsed.walk():
-            if expr.kind == "method" and len(expr.operands) > 2:
-                # A macro such as `exists` names a variable of its own.
-                return
-    for parsed in node.expressions:
-        for path in parsed.walk():
-            if path.kind == "path" and not _is_profile_fact(path.text):
+        for path in parsed.free_paths():
+            if not _is_profile_fact(path.text):
                 guess = _PROFILE_SPELLINGS.get(path.text) or nearest(path.text, PROFILE_VARIABLES)
                 message = f"A profile's WHEN cannot read {quote(path.text)}, so the profile is skipped."
                 place = parsed.place(path)
@@ -81,9 +76,11 @@ def channel_is_read_by_its_name(node: Node) -> Iterator[Finding]:
     for parsed in node.expressions:
         if not parsed.is_condition or "channel" not in parsed.source.text or node.tag is Tag.PROFILE_CONDITION:
             continue
-        missing = ("session.interaction.current.channel", *(_CHANNEL_ELSEWHERE if node.enclosing(Tag.ON_START) else ()))
-        for path in parsed.walk():
-            if path.kind == "path" and path.text in missing:
+        missing = ["session.interaction.current.channel"]
+        if node.enclosing(Tag.ON_START):
+            missing += _CHANNEL_ELSEWHERE
+        for path in parsed.free_paths():
+            if path.text in missing:
                 message = f"{quote(path.text)} is never set here. Write 'session.channel'."
                 yield UNAVAILABLE_VARIABLE.at(
                     parsed.place(path), message, change_to(parsed.place(path), "session.channel")
@@ -95,8 +92,8 @@ def routes_read_no_count_of_intents(node: Node) -> Iterator[Finding]:
     if node.name != "WHEN":
         return
     for parsed in node.expressions:
-        for path in parsed.walk():
-            if path.kind == "path" and path.text == "intent.intent_count":
+        for path in parsed.free_paths():
+            if path.text == "intent.intent_count":
                 message = "A route cannot read 'intent.intent_count', only intent.category and intent.confidence."
                 yield UNAVAILABLE_VARIABLE.at(parsed.place(path), message)
 

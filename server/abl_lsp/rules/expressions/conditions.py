@@ -14,11 +14,10 @@ from abl_lsp.rules.common_codes import (
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import change_to, quote
-from abl_lsp.schema.builtins import (
-    find_function,
-)
+from abl_lsp.schema.builtins import find_function
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Form
+from abl_lsp.semantics.certainty import is_half_typed
 from abl_lsp.semantics.memory import memory
 from abl_lsp.semantics.variables import writes
 from abl_lsp.syntax import peg
@@ -184,7 +183,7 @@ def _condition_finding(node: Node, parsed: Parsed, code: Code) -> Finding | None
 
 @entry_rule(Tag.ACTIVATION_CONDITION)
 def activation_has_a_condition(node: Node) -> Iterator[Finding]:
-    if node.has_colon and not node.value.strip():
+    if not is_half_typed(node) and not node.value.strip():
         yield INVALID_CEL_SYNTAX.at(node.key_place, f"{node.key} has no condition.")
 
 
@@ -353,8 +352,8 @@ def _empty_tests(parsed: Parsed) -> Iterator[tuple[Expr, str]]:
     tests, guarded = [], set()
     for expr in parsed.walk():
         paths = [operand.text for operand in expr.operands if operand.kind == "path"]
-        if expr[:2] == ("binary", "!=") and any(operand[:2] == ("string", "") for operand in expr.operands):
+        if expr.is_a("binary", "!=") and any(operand.is_a("string", "") for operand in expr.operands):
             tests += [(expr, path) for path in paths]
         elif expr.kind == "test" or expr.text in ("has", "AND") or any(e.kind == "constant" for e in expr.operands):
             guarded.update(paths)
-    return (test for test in tests if test[1] not in guarded)
+    return ((test, path) for test, path in tests if path not in guarded)

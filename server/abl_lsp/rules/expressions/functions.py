@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from abl_lsp.rules import edits
-from abl_lsp.rules.common_codes import (
-    INVALID_VALUE,
-)
+from abl_lsp.rules.common_codes import INVALID_VALUE
 from abl_lsp.rules.findings import WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
@@ -97,16 +95,15 @@ def calls_resolve(node: Node) -> Iterator[Finding]:
             if expr.kind == "call":
                 yield from _call_findings(node, parsed, expr)
             elif expr.kind == "method" and parsed.is_condition and expr.text in _FOREIGN_METHODS:
-                start = parsed.source.text.index(expr.text, expr.operands[0].end)
                 message = f"There is no method {quote(expr.text)}. {_FOREIGN_METHODS[expr.text]}"
-                yield UNRESOLVED_CALL.at(parsed.source.place_of(start, start + len(expr.text)), message)
+                yield UNRESOLVED_CALL.at(parsed.text_source(expr).place, message)
             elif expr.kind == "binary" and expr.text.endswith("MATCHES") and parsed.is_condition:
                 yield from _operator_findings(parsed, expr)
 
 
 def _call_findings(node: Node, parsed: Parsed, call: Expr) -> Iterator[Finding]:
     name, arguments = call.text, call.operands
-    place = parsed.source.place_of(call.start, call.start + len(name))
+    place = parsed.text_source(call).place
     function = find_function(name)
     if function is None:
         if name not in CEL_FUNCTIONS and not (name in GUARDRAIL_FUNCTIONS and node.enclosing(Tag.GUARDRAIL)):
@@ -115,7 +112,8 @@ def _call_findings(node: Node, parsed: Parsed, call: Expr) -> Iterator[Finding]:
     most = len(arguments) if "..." in function.parameters else len(function.parameters)
     least = 1 if "..." in function.parameters else sum(not name.endswith("?") for name in function.parameters)
     if not least <= len(arguments) <= most:
-        message = f"{name} does not take {len(arguments)} argument{'s' * (len(arguments) != 1)}: {function.signature}."
+        given = "1 argument" if len(arguments) == 1 else f"{len(arguments)} arguments"
+        message = f"{name} does not take {given}: {function.signature}."
         yield (UNRESOLVED_CALL if parsed.is_condition else INVALID_VALUE).at(place, message)
     elif name in _PATTERN_FUNCTIONS and parsed.is_condition:
         yield from _rejected_pattern(parsed, arguments[1], PATTERN_REJECTED)
@@ -168,8 +166,10 @@ def _operator_findings(parsed: Parsed, test: Expr) -> Iterator[Finding]:
     elif literal.text and test.text == "MATCHES":
 
         def fixes() -> Iterator[Fix]:
+            if parsed.quoted:
+                return
             left, right = _as_operand(parsed, subject), parsed.text(literal)
-            for text in () if parsed.quoted else (f"{left} contains {right}", f"{left} == {right}"):
+            for text in (f"{left} contains {right}", f"{left} == {right}"):
                 yield Fix(f"Change to {quote(text)}", [edits.replace(parsed.place(test), text)])
 
         message = (
@@ -182,7 +182,7 @@ def _rejected_pattern(parsed: Parsed, literal: Expr, code: Code) -> Iterator[Fin
     # Inside a quoted condition it is not known how often a backslash is unescaped.
     if literal.kind != "string" or "{{" in literal.text or (parsed.quoted and "\\" in literal.text):
         return
-    text = literal.text if parsed.text(literal)[0] in "rR" else literal.text.replace("\\\\", "\\")
+    text = literal.value
     if len(text) > MAX_PATTERN_LENGTH:
         message = f"This pattern has {len(text):,} characters; the platform runs at most {MAX_PATTERN_LENGTH}."
         yield code.at(parsed.place(literal), message)
