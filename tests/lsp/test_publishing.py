@@ -18,7 +18,12 @@ from lsp.samples import (
 @pytest.fixture
 def editor(tmp_path):
     write(tmp_path / "café", {**SHOP, DESK: READ_ONLY_DESK})
-    with Editor(tmp_path / "café", initializationOptions={"rulesUrl": "abl-rules:"}) as editor:
+    capabilities = {
+        "textDocument": {"publishDiagnostics": {"relatedInformation": True, "codeDescriptionSupport": True}}
+    }
+    with Editor(
+        tmp_path / "café", capabilities=capabilities, initializationOptions={"rulesUrl": "abl-rules:"}
+    ) as editor:
         assert editor.problems() == {BILLING: [READ_ONLY]}
         yield editor
         assert editor.sent("window/showMessage") == []

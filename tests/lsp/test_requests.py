@@ -64,8 +64,9 @@ async def test_a_diagnostic_has_its_place_code_link_and_related_location(editor)
     (found, *_) = await editor.replace(DESK, "SCOPE: execution_tree", "SCOPE: user")
     assert (found["code"], found["severity"], found["source"]) == ("INVALID_HANDOFF_MEMORY_GRANT_ACCESS", 1, "abl")
     assert found["range"] == range_of(editor.texts[DESK], "readwrite")
-    assert found["codeDescription"]["href"].endswith("/rules.md#invalid_handoff_memory_grant_access")
-    assert [related["location"]["uri"] for related in found["relatedInformation"]] == [editor.uri(DESK)]
+    if editor.kind == "visual-studio-code":
+        assert found["codeDescription"]["href"].endswith("/rules.md#invalid_handoff_memory_grant_access")
+        assert [related["location"]["uri"] for related in found["relatedInformation"]] == [editor.uri(DESK)]
 
 
 async def test_only_an_open_file_has_a_version(editor):
@@ -125,8 +126,7 @@ async def test_snippets_only_where_they_are_understood(editor):
 
 async def test_hover(editor):
     hover = await editor.ask_about(DESK, "hover", "PATH: work")
-    assert hover["contents"]["kind"] == ("plaintext" if editor.is_bare else "markdown")
-    assert "Billing" in hover["contents"]["value"]
+    assert "Billing" in (hover["contents"] if editor.is_bare else hover["contents"]["value"])
 
 
 async def test_signature_help(editor):
@@ -187,6 +187,9 @@ async def test_the_retired_key_is_rewritten(editor, kind, newline):
     assert (found["code"], found["range"]) == ("E322", range_of(retired, "grant_memory"))
     context = {"diagnostics": [found], "only": [kind]}
     actions = await editor.ask_about(DESK, "codeAction", range=found["range"], context=context)
+    if editor.is_bare:
+        assert actions == []
+        return
     assert {action["kind"] for action in actions} == {"quickfix" if kind == "quickfix" else "source.fixAll.abl"}
     edit = actions[0]["edit"]
     assert applied(retired, edits_by_uri(edit)[editor.uri(DESK)]) == READ_ONLY_DESK.replace("\n", newline)

@@ -17,6 +17,7 @@ from abl_lsp.text import Edit, File, Span
 
 # Installed with the package, so that a diagnostic's link works offline.
 _MANUAL = to_uri(os.path.join(next(iter(import_module("abl_lsp.docs").__path__)), "rules.md"))
+_MOST_RELATED = 20
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
     "warning": types.DiagnosticSeverity.Warning,
@@ -61,7 +62,7 @@ class Client:
         return types.Position(*file.text.to_units(line, column, self.encoding))
 
     def range(self, file: File, span: Span) -> types.Range:
-        return types.Range(self.position(file, *span[:2]), self.position(file, *span[2:]))
+        return types.Range(self.position(file, *span.start), self.position(file, *span.end))
 
     def range_of(self, place: Place) -> types.Range:
         return self.range(place.file, place.span)
@@ -69,27 +70,30 @@ class Client:
     def location(self, place: Place) -> types.Location:
         return types.Location(self.uri(place.file.path), self.range_of(place))
 
-    def markup(self, markdown: str, formats: str) -> types.MarkupContent:
-        if "markdown" in self.listed(f"capabilities.textDocument.{formats}"):
-            return types.MarkupContent(types.MarkupKind.Markdown, markdown)
-        return types.MarkupContent(types.MarkupKind.PlainText, as_plain_text(markdown))
+    def markup(self, markdown: str, formats: str) -> types.MarkupContent | str:
+        """In the format that the editor puts first in its list `formats`. With no list it knows only bare text."""
+        for kind in self.listed(f"capabilities.textDocument.{formats}"):
+            if kind == "markdown":
+                return types.MarkupContent(types.MarkupKind.Markdown, markdown)
+            if kind == "plaintext":
+                return types.MarkupContent(types.MarkupKind.PlainText, as_plain_text(markdown))
+        # In a hover, and only there, a bare string is read as Markdown.
+        return markdown if formats == "hover.contentFormat" else as_plain_text(markdown)
 
     def diagnostic(self, finding: Finding) -> types.Diagnostic:
         name = finding.code.name
-        related = [
-            types.DiagnosticRelatedInformation(self.location(place), text) for place, text in finding.related[:20]
-        ]
-        return types.Diagnostic(
-            range=self.range_of(finding.place),
-            message=finding.message,
-            severity=_SEVERITIES[finding.severity],
-            code=name,
-            code_description=types.CodeDescription(
-                self.rules_url + name if self.rules_url else f"{_MANUAL}#{name.lower()}"
-            ),
-            source="abl",
-            related_information=related or None,
+        diagnostic = types.Diagnostic(
+            self.range_of(finding.place), finding.message, _SEVERITIES[finding.severity], code=name, source="abl"
         )
+        if self.can("textDocument.publishDiagnostics.codeDescriptionSupport"):
+            link = self.rules_url + name if self.rules_url else f"{_MANUAL}#{name.lower()}"
+            diagnostic.code_description = types.CodeDescription(link)
+        if finding.related and self.can("textDocument.publishDiagnostics.relatedInformation"):
+            diagnostic.related_information = [
+                types.DiagnosticRelatedInformation(self.location(place), message)
+                for place, message in finding.related[:_MOST_RELATED]
+            ]
+        return diagnostic
 
     def workspace_edit(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
         by_path: dict[str, list[types.TextEdit]] = {}
@@ -98,14 +102,9 @@ class Client:
             by_path.setdefault(edit.file.path, []).append(types.TextEdit(self.range(edit.file, span), text))
         if not self.can("workspace.workspaceEdit.documentChanges"):
             return types.WorkspaceEdit(changes={self.uri(path): listed for path, listed in by_path.items()})
-        return types.WorkspaceEdit(
-            document_changes=[
-                types.TextDocumentEdit(
-                    types.OptionalVersionedTextDocumentIdentifier(
-                        self.uri(path), self.buffers.get(path, ("", None))[1]
-                    ),
-                    listed,
-                )
-                for path, listed in by_path.items()
-            ]
-        )
+        changes = [types.TextDocumentEdit(self._versioned(path), listed) for path, listed in by_path.items()]
+        return types.WorkspaceEdit(document_changes=changes)
+
+    def _versioned(self, path: str) -> types.OptionalVersionedTextDocumentIdentifier:
+        uri, version = self.buffers.get(path) or (to_uri(path), None)
+        return types.OptionalVersionedTextDocumentIdentifier(uri, version)

@@ -12,6 +12,7 @@ from abl_lsp.features import code_actions, rename
 from abl_lsp.features.completion import Completions, complete
 from abl_lsp.features.signature_help import signature_help
 from abl_lsp.features.suggestions import Suggestion
+from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.requests import Request, document_request
 from abl_lsp.schema.values import Kind
 
@@ -29,6 +30,10 @@ _ITEM_KINDS = {
     Kind.PARAMETER: _Item.Field,
     Kind.INTENT: _Item.EnumMember,
 }
+# Those of the protocol's first version, which an editor knows without saying so.
+_FIRST_ITEM_KINDS = range(_Item.Text, _Item.Reference + 1)
+_Mode = types.InsertTextMode
+_DEFAULT_MODE = "capabilities.textDocument.completion.insertTextMode"
 _PLACEHOLDER = re.compile(r"\$\{\d:([^}]*)\}|\$\{\d\|([^,|]*)[^}]*\}|\$\d")
 
 
@@ -46,30 +51,48 @@ def _completion(request: Request, params: types.CompletionParams) -> types.Compl
 def _completion_item(
     request: Request, found: Completions, range_: types.Range, index: int, item: Suggestion
 ) -> types.CompletionItem:
-    client, text = request.client, item.snippet or item.label
+    client, document = request.client, request.member.document
+    text, mode = item.snippet or item.label, None
     is_snippet = bool(item.snippet) and client.can("textDocument.completion.completionItem.snippetSupport")
     if item.snippet and not is_snippet:
-        # Only a snippet is indented by the editor.
-        line = request.member.document.text.lines[found.span.line][: found.span.column]
-        margin = line[: len(line) - len(line.lstrip())]
-        text = _PLACEHOLDER.sub(r"\1\2", text).replace("\n", request.member.document.text.newline + margin)
-    leads_on = item.leads_on and client.get("initializationOptions.triggerSuggest")
-    documentation = (
-        client.markup(item.documentation, "completion.completionItem.documentationFormat")
-        if item.documentation
-        else None
-    )
-    return types.CompletionItem(
+        text = _PLACEHOLDER.sub(r"\1\2", text)
+    if "\n" in text:
+        mode = _insert_mode(client, _Mode.AdjustIndentation if is_snippet else _Mode.AsIs)
+        if not is_snippet:
+            editor_indents = (mode or client.get(_DEFAULT_MODE)) == _Mode.AdjustIndentation
+            margin = "" if editor_indents else _margin(document.text.lines[found.span.line][: found.span.column])
+            text = text.replace("\n", document.text.newline + margin)
+    completion = types.CompletionItem(
         label=item.label,
-        kind=_ITEM_KINDS.get(item.kind, _Item.Reference),
+        kind=_item_kind(client, item),
         detail=item.detail or None,
-        documentation=documentation,
         sort_text=f"{index:03}",
         text_edit=types.TextEdit(range_, found.lead + text),
         insert_text_format=types.InsertTextFormat.Snippet if is_snippet else None,
-        insert_text_mode=types.InsertTextMode.AsIs if "\n" in text and not is_snippet else None,
-        command=types.Command("Suggest", "editor.action.triggerSuggest") if leads_on else None,
+        insert_text_mode=mode,
     )
+    if item.documentation:
+        completion.documentation = client.markup(item.documentation, "completion.completionItem.documentationFormat")
+    if item.leads_on and client.get("initializationOptions.triggerSuggest"):
+        completion.command = types.Command("Suggest", "editor.action.triggerSuggest")
+    return completion
+
+
+def _item_kind(client: Client, item: Suggestion) -> types.CompletionItemKind | None:
+    """The closest kind that the editor knows."""
+    known = client.listed("capabilities.textDocument.completion.completionItemKind.valueSet") or _FIRST_ITEM_KINDS
+    choices = _ITEM_KINDS.get(item.kind, _Item.Reference), _Item.Value
+    return next((kind for kind in choices if kind in known), None)
+
+
+def _insert_mode(client: Client, wanted: types.InsertTextMode) -> types.InsertTextMode | None:
+    """The wanted mode, if the editor lets an item ask for it."""
+    known = client.listed("capabilities.textDocument.completion.completionItem.insertTextModeSupport.valueSet")
+    return wanted if wanted in known else None
+
+
+def _margin(line: str) -> str:
+    return line.removesuffix(line.lstrip())
 
 
 @document_request(types.TEXT_DOCUMENT_SIGNATURE_HELP)
@@ -94,9 +117,13 @@ def _signature_help(request: Request, params: types.SignatureHelpParams) -> type
 
 @document_request(types.TEXT_DOCUMENT_CODE_ACTION)
 def _code_actions(request: Request, params: types.CodeActionParams) -> list[types.CodeAction]:
+    client, member, only = request.client, request.member, params.context.only
+    # Any other editor takes only commands, and the server has none.
+    if not client.can("textDocument.codeAction.codeActionLiteralSupport"):
+        return []
     # Whether a fix is safe can depend on another file.
     request.need_project()
-    client, member, only = request.client, request.member, params.context.only
+    knows_preferred = client.can("textDocument.codeAction.isPreferredSupport")
 
     def is_wanted(kind: str) -> bool:
         return not only or any((kind + ".").startswith(prefix + ".") for prefix in only)
@@ -110,7 +137,7 @@ def _code_actions(request: Request, params: types.CodeActionParams) -> list[type
             fix.title,
             types.CodeActionKind.QuickFix,
             [client.diagnostic(finding)],
-            is_preferred=fix.preferred or None,
+            is_preferred=True if fix.preferred and knows_preferred else None,
             edit=client.workspace_edit(fix.edits),
         )
         for finding, fix in fixes
