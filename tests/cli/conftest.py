@@ -43,10 +43,7 @@ class Shell:
         with self._monkeypatch.context() as patch:
             for name, stream in {"stdin": Stream(stdin), "stdout": out, "stderr": err}.items():
                 patch.setattr(sys, name, stream)
-            try:
-                status = main(list(map(str, arguments)))
-            except SystemExit as leaving:
-                status = leaving.code
+            status = main(list(map(str, arguments)))
         return Result(status, out.buffer.getvalue(), err.buffer.getvalue().decode())
 
     def findings(self, *arguments, **options):

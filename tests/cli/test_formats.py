@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from importlib.metadata import distribution
 
 import jsonschema
@@ -106,9 +107,11 @@ def test_json_calls_fixable_what_fix_would_repair(shell):
 def test_github_annotations(shell, severity, level):
     shell.write({"a,b: 100%.abl": WARNED, "abl-lsp.toml": f'severity.unknown-key = "{severity}"'})
     message = shell.findings()[0]["message"]
-    assert shell.run("check", "--format=github").out == (
-        f"::{level} file=a%2Cb%3A 100%25.abl,line=4,endLine=4,col=3,endColumn=10,title=unknown-key::{message}\n"
-    )
+    assert shell.run("check", "--format=github").out.splitlines() == [
+        f"::{level} file=a%2Cb%3A 100%25.abl,line=4,endLine=4,col=3,endColumn=10,title=unknown-key"
+        f"::a,b: 100%25.abl:4:3: unknown-key: {message}",
+        f"1 {severity} in 1 file.",
+    ]
 
 
 def sarif(shell, *arguments, **options):
@@ -124,8 +127,8 @@ def test_sarif_of_a_clean_project(shell):
     assert sarif(shell, EXAMPLES / "bike-shop")["results"] == []
 
 
-def test_sarif_links_results_to_rules_and_related_places(shell, monkeypatch):
-    monkeypatch.chdir(EXAMPLES / "needs-fixing")
+def test_sarif_links_results_to_rules_and_related_places(shell):
+    shutil.copytree(EXAMPLES / "needs-fixing", ".", dirs_exist_ok=True)
     run = sarif(shell)
     rules = run["tool"]["driver"]["rules"]
     assert [rules[result["ruleIndex"]]["id"] for result in run["results"]] == shell.codes()

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import codecs
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from importlib import import_module
 
-from abl_lsp.cli import fixing, formats
-from abl_lsp.cli.formats import Outcome
+from abl_lsp.cli import fixing
+from abl_lsp.cli.outcome import Outcome
 from abl_lsp.cli.selection import Selection
+from abl_lsp.cli.streams import Input, Output, Streams
 from abl_lsp.cli.terminal import Progress, UsageError, complain, count
 from abl_lsp.crashes import Crash
+from abl_lsp.index.project import Member
 from abl_lsp.rules.catalogue import is_code
 from abl_lsp.rules.engine import check
 from abl_lsp.rules.findings import ERROR, WARNING, Finding
@@ -20,44 +24,36 @@ from abl_lsp.workspace import disk
 Wanted = Callable[[Finding], bool]
 
 
-def check_command(options: Namespace) -> int:
+def check_command(options: Namespace, streams: Streams) -> int:
     wanted = _filter(options.select, options.ignore)
     if options.diff and options.format != "text":
         raise UsageError("--diff prints a diff, so it takes no --format")
     selection = Selection(Progress())
-    piped = _select(selection, options)
-    outcome, report, unsaved = Outcome(selection.names), sys.stdout, []
+    piped = _select(selection, options, streams.input)
+    outcome, report, unsaved = Outcome(selection.names), streams.output, set()
+
     repairs = fixing.repair_in_memory(selection, wanted, outcome.crashes) if options.fix or options.diff else {}
     if options.diff:
-        for member, repair in repairs.items():
-            stored = disk.read(member.document.path) if piped is None else disk.decode(piped)
-            fixing.write_diff(selection.names[member], stored._replace(text=repair.original), member.document.text)
+        _write_diff(repairs, piped, streams.output)
     elif options.fix and piped is not None:
-        (member,) = selection.members
-        sys.stdout.buffer.write(disk.decode(piped).encode(member.document.text) if repairs else piped)
-        report = sys.stderr
+        streams.output.write_verbatim(_fixed_input(repairs, piped))
+        report = streams.errors
     else:
-        unsaved = [member for member, repair in repairs.items() if not fixing.save(selection, member, repair.original)]
+        unsaved = {member for member, repair in repairs.items() if not fixing.save(selection, member, repair.original)}
     outcome.fixed = sum(repair.fixes for member, repair in repairs.items() if member not in unsaved)
 
-    for done, member in enumerate(selection.members):
-        selection.progress.report("Checking", done / len(selection.names))
-        findings, crashes = check(member)
-        outcome.findings += [(member, finding) for finding in findings if wanted(finding)]
-        outcome.crashes += crashes
-    selection.progress.clear()
+    _check_all(selection, wanted, outcome)
     if options.diff:
         print(f"--fix would apply {count(outcome.fixed, 'fix')}. After that: {outcome.tally()}", file=sys.stderr)
     else:
-        formats.WRITERS[options.format](outcome, report)
-    # A file that was not asked for may have crashed too, and left its facts out.
-    for project in {member.project for member in selection.members}:
-        outcome.crashes += (crash for member in project.members.values() for crash in member.crashes)
+        import_module(f"abl_lsp.cli.formats.{options.format}").write(outcome, report)
     _report_crashes(outcome.crashes)
+
     if unsaved or outcome.crashes:
         return 2
     failing = (ERROR, WARNING) if options.strict else (ERROR,)
-    return int(bool(options.diff and repairs) or any(finding.severity in failing for _, finding in outcome.findings))
+    has_failed = any(finding.severity in failing for _, finding in outcome.findings)
+    return 1 if has_failed or (options.diff and repairs) else 0
 
 
 def _filter(selected: list[str], ignored: list[str]) -> Wanted:
@@ -66,16 +62,48 @@ def _filter(selected: list[str], ignored: list[str]) -> Wanted:
     return lambda finding: finding.code.name not in ignored and (not selected or finding.code.name in selected)
 
 
-def _select(selection: Selection, options: Namespace) -> bytes | None:
+def _select(selection: Selection, options: Namespace, source: Input) -> bytes | None:
     """Gives what standard input held, if that is what is checked."""
     if "-" not in options.paths and not options.stdin_filename:
         selection.add(options.paths or ["."])
         return None
     if options.paths not in (["-"], []):
         raise UsageError("standard input cannot be checked together with other paths")
-    data = sys.stdin.buffer.read()
+    data = source.read()
     selection.add_piped(disk.decode(data), options.stdin_filename)
     return data
+
+
+def _write_diff(repairs: dict[Member, fixing.Repair], piped: bytes | None, stream: Output) -> None:
+    from abl_lsp.cli import diff
+
+    changes = []
+    for member, repair in repairs.items():
+        document = member.document
+        stored = disk.read(document.path) if piped is None else disk.decode(piped)
+        changes.append(diff.Change(document.path, repair.original, document.text, stored.mark == codecs.BOM_UTF8))
+    diff.write(changes, stream)
+
+
+def _fixed_input(repairs: dict[Member, fixing.Repair], piped: bytes) -> bytes:
+    """In the encoding that it came in. With nothing to fix, the very bytes."""
+    if not repairs:
+        return piped
+    (member,) = repairs
+    return disk.decode(piped).encode(member.document.text)
+
+
+def _check_all(selection: Selection, wanted: Wanted, outcome: Outcome) -> None:
+    members = selection.members
+    for done, member in enumerate(members):
+        selection.progress.report("Checking", done / len(members))
+        findings, crashes = check(member)
+        outcome.findings += [(member, finding) for finding in findings if wanted(finding)]
+        outcome.crashes += crashes
+    selection.progress.clear()
+    # A file that was not asked for may have crashed too, and left its facts out.
+    for project in {member.project for member in members}:
+        outcome.crashes += (crash for member in project.members.values() for crash in member.crashes)
 
 
 def _report_crashes(crashes: list[Crash]) -> None:

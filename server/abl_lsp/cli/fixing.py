@@ -1,19 +1,19 @@
-"""`check --fix` and `check --diff`. Both make the fixes in memory first, so the diff is what would be written."""
+"""Where the command line asks for fixes.
+
+`--fix` and `--diff` both make them in memory first, so the diff is what would be written.
+"""
 
 from __future__ import annotations
 
-import codecs
-import os
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from abl_lsp.cli.selection import Selection
-from abl_lsp.cli.terminal import Painter, complain, inert
+from abl_lsp.cli.terminal import complain
 from abl_lsp.crashes import Crash
 from abl_lsp.index.project import Member
 from abl_lsp.rules.findings import Finding
-from abl_lsp.rules.fix_all import fixed_text
+from abl_lsp.rules.fix_all import fixed_text, fixes_of, safe_fix
 from abl_lsp.text import Text
 from abl_lsp.workspace import disk
 
@@ -25,10 +25,27 @@ class Repair(NamedTuple):
     fixes: int
 
 
+class Remedy(NamedTuple):
+    title: str
+    # `--fix` would make it.
+    is_automatic: bool
+
+
+def remedy_for(member: Member, finding: Finding, crashes: list[Crash]) -> Remedy | None:
+    """The fix that `--fix` would make, or else the finding's first."""
+    fixes = fixes_of(finding, crashes)
+    if not fixes:
+        return None
+    # With the fixes in hand, so that they are worked out once.
+    if member.undecodable_line is None and (fix := safe_fix(finding._replace(fixes=lambda: fixes), crashes)):
+        return Remedy(fix.title, is_automatic=True)
+    return Remedy(fixes[0].title, is_automatic=False)
+
+
 def repair_in_memory(
     selection: Selection, wanted: Callable[[Finding], bool], crashes: list[Crash]
 ) -> dict[Member, Repair]:
-    """In rounds, since a fix in one file can make one in another file safe."""
+    """The members that now hold fixed text. In rounds, since a fix in one file can make one in another file safe."""
     repairs: dict[Member, Repair] = {}
     members = selection.members
     for _ in range(_MAX_ROUNDS):
@@ -47,7 +64,7 @@ def repair_in_memory(
 
 
 def save(selection: Selection, member: Member, original: Text) -> bool:
-    """If the file cannot be written, the member goes back to its original text, and so keeps its findings."""
+    """Whether the file was written. If not, the member goes back to its original text, and so keeps its findings."""
     contents = disk.read(member.document.path)
     try:
         if str(contents.text) != str(original):
@@ -58,28 +75,3 @@ def save(selection: Selection, member: Member, original: Text) -> bool:
         selection.workspace.edit(member, original)
         return False
     return True
-
-
-def write_diff(name: str, before: disk.Contents, after: Text) -> None:
-    """Fit for `patch -p0` and `git apply -p0`, except on a terminal, where it is made safe to look at."""
-    if sys.stdout.isatty():
-        paint = Painter(sys.stdout)
-        for line in _diff(name, before.text, after, ""):
-            print(paint(line[0], inert(line.rstrip("\r\n"))))
-        return
-    # As bytes, so that neither the locale nor Windows changes a character or a line ending.
-    for line in _diff(name, before.text, after, "\ufeff" * (before.mark == codecs.BOM_UTF8)):
-        ended = line if line.endswith(("\n", "\r")) else f"{line}\n\\ No newline at end of file\n"
-        sys.stdout.buffer.write(ended.encode())
-
-
-def _diff(name: str, before: Text, after: Text, mark: str) -> Iterator[str]:
-    from difflib import unified_diff
-
-    def lines(text: Text) -> list[str]:
-        first, *rest = map(str.__add__, text.lines, text.endings)
-        return [line for line in (mark + first, *rest) if line]
-
-    # Only a tab tells `patch` where a name with spaces ends.
-    label = inert(name.replace(os.sep, "/")) + "\t" * (" " in name)
-    return unified_diff(lines(before), lines(after), label, label)

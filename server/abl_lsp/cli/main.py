@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import argparse
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from abl_lsp import __version__
+from abl_lsp.cli.streams import InputError, Streams
 from abl_lsp.cli.terminal import UsageError, complain, inert
+
+_NOT_DONE, _INTERRUPTED, _READER_LEFT = 2, 130, 141
+# For the formats that can spell `##[` so that GitHub does not obey it, and lose nothing.
+_ESCAPED_BRACKETS = {"json": r"\u005b", "sarif": r"\u005b", "dot": "&#91;"}
 
 
 def _codes(text: str) -> list[str]:
@@ -66,7 +70,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _options(arguments: Sequence[str] | None) -> argparse.Namespace:
+def _options(arguments: Sequence[str]) -> argparse.Namespace:
     parser = _parser()
     options, rest = parser.parse_known_args(arguments)
     # argparse takes only the first run of paths in `check a.abl --fix b.abl`.
@@ -77,44 +81,76 @@ def _options(arguments: Sequence[str] | None) -> argparse.Namespace:
     return options
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    options = _options(arguments)
+def _is_filter(arguments: Sequence[str]) -> bool:
+    """Whether this is `--fix` on standard input. It reads the words itself, since they may be a wrong call."""
+    names = [word.partition("=")[0] for word in arguments]
+
+    def has(option: str, shortest: str) -> bool:
+        # argparse takes any unambiguous start of an option.
+        return any(name.startswith(shortest) and option.startswith(name) for name in names)
+
+    return has("--fix", "--fi") and ("-" in arguments or has("--stdin-filename", "--std"))
+
+
+def _dispatch(options: argparse.Namespace, streams: Streams) -> int:
+    if options.command == "serve":
+        from abl_lsp.lsp.main import serve
+
+        streams.input.require()
+        return serve()
+    if options.command == "check":
+        from abl_lsp.cli.check import check_command
+
+        return check_command(options, streams)
+    from abl_lsp.cli import reports
+
+    command = {"explain": reports.explain_command, "access": reports.access_command, "graph": reports.graph_command}
+    return command[options.command](options)
+
+
+def _status_of(arguments: Sequence[str], streams: Streams) -> int:
+    """Runs the command, and turns every way in which it can end into an exit status."""
     try:
-        if options.command == "serve":
-            from abl_lsp.lsp.main import serve
-
-            return serve()
-        if options.command == "check":
-            from abl_lsp.cli.check import check_command
-
-            return check_command(options)
-        from abl_lsp.cli import reports
-
-        command = {"explain": reports.explain_command, "access": reports.access_command, "graph": reports.graph_command}
-        return command[options.command](options)
-    except UsageError as error:
+        options = _options(arguments)
+        if bracket := _ESCAPED_BRACKETS.get(getattr(options, "format", "")):
+            streams.output.bracket = streams.errors.bracket = bracket
+        return _dispatch(options, streams)
+    except SystemExit as leaving:
+        return _NOT_DONE if leaving.code else 0
+    except (UsageError, InputError) as error:
         for line in error.args:
             complain(line)
-        return 2
+        return _NOT_DONE
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except Exception:
+        # Not status 1, which would pass for a finding.
+        sys.excepthook(*sys.exc_info())
+        return _NOT_DONE
+
+
+def main(arguments: Sequence[str]) -> int:
+    streams = Streams()
+    output, errors = streams.output.buffer, streams.errors.buffer
+    with streams.installed():
+        status = _NOT_DONE if output.failure else _status_of(arguments, streams)
+        # An editor replaces its buffer with the answer, so whatever went wrong, it gets its text back.
+        if _is_filter(arguments) and not output.is_used:
+            streams.output.write_verbatim(streams.input.whole_or_nothing())
+        streams.output.flush()
+        has_reader_left = isinstance(output.failure, BrokenPipeError)
+        if output.failure and not has_reader_left:
+            complain(f"standard output cannot be written: {output.failure.strerror}")
+    if not output.failure and not errors.failure:
+        return status
+    if "serve" in arguments[:1]:
+        # The protocol gives a server's status its own meaning.
+        return status or _NOT_DONE
+    return _READER_LEFT if has_reader_left else _NOT_DONE
 
 
 def run() -> NoReturn:
     # Nearly all that is allocated is kept, so frequent collections would only cost time.
     gc.set_threshold(50_000, 20, 100)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    try:
-        status = main()
-        sys.stdout.flush()
-    except KeyboardInterrupt:
-        status = 130
-    except BrokenPipeError:
-        status = 141
-    except Exception:
-        # Not status 1, which would pass for a finding.
-        sys.excepthook(*sys.exc_info())
-        status = 2
-    sys.stderr.flush()
     # Tearing down every tree is slow, and the server has a thread that is blocked on its input.
-    os._exit(status)
+    os._exit(main(sys.argv[1:]))

@@ -6,7 +6,8 @@ import os
 import re
 import sys
 from time import monotonic
-from typing import TextIO
+
+from abl_lsp.cli.streams import Output, print_aside
 
 # Control characters, line separators, the marks that reorder text, and the bytes of a name that is not UTF-8.
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -20,6 +21,7 @@ _STYLES = {
     "+": "32",
     "-": "31",
 }
+_ENABLE_VIRTUAL_TERMINAL_PROCESSING = 0x0004
 
 
 class UsageError(Exception):
@@ -36,12 +38,30 @@ def complain(message: str) -> None:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("x") else "s")
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {noun}es" if noun.endswith("x") else f"{number:,} {noun}s"
+
+
+def _enable_escape_codes(terminal: Output) -> bool:
+    """Whether the terminal now acts on them. The classic Windows console prints them unless it is asked not to."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        console = ctypes.c_void_p(msvcrt.get_osfhandle(terminal.fileno()))
+        return bool(
+            kernel.GetConsoleMode(console, ctypes.byref(mode))
+            and kernel.SetConsoleMode(console, mode.value | _ENABLE_VIRTUAL_TERMINAL_PROCESSING)
+        )
+    return True
 
 
 class Painter:
-    def __init__(self, stream: TextIO) -> None:
-        self.is_on = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    def __init__(self, stream: Output) -> None:
+        is_unwanted = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+        self.is_on = stream.isatty() and not is_unwanted and _enable_escape_codes(stream)
 
     def __call__(self, style: str, text: str) -> str:
         return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self.is_on and style in _STYLES else text
@@ -60,10 +80,13 @@ class Progress:
             return
         self._next = monotonic() + (0.1 if self._redraws else 5)
         line = f"{activity}: {share:.0%}"
-        print(f"\r{line:{self._width}}" if self._redraws else f"{line}\n", end="", file=sys.stderr, flush=True)
-        self._width = len(line) * self._redraws
+        if self._redraws:
+            print_aside(f"\r{line:{self._width}}")
+            self._width = len(line)
+        else:
+            print_aside(f"{line}\n")
 
     def clear(self) -> None:
         if self._width:
-            print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)
+            print_aside(f"\r{'':{self._width}}\r")
             self._width = 0
