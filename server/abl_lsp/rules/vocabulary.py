@@ -42,7 +42,7 @@ def follows_the_schema(entry: Entry) -> Iterator[Finding]:
                 pending.append(node)
                 if finding := _key_finding(node, spec, parent.spec) or _value_finding(node, spec):
                     yield finding
-                if spec.required_keys and not spec.flag and not spec.split and node.has_colon | node.is_item:
+                if spec.required_keys and not spec.flag and not spec.split and (node.has_colon or node.is_item):
                     yield from _missing_keys(node, spec)
 
 
@@ -128,8 +128,9 @@ def _missing_keys(node: Node, spec: Key) -> Iterator[Finding]:
 
 def insertions(node: Node, key: Key) -> Iterator[Fix]:
     """One fix for each value that a missing key could have."""
-    values = key.value.choices[::-1] if key.value and key.value.form is Form.BOOLEAN else ()
-    for value in values if not node.inline and not node.expanded else ():
+    if key.value is None or key.value.form is not Form.BOOLEAN or node.inline or node.expanded:
+        return
+    for value in reversed(key.value.choices):
         line = f"{key.name}: {value}"
         yield Fix(f"Add {quote(line)}", [(edits.append_child if node.is_item else edits.prepend_child)(node, line)])
 
@@ -204,14 +205,7 @@ def _number_finding(node: Node, value: Value, name: str) -> Finding | None:
     high = math.inf if value.maximum is None else value.maximum
     if math.isfinite(amount) and low <= amount <= high and (amount.is_integer() or not value.integer):
         return None
-    bounds = (
-        f" from {_plain(low)} to {_plain(high)}"
-        if high < math.inf
-        else f" from {_plain(low)} up"
-        if low > -math.inf
-        else ""
-    )
-    message = f"{name} takes {'a whole' if value.integer else 'a'} number{bounds}, not {quote(node.value)}."
+    message = f"{name} takes {'a whole' if value.integer else 'a'} number{_bounds(low, high)}, not {quote(node.value)}."
     guess = None
     if math.isfinite(amount):
         is_percentage = high == 1 and 2 <= amount <= 100
@@ -219,6 +213,12 @@ def _number_finding(node: Node, value: Value, name: str) -> Finding | None:
             amount / 100 if is_percentage else min(max(round(amount) if value.integer else amount, low), high)
         )
     return _report(value, node.value_place, message, guess)
+
+
+def _bounds(low: float, high: float) -> str:
+    if high < math.inf:
+        return f" from {_plain(low)} to {_plain(high)}"
+    return f" from {_plain(low)} up" if low > -math.inf else ""
 
 
 def _plain(amount: float) -> str:
@@ -233,9 +233,10 @@ def _phrase_finding(node: Node, value: Value, name: str) -> Finding | None:
     verb, verbs = node.part(*VERBS), value.choices + value.also
     if not verbs or value.rule == "event" or len(node.parts) == 1 or (verb is None and node.part("step")):
         return None
-    if verb.text.upper() in verbs if verb else value.prose:
+    is_accepted = verb.text.upper() in verbs if verb else value.prose
+    if is_accepted:
         return None
-    choices = series(["a step"] * bool(value.kind) + list(value.choices))
+    choices = series(("a step", *value.choices) if value.kind else value.choices)
     place, written = (verb.place, verb.text) if verb else (node.source.place, node.source.text)
     guess = nearest(written, value.choices) if verb else f"RESPOND {written}" if "RESPOND" in verbs else None
     return _report(value, place, f"{quote(written)} is not valid for {name}. Use {choices}.", guess)

@@ -9,7 +9,7 @@ from abl_lsp.document.unit import Unit, derived
 from abl_lsp.index.facts import Anchor, Anchors, Table
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import is_whole, lacks
-from abl_lsp.semantics.options import boolean
+from abl_lsp.semantics.options import boolean, choice, chosen
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
@@ -36,13 +36,31 @@ class Field(NamedTuple):
         return self.node.parent is not None and self.node.parent.tag is Tag.TOP_GATHER
 
     @property
+    def step_gather(self) -> Node | None:
+        """The GATHER of the step that collects it. None at the top level."""
+        holder = self.node.parent
+        if holder is None or self.is_top_level:
+            return None
+        return holder.parent if holder.name == "FIELDS" else holder
+
+    @property
     def is_required(self) -> bool | None:
         """Whether it needs a value, from the user or from its default. None if that cannot be told."""
         if not lacks(self.node, "required"):
             return boolean(self.node.child("required"))
-        if self.node.value == "optional" or self.node.value.startswith("default="):
+        shorthand = choice(self.node)
+        if shorthand == "optional" or self.has_inline_default:
             return False
-        return True if self.node.value in ("", "required") else None
+        return True if shorthand == "required" or not self.node.value else None
+
+    @property
+    def has_inline_default(self) -> bool:
+        """As in `- seats: default=2`, which also makes it optional."""
+        return self.node.value.startswith("default=")
+
+    @property
+    def is_never_asked_for(self) -> bool:
+        return chosen(self.node, "prompt_mode") == "extract_only"
 
     @property
     def needs_an_answer(self) -> bool:
@@ -51,8 +69,7 @@ class Field(NamedTuple):
 
     @property
     def is_always_asked_for(self) -> bool:
-        is_silent = self.node.get("prompt_mode").lower() == "extract_only"
-        return self.needs_an_answer and not is_silent and is_whole(self.node)
+        return self.needs_an_answer and not self.is_never_asked_for and is_whole(self.node)
 
 
 @derived

@@ -53,9 +53,9 @@ def choice(node: Node | None) -> str | None:
     if node is None or value is None:
         return None
     written = node.value.lower() if value.any_case else node.value
-    return next(
-        (word for word in value.choices + value.also if (word.lower() if value.any_case else word) == written), None
-    )
+    # A row offers a word in quotes where it needs them, as "#" does.
+    words = (word.strip('"') for word in value.choices + value.also)
+    return next((word for word in words if (word.lower() if value.any_case else word) == written), None)
 
 
 def chosen(holder: Node, *keys: str) -> str | None:

@@ -16,7 +16,10 @@ from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.tools import BUILT_IN_TOOLS
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.certainty import is_being_typed, may_name
+from abl_lsp.semantics.certainty import (
+    lacks_section,
+    may_name,
+)
 from abl_lsp.semantics.profiles import attached_profiles, attachments, priorities
 from abl_lsp.semantics.tools import tools
 from abl_lsp.semantics.units import profiles, sees_everything
@@ -100,7 +103,7 @@ DUPLICATE_PROFILE = Code(
 @agent_rule(Owner.PROFILE)
 def profile_is_whole(unit: Unit) -> Iterator[Finding]:
     for name, code, value in (("PRIORITY", NO_PRIORITY, "10"), ("WHEN", NO_CONDITION, "true")):
-        if unit.header and not unit.sections(name) and not is_being_typed(unit, name):
+        if unit.header and lacks_section(unit, name):
             fixes = partial(_addition, unit.header, f"{name}: {value}")
             yield code.at(unit.header.value_place, f"This profile has no {name}.", fixes)
 

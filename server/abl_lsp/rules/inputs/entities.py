@@ -6,18 +6,20 @@ from collections.abc import Iterator
 from functools import partial
 
 from abl_lsp.document.unit import Unit
-from abl_lsp.rules.common_codes import (
-    IGNORED_KEY,
-    MISREAD_VALUE,
-    MISSING_KEY,
-)
+from abl_lsp.rules.common_codes import IGNORED_KEY, MISREAD_VALUE, MISSING_KEY
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Related
 from abl_lsp.rules.moves import key_removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.certainty import may_name
+from abl_lsp.semantics.certainty import (
+    finished,
+    is_half_typed,
+    lacks,
+    may_name,
+)
+from abl_lsp.semantics.options import chosen
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -128,15 +130,18 @@ def entities_are_declared_once(unit: Unit) -> Iterator[Finding]:
 
 @entry_rule(Tag.ENTITY, Tag.NLU_ENTITY)
 def values_and_synonyms_agree(entity: Node) -> Iterator[Finding]:
-    listed, synonyms = entity.child("VALUES"), entity.child("SYNONYMS")
-    if listed is None and entity.get("TYPE").lower() == "enum" and all(child.spec for child in entity.children):
+    listed, synonyms = finished(entity, "VALUES"), entity.child("SYNONYMS")
+    if chosen(entity, "TYPE") == "enum" and lacks(entity, "VALUES"):
         yield MISSING_KEY.at(entity.key_place, "This enum has no VALUES, so it accepts anything.")
-    values = dict.fromkeys(item.value for item in listed.items) if listed and listed.source.text.endswith("]") else {}
-    for node in synonyms.children if synonyms and not synonyms.expanded else ():
+    if synonyms is None or synonyms.expanded:
+        return
+    # Only a list on the key's own line is read.
+    values = dict.fromkeys(item.value for item in listed.items) if listed and listed.expanded else {}
+    for node in synonyms.children:
         if "-" in node.key or " " in node.key:
             message = f"The synonyms of {quote(node.key)} are dropped: this key cannot have a hyphen or a space."
             yield MISREAD_VALUE.at(node.key_place, message)
-        elif values and node.has_colon and node.key not in values:
+        elif values and node.key and not is_half_typed(node) and node.key not in values:
             guess = nearest(node.key, values)
             message = f"{quote(node.key)} is not in VALUES, so its synonyms are ignored.{did_you_mean(guess)}"
             yield IGNORED_KEY.at(node.key_place, message, change_to(node.key_place, guess))

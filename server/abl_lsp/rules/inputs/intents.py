@@ -8,16 +8,17 @@ from functools import partial
 from abl_lsp.document.entry import Occurrence
 from abl_lsp.document.unit import Unit, derived
 from abl_lsp.rules import edits
-from abl_lsp.rules.common_codes import (
-    MISREAD_VALUE,
-)
+from abl_lsp.rules.comments import move_comment_up, trailing_comment
+from abl_lsp.rules.common_codes import MISREAD_VALUE
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
-from abl_lsp.rules.inputs.yaml_habits import move_comment_up, trailing_comment
+from abl_lsp.rules.moves import removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
-from abl_lsp.semantics.certainty import may_name
+from abl_lsp.semantics.certainty import (
+    may_name,
+)
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -142,11 +143,8 @@ def intents_are_declared_once(unit: Unit) -> Iterator[Finding]:
         if (first := first_of.setdefault(name, node)) is not node:
             message = f"{quote(name)} is already declared, and the first description is used."
             related = [Related(first.key_place, "The first declaration")]
-            yield DUPLICATE_INTENT.at(node.key_place, message, partial(_removal, node), related=related)
-
-
-def _removal(node: Node) -> Iterator[Fix]:
-    yield Fix("Remove this declaration", edits.remove(node))
+            fixes = partial(removal, node, "Remove this declaration")
+            yield DUPLICATE_INTENT.at(node.key_place, message, fixes, related=related)
 
 
 @agent_rule()

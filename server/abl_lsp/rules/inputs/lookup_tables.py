@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from abl_lsp.rules.common_codes import (
-    MISSING_KEY,
-)
+from abl_lsp.rules.common_codes import MISSING_KEY
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import change_to, quote
 from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.certainty import (
+    lacks,
+)
+from abl_lsp.semantics.options import chosen
 from abl_lsp.syntax.tree import Node
 
 EXPERIMENTAL = Code(
@@ -50,7 +52,7 @@ def endpoint_is_bare(node: Node) -> Iterator[Finding]:
 
 @entry_rule(Tag.LOOKUP_TABLE)
 def table_has_its_source(table: Node) -> Iterator[Finding]:
-    needed = _NEEDS.get(table.get("source").lower())
-    if needed and not table.expanded and table.child(needed) is None:
+    needed = _NEEDS.get(chosen(table, "source") or "")
+    if needed and not table.expanded and lacks(table, needed):
         message = f"{quote(table.key)} has `source: {table.get('source')}` but no {needed}."
         yield MISSING_KEY.at(table.key_place, message)

@@ -6,16 +6,20 @@ from collections.abc import Iterator
 from functools import partial
 
 from abl_lsp.rules import edits
-from abl_lsp.rules.common_codes import (
-    INVALID_VALUE,
-)
+from abl_lsp.rules.common_codes import INVALID_VALUE
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.inputs.gather_fields import UNKNOWN_FIELD_KEY
-from abl_lsp.rules.inputs.yaml_habits import is_top_level
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.certainty import (
+    is_half_typed,
+    lacks,
+)
+from abl_lsp.semantics.fields import Field
+from abl_lsp.semantics.options import chosen
 from abl_lsp.syntax.patterns import MAX_PATTERN_LENGTH, read_pattern
+from abl_lsp.syntax.phrases import enumeration
 from abl_lsp.syntax.tree import Node
 
 UNSUPPORTED_PATTERN = Code(
@@ -111,22 +115,27 @@ _VALIDATORS = frozenset(
 _NOT_TEXT = ("number", "integer", "float", "currency", "boolean")
 
 
+def _is_unfinished(node: Node) -> bool:
+    # A bracket is the pattern's own, and to leave it open is a flaw like any other.
+    return is_half_typed(node) and not node.source.text.startswith(("[", "{"))
+
+
 @entry_rule(Tag.VALIDATE)
 def validate_is_one_rule(node: Node) -> Iterator[Finding]:
     field, text = node.parent, node.value
-    if field is None or not node.has_colon:
+    if field is None or _is_unfinished(node):
         return
-    process = field.get("validation_process").upper()
+    is_pattern = not field.get("validation_process") or chosen(field, "validation_process") == "REGEX"
     if shape := _wrong_shape(node):
         step_code = VALIDATE_IS_A_COLLECTION if shape.startswith("an inline") else VALIDATE_IS_A_BLOCK
         message = f"{node.key} is {shape}, so it does not validate. Write one regular expression on its line."
-        code = UNKNOWN_FIELD_KEY if is_top_level(field) else step_code
+        code = UNKNOWN_FIELD_KEY if Field(field).is_top_level else step_code
         yield code.at(node.key_place, message, partial(_unwrap, node))
-    elif process not in ("", "REGEX") or text.startswith("enum(") or "{{" in text:
+    elif not is_pattern or enumeration(node.source.unquoted()) or "{{" in text:
         return
     elif _is_sentence(text):
         # A step's field may inherit the process.
-        if is_top_level(field) and all(child.spec for child in field.children):
+        if Field(field).is_top_level and lacks(field, "validation_process"):
             message = "This sentence is taken as a regular expression. Add `validation_process: LLM`."
             fix = partial(edits.set_child, field, "validation_process", "LLM")
             yield NEVER_MATCHES.at(node.value_place, message, lambda: [Fix("Let the model judge it", [fix()])])
@@ -135,7 +144,7 @@ def validate_is_one_rule(node: Node) -> Iterator[Finding]:
         yield NEVER_MATCHES.at(node.value_place, message)
     elif finding := _pattern_finding(node):
         yield finding
-    elif (kind := field.get("type").lower()) in _NOT_TEXT:
+    elif (kind := chosen(field, "type")) in _NOT_TEXT:
         message = f"A pattern tests text, so it always fails on a field of type {kind}. Use `type: string`."
         yield NEVER_MATCHES.at(node.value_place, message)
 
@@ -166,7 +175,7 @@ def _is_sentence(text: str) -> bool:
 
 @entry_rule(Tag.PATTERN)
 def pattern_can_match(node: Node) -> Iterator[Finding]:
-    if not node.value or node.is_multiline or "{{" in node.value:
+    if not node.value or _is_unfinished(node) or node.is_multiline or "{{" in node.value:
         return
     if finding := _pattern_finding(node):
         # The vendor states the compiler's checks for fields only.
@@ -174,7 +183,8 @@ def pattern_can_match(node: Node) -> Iterator[Finding]:
     elif node.parent and (group := node.parent.child("extraction_group")) and group.value.isdecimal():
         count = read_pattern(node.value).groups
         if float(group.value) > count:
-            message = f"The pattern has {count} group{'s' * (count != 1)}, so the whole match is used instead."
+            groups = "1 group" if count == 1 else f"{count} groups"
+            message = f"The pattern has {groups}, so the whole match is used instead."
             yield INVALID_VALUE.at(group.value_place, message)
 
 
@@ -184,9 +194,6 @@ def _pattern_finding(node: Node) -> Finding | None:
     if len(text) > MAX_PATTERN_LENGTH:
         message = f"This pattern has {len(text):,} characters; the most allowed is {MAX_PATTERN_LENGTH}."
         return TOO_COMPLEX.at(source.place, message)
-    if '"' in node.source.text[:1] and not node.source.is_quoted:
-        # The closing quote is yet to be typed.
-        return None
     pattern = read_pattern(text)
     if pattern.flaw:
         start, end, problem = pattern.flaw
@@ -200,5 +207,5 @@ def _pattern_finding(node: Node) -> Finding | None:
         single = text.replace("\\\\", "\\")
         message = "Backslashes are not unescaped here, so `\\\\` matches a backslash. Write each one once."
         fix = partial(edits.replace, source.place, single)
-        return NEVER_MATCHES.at(source.place, message, lambda: [Fix("Use single backslashes", [fix()], False, True)])
+        return NEVER_MATCHES.at(source.place, message, lambda: [Fix("Use single backslashes", [fix()], preferred=True)])
     return None

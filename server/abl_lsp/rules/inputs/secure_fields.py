@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding
-from abl_lsp.rules.inputs.caller_input import digit_bounds
 from abl_lsp.rules.inputs.secure_input import (
     among_the_fields,
     delivery_calls,
@@ -16,8 +15,15 @@ from abl_lsp.rules.inputs.secure_input import (
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import lacks
-from abl_lsp.semantics.options import is_on
+from abl_lsp.semantics.certainty import (
+    Presence,
+    is_left_empty,
+    lacks,
+    omits,
+    presence,
+)
+from abl_lsp.semantics.options import boolean, choice, choices, is_on
+from abl_lsp.syntax.phrases import digit_range
 from abl_lsp.syntax.tree import Node
 
 _POSTCODE = '  - postcode:\n      PROMPT: { en: "And your postcode." }\n      NOT_SECRET: postal_code\n'
@@ -100,17 +106,17 @@ _CARD_NAMES = frozenset("card_number pan cvv cvc cvv2 csc security_code expiry e
 
 @entry_rule(Tag.SECURE_INPUT)
 def fields_are_listed(block: Node) -> Iterator[Finding]:
-    if block.has_colon and lacks(block, "FIELDS"):
+    if omits(block, "FIELDS"):
         yield NO_PROMPT.at(block.key_place, "SECURE_INPUT has no FIELDS.")
     for listed in block.all("FIELDS"):
-        if listed.has_colon and not listed.children:
+        if is_left_empty(listed):
             yield NO_PROMPT.at(listed.key_place, "FIELDS is empty. List the secrets as `- name:` items.")
 
 
 @entry_rule(Tag.SECURE_FIELD)
 def field_is_whole(field: Node) -> Iterator[Finding]:
     prompt = field.child("PROMPT")
-    if field.has_colon and lacks(field, "PROMPT"):
+    if omits(field, "PROMPT"):
         yield NO_PROMPT.at(field.key_place, f"{quote(field.key)} has no PROMPT.")
     elif prompt and not prompt.children and (prompt.expanded or prompt.source.text == '""'):
         yield NO_PROMPT.at(prompt.key_place, 'PROMPT is empty. Write `{ en: "..." }`.')
@@ -120,26 +126,27 @@ def field_is_whole(field: Node) -> Iterator[Finding]:
         message = "This is never said: the field's VALIDATE makes no CALL. For the delivery, move it to the block."
         yield UNUSED_PROGRESS_PROMPT.at(progress.key_place, message)
     for mode in field.all("MODE"):
-        if mode.has_colon and not mode.children:
+        if is_left_empty(mode):
             yield INVALID_FIELD_MODE.at(mode.key_place, "MODE is empty. List dtmf, speech or both.")
 
 
 def _marker(field: Node) -> Node | None:
     """The NOT_SECRET that makes a field readable."""
     marker = field.child("NOT_SECRET")
-    return marker if marker and marker.value.lower() != "false" else None
+    return marker if marker and boolean(marker) is not False else None
 
 
 @entry_rule(Tag.SECURE_FIELD)
 def voice_settings_apply(field: Node) -> Iterator[Finding]:
     block = field.enclosing(Tag.SECURE_INPUT)
     if _marker(field) is None:
-        is_sure = field.child("NOT_SECRET") or lacks(field, "NOT_SECRET")
-        for node in field.all("MODE", "RECORD", "SPEECH_AS") if is_sure else ():
+        if presence(field, "NOT_SECRET") is Presence.UNKNOWN:
+            return
+        for node in field.all("MODE", "RECORD", "SPEECH_AS"):
             yield VOICE_SETTING_ON_SECRET.at(node.key_place, f"Only a NOT_SECRET field can have {node.name}.")
     elif (speech := field.child("SPEECH_AS")) and block:
         mode = field.child("MODE") or (block.child("MODE") if lacks(field, "MODE") else None)
-        if mode and {item.value for item in mode.items} == {"dtmf"}:
+        if mode and set(map(choice, mode.items)) == {"dtmf"}:
             yield UNUSED_SPEECH_AS.at(speech.key_place, "SPEECH_AS has no effect: the MODE does not list speech.")
 
 
@@ -173,7 +180,7 @@ def readable_fields_are_harmless(block: Node) -> Iterator[Finding]:
 
 def _refusal(field: Node, marker: Node, *, is_alone: bool) -> str | None:
     # The vendor shows both the kind and a boolean here.
-    if not any(kind.startswith(marker.value.lower()) for kind in ("postal_code", "true", "false")):
+    if not any(kind.startswith(marker.value.lower()) for kind in (*choices(marker), "true", "false")):
         return "the only kind allowed is postal_code"
     if lacks(field, "SAVE_AS"):
         return "it has no SAVE_AS"
@@ -182,7 +189,7 @@ def _refusal(field: Node, marker: Node, *, is_alone: bool) -> str | None:
     if field.key.lower() in _CARD_NAMES:
         return "its name suggests card data or a PIN"
     collect = (node for block in field.all("COLLECT") for node in block.children if node.key == "digits")
-    bounds = next((digit_bounds(node.value) for node in collect), None)
-    if marker.value == "postal_code" and bounds and (bounds[0] < 5 or bounds[1] > 10):
+    bounds = next((digit_range(node.value) for node in collect), None)
+    if choice(marker) == "postal_code" and bounds and (bounds.fewest < 5 or bounds.most > 10):
         return "a postal code has 5 to 10 digits"
     return "no field would stay secret" if is_alone else None

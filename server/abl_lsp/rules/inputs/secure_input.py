@@ -13,7 +13,12 @@ from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import entry_rule, project_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import lacks
+from abl_lsp.semantics.certainty import (
+    is_left_empty,
+    is_whole,
+    lacks,
+    omits,
+)
 from abl_lsp.semantics.toolbox import toolbox
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.source import Place
@@ -169,16 +174,16 @@ def result_settings(block: Node, name: str) -> list[Node]:
 
 @entry_rule(Tag.SECURE_INPUT)
 def block_is_whole(block: Node) -> Iterator[Finding]:
-    if block.has_colon and not delivery_calls(block) and lacks(block, "CALL"):
+    if not delivery_calls(block) and omits(block, "CALL"):
         yield NO_DELIVERY.at(block.key_place, "No tool takes the secrets. Add `CALL tool WITH: { ... }`.")
-    if block.has_colon and lacks(block, "MODE"):
+    if omits(block, "MODE"):
         yield INVALID_MODE.at(
             block.key_place,
             "SECURE_INPUT has no MODE.",
             lambda: [Fix("Add 'MODE: [dtmf]'", [] if block.expanded else [edits.prepend_child(block, "MODE: [dtmf]")])],
         )
     for mode in block.all("MODE"):
-        if mode.has_colon and not mode.children:
+        if is_left_empty(mode):
             yield INVALID_MODE.at(mode.key_place, "MODE is empty. List dtmf, speech or both.")
 
 
@@ -186,9 +191,7 @@ def block_is_whole(block: Node) -> Iterator[Finding]:
 def arguments_are_whole_secrets(block: Node) -> Iterator[Finding]:
     fields = secure_fields(block)
     names = {field.key: None for field in fields}
-    is_sure = bool(fields) and all(
-        field.has_colon and field.spec for at in block.all("FIELDS") for field in at.children
-    )
+    is_sure = bool(fields) and all(map(is_whole, block.all("FIELDS")))
     calls = [call for call in delivery_calls(block) if call.parts]
     for holder in (*calls, *(checks for field in fields for checks in field.all("VALIDATE"))):
         for name, place in secret_reads(holder):
@@ -221,7 +224,7 @@ def prompts_speak_no_secret(prompt: Node) -> Iterator[Finding]:
 
 @entry_rule(Tag.SECURE_PROGRESS)
 def progress_prompt_is_valid(progress: Node) -> Iterator[Finding]:
-    if progress.has_colon and (progress.expanded or not progress.value) and lacks(progress, "TEXT"):
+    if (progress.expanded or not progress.value) and omits(progress, "TEXT"):
         yield INVALID_PROGRESS_PROMPT.at(progress.key_place, "PROGRESS_PROMPT has no TEXT.")
     for wait in progress.all(*_WAITS):
         amount, unit = wait.part("amount"), wait.part("unit")
@@ -243,7 +246,7 @@ def _join_lines(node: Node) -> Iterator[Fix]:
     members = node.children
     if node.source.text or edits.comments_in(node) or not all(m.source.text and m.end_row == m.row for m in members):
         return
-    text = ", ".join(f"{member.key}: " * bool(member.key) + member.source.text for member in members)
+    text = ", ".join(f"{member.key}: {member.source.text}" if member.key else member.source.text for member in members)
     if all(member.is_item for member in members) or all(member.key for member in members):
         below = node.place._replace(column=node.key_end)
         yield Fix("Write it on one line", [edits.replace(below, f": [{text}]" if node.items else f": {{ {text} }}")])

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from functools import partial
 
 from abl_lsp.rules import edits
-from abl_lsp.rules.common_codes import (
-    BOOLEAN_READ_AS_FALSE,
-    MISREAD_VALUE,
-)
+from abl_lsp.rules.comments import move_comment_up, trailing_comment
+from abl_lsp.rules.common_codes import BOOLEAN_READ_AS_FALSE, MISREAD_VALUE
 from abl_lsp.rules.findings import ERROR, Code, Finding, Fix
 from abl_lsp.rules.moves import unfold_map
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import change_to, quote
 from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.fields import Field
+from abl_lsp.semantics.options import boolean, choice, is_strict_boolean
 from abl_lsp.syntax.expressions import landmarks
-from abl_lsp.syntax.lines import read_line
+from abl_lsp.syntax.phrases import enumeration
 from abl_lsp.syntax.source import Place, Source
 from abl_lsp.syntax.tree import Node
 
@@ -34,29 +34,6 @@ INLINE_GATHER = Code(
         - WHEN: city IS SET
     """,
 )
-
-_TRUE_ONLY_IF_BARE = ("required", "infer", "infer_confirm", "range", "list", "sensitive", "transient")
-
-
-def trailing_comment(node: Node) -> Place | None:
-    """The comment after a value that ends on its key's line."""
-    if node.inline or node.is_multiline or "#" not in (text := node.chunk.lines[node.row]):
-        return None
-    column = read_line(text).comment
-    return Place(node.chunk, node.row, column, node.row, len(text.rstrip())) if column >= 0 else None
-
-
-def move_comment_up(comment: Place) -> Iterator[Fix]:
-    text = comment.chunk.lines[comment.row]
-    code = text[: comment.column].rstrip()
-    margin = code[: read_line(text).indent]
-    line = comment._replace(column=0, end_column=len(text))
-    moved = f"{margin}{text[comment.column :].rstrip()}\n{code}"
-    yield Fix("Move the comment to the line above", [edits.replace(line, moved)], safe=True, preferred=True)
-
-
-def is_top_level(field: Node) -> bool:
-    return field.parent is not None and field.parent.tag is Tag.TOP_GATHER
 
 
 @entry_rule(Tag.TOP_GATHER)
@@ -77,21 +54,21 @@ def top_level_fields_are_blocks(gather: Node) -> Iterator[Finding]:
 def field_is_read_as_written(field: Node) -> Iterator[Finding]:
     if field.inline or not field.key:
         return
-    if is_top_level(field) and field.is_item:
+    if Field(field).is_top_level and field.is_item:
         message = f"{quote(field.key)} declares nothing: the top-level GATHER takes `name:` blocks, not list items."
         yield MISREAD_VALUE.at(field.key_place, message, partial(_item_as_block, field))
         return
-    if is_top_level(field) and ("-" in field.key or "." in field.key):
+    if Field(field).is_top_level and ("-" in field.key or "." in field.key):
         message = f"{quote(field.key)} is not recognised as a field: a name has only letters, digits and underscores."
         name = field.key.replace("-", "_").replace(".", "_")
         yield MISREAD_VALUE.at(field.key_place, message, change_to(field.key_place, name))
-    if field.value == "optional" and (comment := trailing_comment(field)):
+    if choice(field) == "optional" and (comment := trailing_comment(field)):
         message = f"With a comment after 'optional', {quote(field.key)} stays required."
         yield MISREAD_VALUE.at(comment, message, partial(move_comment_up, comment))
     for node in field.children:
         if not (node.source.text and (comment := trailing_comment(node))):
             continue
-        if node.name in _TRUE_ONLY_IF_BARE and node.source.text == "true":
+        if is_strict_boolean(node) and boolean(node):
             message = f"{node.key} is read as false: the comment becomes part of its value."
             yield BOOLEAN_READ_AS_FALSE.at(comment, message, partial(move_comment_up, comment))
         elif node.name in ("type", "prompt"):
@@ -100,8 +77,10 @@ def field_is_read_as_written(field: Node) -> Iterator[Finding]:
 
 
 def _item_as_block(field: Node) -> Iterator[Fix]:
-    if field.value in ("", "required", "optional") and not edits.comments_in(field):
-        keys = ["required: false"] * (field.value == "optional") + [edits.lines_of(node) for node in field.children]
+    if (choice(field) or not field.value) and not edits.comments_in(field):
+        keys = [edits.lines_of(node) for node in field.children]
+        if Field(field).is_required is False and not field.child("required"):
+            keys.insert(0, "required: false")
         text = edits.block(f"{field.key}:", "\n".join(keys or ["required: true"]))
         whole = field.place._replace(column=0)
         by = edits.indentation(field) or "  "
@@ -153,10 +132,10 @@ def _kept_quotes(values: list[Source], whole: Place) -> Iterator[Finding]:
 
 @entry_rule(Tag.VALIDATE)
 def enum_members_are_bare(node: Node) -> Iterator[Finding]:
-    source = node.source.unquoted()
-    if not (source.text.startswith("enum(") and source.text.endswith(")")):
+    enum = enumeration(node.source.unquoted())
+    if enum is None or not enum.is_closed:
         return
-    members = source.slice(len("enum("), len(source.text) - 1)
+    members = enum.members
     if "|" in members.text and "," not in members.text:
         listed = ", ".join(member.strip() for member in members.text.split("|"))
         message = f"{quote(members.text)} is one value: only commas separate the members of enum()."

@@ -16,6 +16,10 @@ from abl_lsp.rules.findings import WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
 from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.certainty import (
+    is_half_typed,
+)
+from abl_lsp.semantics.options import choices
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.expressions import Landmark, landmarks
 from abl_lsp.syntax.source import Source
@@ -71,12 +75,10 @@ UNKNOWN_CHECKPOINT = Code(
     """,
 )
 
-_VERBS = ("REQUIRE", "LIMIT", "RESTRICT", "WARN")
-
 
 @entry_rule(Tag.CONSTRAINT_LABEL)
 def label_is_always(label: Node) -> Iterator[Finding]:
-    if label.has_colon and not label.source.text and label.key.lower() != "always":
+    if not is_half_typed(label) and not label.source.text and label.key.lower() != "always":
         message = f"The label {quote(label.key)} does not limit when its rules run. Use 'always', and WHEN or BEFORE."
         yield NAMED_PHASE.at(label.key_place, message, change_to(label.key_place, "always"))
 
@@ -108,13 +110,13 @@ def constraint_is_a_rule(rule: Node) -> Iterator[Finding]:
 
 
 def _unreadable(rule: Node) -> Finding:
-    source = rule.source
+    source, verbs = rule.source, choices(rule)
     word = source.text.replace(":", " ").partition(" ")[0]
-    if word.upper() not in _VERBS:
-        guess = nearest(word, _VERBS) if word.isupper() else None
+    if word.upper() not in verbs:
+        guess = nearest(word, verbs) if word.isupper() else None
         place = source.place_of(0, len(word)) if guess else rule.key_place
         advice = did_you_mean(guess) or " Rules in words belong in LIMITATIONS."
-        message = f"This item is ignored: a constraint starts with {series(_VERBS)}.{advice}"
+        message = f"This item is ignored: a constraint starts with {series(verbs)}.{advice}"
         return PLAIN_ITEM.at(place, message, change_to(place, guess))
     clauses = [mark for mark in landmarks(source.text) if mark.rule == "clause_word"]
     place = source.place_of(clauses[0].start, clauses[0].end) if clauses else rule.key_place

@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from abl_lsp.document.unit import Unit
+from abl_lsp.document.unit import Unit, derived
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
-from abl_lsp.rules.common_codes import (
-    MISSING_KEY,
-)
+from abl_lsp.rules.common_codes import MISSING_KEY
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
-from abl_lsp.rules.scopes import agent_rule, entry_rule
+from abl_lsp.rules.scopes import entry_rule, project_rule
 from abl_lsp.rules.wording import change_to, quote, series
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import may_name
-from abl_lsp.semantics.scope import own_names
+from abl_lsp.semantics.certainty import (
+    lacks,
+    may_name,
+)
+from abl_lsp.semantics.options import boolean, choice, chosen
+from abl_lsp.semantics.scope import Origin, scope_of
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
@@ -107,7 +110,9 @@ def _first_reads(nodes: list[Node], names: tuple[str, ...]) -> dict[str, Place]:
     """Where these nodes' conditions first read each of the names, or a member of it."""
     found: dict[str, Place] = {}
     for parsed in (parsed for node in nodes for parsed in node.expressions):
-        for expr in parsed.walk() if any(name in parsed.source.text for name in names) else ():
+        if not any(name in parsed.source.text for name in names):
+            continue
+        for expr in parsed.walk():
             if expr.kind == "path" and (root := expr.text.partition(".")[0]) in names:
                 found.setdefault(root, parsed.source.place_of(expr.start, expr.start + len(root)))
     return found
@@ -115,16 +120,14 @@ def _first_reads(nodes: list[Node], names: tuple[str, ...]) -> dict[str, Place]:
 
 @entry_rule(Tag.GUARDRAIL)
 def guardrail_suits_its_kind(guardrail: Node) -> Iterator[Finding]:
-    # A misspelt line may be the key that seems to be missing.
-    is_whole = all(child.spec and child.has_colon for child in guardrail.children)
-    kind = guardrail.get("kind").lower() if guardrail.child("kind") or not is_whole else "output"
+    kind = "output" if lacks(guardrail, "kind") else chosen(guardrail, "kind") or ""
     action = guardrail.child("action")
-    if action and action.value.lower() in _REFUSED_ACTIONS.get(kind, ()):
+    if action and choice(action) in _REFUSED_ACTIONS.get(kind, ()):
         message = f"{quote(action.value)} is not possible for a guardrail of kind {kind}. Use block or warn."
         yield INVALID_ACTION.at(action.value_place, message, change_to(action.value_place, "block"))
-    elif action and action.value.lower() == "fix" and is_whole and not guardrail.child("fix_strategy"):
+    elif action and choice(action) == "fix" and lacks(guardrail, "fix_strategy"):
         yield MISSING_KEY.at(action.value_place, "Without a fix_strategy, 'fix' blocks instead.")
-    elif guardrail.get("fix_strategy") == "custom" and is_whole and not guardrail.child("fix_expression"):
+    elif chosen(guardrail, "fix_strategy") == "custom" and lacks(guardrail, "fix_expression"):
         yield MISSING_KEY.at(guardrail.key_place, f"{quote(guardrail.key)} has a custom fix but no fix_expression.")
     own = ("input", "output") if kind == "both" else (kind,)
     if own[0] in _TEXT_KINDS:
@@ -136,25 +139,30 @@ def guardrail_suits_its_kind(guardrail: Node) -> Iterator[Finding]:
             yield WRONG_VARIABLE.at(place, message, change_to(place, kind if kind != "both" else None))
 
 
-@agent_rule()
-def builtins_are_switched_on(unit: Unit) -> Iterator[Finding]:
+@derived
+def _builtin_reads(unit: Unit) -> list[tuple[str, Place]]:
+    """The names that need `guardrail_builtins`, each where a guardrail or a constraint first reads it."""
     reads = [_first_reads(node.all("check"), _GUARDRAIL_BUILTINS) for node in unit.nodes(Tag.GUARDRAIL)]
-    reads += [
-        _first_reads([node, *node.all("WHEN")], ("tool_args",))
-        for node in unit.nodes(Tag.CONSTRAINT)
-        if node.part("tool")
-    ]
+    before_calls = (node for node in unit.nodes(Tag.CONSTRAINT) if node.part("tool"))
+    reads += [_first_reads([node, *node.all("WHEN")], ("tool_args",)) for node in before_calls]
+    return [read for found in reads for read in found.items()]
+
+
+@project_rule(needs_whole_project=False)
+def builtins_are_switched_on(unit: Unit, view: View) -> Iterator[Finding]:
+    reads = _builtin_reads(unit)
+    if not reads:
+        return
     settings = [node for section in unit.sections("EXECUTION") for node in section.children]
     setting = next((node for node in reversed(settings) if node.name == "guardrail_builtins"), None)
-    is_on = setting is not None and setting.value.lower() == "true"
-    # A value that is neither true nor false has its own finding.
-    is_off = setting.value.lower() == "false" if setting else not may_name(unit, "guardrail_builtins", "EXECUTION")
-    for name, place in (read for found in reads for read in found.items()):
-        is_variable = name in own_names(unit)
-        if is_on and is_variable and name == "content":
+    # None while it is half typed or no boolean, which has its own finding.
+    switch = boolean(setting) if setting or may_name(unit, "guardrail_builtins", "EXECUTION") else False
+    for name, place in reads:
+        is_variable = any(found.origin is not Origin.PLATFORM for found in scope_of(view, unit).lookup(name).variables)
+        if switch is True and is_variable and name == "content":
             message = "Here 'content' is the text being checked, not the session variable. Write 'text', or rename it."
             yield CONTENT_SHADOWS_VARIABLE.at(place, message, change_to(place, "text"))
-        elif is_off and not is_variable:
+        elif switch is False and not is_variable:
             fate = "every call is refused" if name == "tool_args" else "this check fails to run"
             message = f"{quote(name)} needs `guardrail_builtins: true` under EXECUTION. Without it, {fate}."
             yield BUILTIN_NOT_BOUND.at(place, message, partial(_switch_on, unit, setting))

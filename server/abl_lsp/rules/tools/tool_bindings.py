@@ -13,7 +13,11 @@ from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.tools.tool_definitions import is_in_library, on_a_tool
 from abl_lsp.rules.wording import change_to, quote, series
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import is_open_string, lacks
+from abl_lsp.semantics.certainty import (
+    is_half_typed,
+    lacks,
+)
+from abl_lsp.semantics.options import choice, chosen
 from abl_lsp.syntax.tree import Node
 
 _HTTP = '  type: http\n  endpoint: "https://loans.example.com/renew"\n  method: POST\n  confirm: always\n'
@@ -63,10 +67,11 @@ def binding_is_whole(tool: Node) -> Iterator[Finding]:
     kind = tool.child("type")
     # In an agent, the project's tool of that name may supply the rest; a WSDL supplies its own address.
     stands_alone = is_in_library(tool) and not tool.child("wsdl_operation", "request_variants")
-    if kind and stands_alone and (missing := [quote(name) for name in _NEEDS.get(kind.value, ()) if lacks(tool, name)]):
+    needed = _NEEDS.get(choice(kind) or "", ())
+    if kind and stands_alone and (missing := [quote(name) for name in needed if lacks(tool, name)]):
         yield MISSING_KEY.at(kind.value_place, f"A tool of type {kind.value} needs {series(missing, 'and')}.")
     for auth in tool.all("auth"):
-        if auth.value == "saml":
+        if choice(auth) == "saml":
             yield IGNORED_KEY.at(auth.value_place, "`auth: saml` is dropped. Use an 'auth_profile'.")
     for node in tool.all("soap_headers", "business_rules"):
         if problem := _json_problem(node):
@@ -75,7 +80,7 @@ def binding_is_whole(tool: Node) -> Iterator[Finding]:
 
 @entry_rule(Tag.OUTPUT_SCHEMA)
 def output_schema_is_json(schema: Node) -> Iterator[Finding]:
-    if schema.parent and schema.parent.get("type") == "mcp" and (problem := _json_problem(schema)):
+    if schema.parent and chosen(schema.parent, "type") == "mcp" and (problem := _json_problem(schema)):
         yield INVALID_OUTPUT_SCHEMA.at(schema.key_place, f"{quote(schema.key)} is not JSON. {problem}.")
 
 
@@ -100,7 +105,7 @@ def _json_problem(node: Node) -> str | None:
 @entry_rule(Tag.IDEMPOTENCY_HEADER)
 def idempotency_header_is_usable(node: Node) -> Iterator[Finding]:
     name = node.value
-    if "{{" in name or is_open_string(node) or not node.source.text:
+    if "{{" in name or is_half_typed(node) or not node.source.text:
         return
     if name.lower() in _RESERVED_HEADERS or name.lower().startswith("x-amz-"):
         problem = "is reserved for another purpose"

@@ -18,9 +18,14 @@ from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.tools import LIBRARY_TOOLS
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.certainty import lacks, may_name
+from abl_lsp.semantics.certainty import (
+    is_half_typed,
+    lacks,
+    may_name,
+    omits,
+)
 from abl_lsp.semantics.memory import memory
-from abl_lsp.semantics.options import is_on
+from abl_lsp.semantics.options import boolean, choice, chosen
 from abl_lsp.semantics.scope import Origin, scope_of
 from abl_lsp.semantics.tools import tools
 from abl_lsp.semantics.variables import writes
@@ -123,13 +128,13 @@ def _setting(tool: Node, name: str) -> Node | None:
 def _effect(tool: Node) -> str:
     """The tool's `effect`, stated or implied; empty where it is not known."""
     if stated := tool.child("effect"):
-        return stated.value.lower()
+        return choice(stated) or ""
     if switch := _setting(tool, "side_effects"):
-        return {"true": "side_effect", "false": "read_only"}.get(switch.value.lower(), "")
-    if tool.get("type") != "http" or not tool.get("method") or not lacks(tool, "effect", "side_effects"):
+        return {True: "side_effect", False: "read_only", None: ""}[boolean(switch)]
+    method = chosen(tool, "method")
+    if chosen(tool, "type") != "http" or method is None or not lacks(tool, "effect", "side_effects"):
         return ""
-    method = tool.get("method").upper()
-    return "side_effect" if method in _WRITING_METHODS else "read_only" if method in ("GET", "HEAD", "OPTIONS") else ""
+    return "side_effect" if method in _WRITING_METHODS else "read_only"
 
 
 @entry_rule(Tag.TOOL)
@@ -156,7 +161,7 @@ def side_effects_are_confirmed(tool: Node) -> Iterator[Finding]:
 @entry_rule(Tag.TOOL)
 def description_is_a_command(tool: Node) -> Iterator[Finding]:
     details, description = tool.child("confirmation"), tool.child("description")
-    policy = tool.get("confirm") or (details.get("require") if details else "")
+    policy = chosen(tool, "confirm") or (chosen(details, "require") if details else None)
     asks = policy == "always" or (policy == "when_side_effects" and _effect(tool) == "side_effect")
     if asks and description and (details is None or lacks(details, "consent_action")):
         word = description.value.partition(" ")[0]
@@ -171,10 +176,10 @@ def description_is_a_command(tool: Node) -> Iterator[Finding]:
 @entry_rule(Tag.TOOL)
 def cache_can_be_used(tool: Node) -> Iterator[Finding]:
     switch = _setting(tool, "cacheable")
-    if switch is None or switch.parent is None or not is_on(switch.parent, "cacheable"):
+    if switch is None or not boolean(switch):
         return
-    kind, effect = tool.get("type"), _effect(tool)
-    if kind in ("connector", "platform", "async_webhook") or (kind, tool.get("mode")) == ("workflow", "async"):
+    kind, effect = chosen(tool, "type"), _effect(tool)
+    if kind in ("connector", "platform", "async_webhook") or (kind, chosen(tool, "mode")) == ("workflow", "async"):
         reason = "tools of this kind never are"
     elif effect in ("side_effect", "state_write"):
         reason = "it writes"
@@ -196,10 +201,8 @@ def cache_is_cleared_by_writers(unit: Unit) -> Iterator[Finding]:
 
 @entry_rule(Tag.TOOL)
 def secrets_go_to_http(tool: Node) -> Iterator[Finding]:
-    kind = tool.child("type")
-    known = kind.spec.value.choices if kind and kind.spec and kind.spec.value else ()
     for access in tool.all("SECRET_ACCESS"):
-        is_other = kind.value in known and kind.value != "http" if kind else lacks(tool, "type")
+        is_other = chosen(tool, "type") not in (None, "http") or lacks(tool, "type")
         if is_other and access.child("READ"):
             message = "Only a tool that says `type: http` can read secrets."
             yield SECRET_FOR_OTHER_TYPE.at(access.key_place, message, partial(key_removal, access))
@@ -225,18 +228,20 @@ def _named_parameters(tool: Node) -> Iterator[tuple[str, Place]]:
     yield from ((item.value, item.value_place) for listed in locked for item in listed.items)
     for details in (node for holder in tool.all("params") for node in holder.children):
         # A parameter that the platform supplies need not be shown to the model.
-        if details.has_colon and lacks(details, "source", "default", "value", "template", "hidden"):
+        if details.key and omits(details, "source", "default", "value", "template", "hidden"):
             yield details.key, details.key_place
 
 
 @entry_rule(Tag.RESULT_CONTEXT)
 def model_sees_fields_or_a_template(context: Node) -> Iterator[Finding]:
     code, fields, template = MODEL_CONTEXT_INVALID, context.child("FIELDS"), context.child("TEMPLATE")
-    if context.has_colon and ((fields and template) or lacks(context, "FIELDS", "TEMPLATE")):
+    if is_half_typed(context):
+        return
+    if (fields and template) or lacks(context, "FIELDS", "TEMPLATE"):
         yield code.at(context.key_place, f"On a tool, {quote(context.key)} takes exactly one of FIELDS and TEMPLATE.")
-    elif template and template.has_colon and not template.value.strip():
+    elif template and not is_half_typed(template) and not template.value.strip():
         yield code.at(template.key_place, f"{quote(template.key)} is empty.")
-    elif fields and fields.has_colon and not 1 <= len(fields.children) <= 64:
+    elif fields and not is_half_typed(fields) and not 1 <= len(fields.children) <= 64:
         yield code.at(fields.key_place, f"{quote(fields.key)} takes 1 to 64 paths.")
     elif fields:
         paths = {item.value.replace("[]", ""): item for item in fields.items}
@@ -251,13 +256,16 @@ def model_sees_fields_or_a_template(context: Node) -> Iterator[Finding]:
 def tool_names_are_unique(unit: Unit) -> Iterator[Finding]:
     first = unit.declared(Kind.TOOL)
     for use in unit.occurrences(Kind.TOOL):
-        if use.role is Role.DECLARE and first[use.name] is not use and _is_whole(use) and _is_whole(first[use.name]):
+        is_repeated = use.role is Role.DECLARE and first[use.name] is not use
+        if is_repeated and _is_finished(use) and _is_finished(first[use.name]):
             related = [Related(first[use.name].place, "The first of that name.")]
             yield DUPLICATE_TOOL.at(use.place, f"There is already a tool {quote(use.name)}.", related=related)
 
 
-def _is_whole(declaration: Occurrence) -> bool:
-    return declaration.node.has_colon or bool(declaration.node.parts)
+def _is_finished(declaration: Occurrence) -> bool:
+    """A `name:` with its colon, or a signature that can be read."""
+    node = declaration.node
+    return not is_half_typed(node) if node.key else bool(node.parts)
 
 
 @project_rule(needs_whole_project=False)
