@@ -17,6 +17,7 @@ from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import TEMPLATE, Form, Kind, Role
 from abl_lsp.syntax import peg
 from abl_lsp.syntax.collections import inline_children, is_map
+from abl_lsp.syntax.directives import read_directive
 from abl_lsp.syntax.lines import read_line
 from abl_lsp.syntax.source import Source
 from abl_lsp.syntax.tree import Node, build_tree, continued, text_below
@@ -30,7 +31,7 @@ STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u201e\u2018\u2019", '"""\'\'')
 
 def bind_entry(entry: Entry) -> None:
     tree = build_tree(entry)
-    entry.directives = [comment for comment in tree.comments if comment.text[1:].lstrip().startswith("abl:")] or ()
+    entry.directives = tuple(filter(None, map(read_directive, tree.comments)))
     if tree.too_deep:
         message = f"Lines nested more than {peg.MAX_NESTING} levels deep are not checked."
         entry.problems.append(Problem("limit-exceeded", tree.too_deep, message))
@@ -105,7 +106,7 @@ class _Binder:
                 or use.written.partition(".")[0] not in local_names
             ]
         if len(found) > first + 1 and node.parent is self.entry.root:
-            found[first:] = sorted(found[first:], key=lambda use: use.place[1:3])
+            found[first:] = sorted(found[first:], key=lambda use: use.place.start)
         return siblings
 
     def bind_children(self, node: Node) -> list[Node]:
@@ -182,7 +183,8 @@ class _Binder:
             return
         for offset, (written, meant) in enumerate(zip(text, node.source.text, strict=True)):
             if written != meant:
-                self.entry.problems.append(Problem("curly-quotes", node.source.place_of(offset, offset + 1), meant))
+                place = node.source.place_of(offset, offset + 1)
+                self.entry.problems.append(Problem("curly-quotes", place, "This quote is curly.", meant))
 
     def _leave_unread(self, node: Node, whole: bool = True) -> None:
         lines = node.chunk.lines[node.row : (node.end_row if whole else node.row) + 1]

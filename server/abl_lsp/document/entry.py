@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
+from abl_lsp.syntax.directives import Directive
 from abl_lsp.syntax.layout import DOCUMENTS, Cut
 from abl_lsp.syntax.source import Chunk, Place, Source
 from abl_lsp.syntax.tree import Node
@@ -65,6 +66,8 @@ class Problem(NamedTuple):
     code: str
     place: Place
     message: str
+    # The text that was read in place of what is written there, if any.
+    replacement: str = ""
 
 
 class Entry(Chunk):
@@ -90,7 +93,7 @@ class Entry(Chunk):
         # Text that could not be understood. A name in it may be declared or used there.
         self.unread: list[Source] = []
         # Comments that start with `# abl:`.
-        self.directives: Sequence[Source] = ()
+        self.directives: Sequence[Directive] = ()
         # What `@per_entry` functions have worked out.
         self.memos: dict[object, Any] = {}
 

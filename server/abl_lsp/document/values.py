@@ -104,7 +104,7 @@ class ValueReader:
 
     def _phrase(self, node: Node, source: Source, value: Value) -> None:
         captures = peg.captures("phrases", value.rule, source.text, _CAPTURES)
-        if captures is None:
+        if captures is None or not _has_known_verb(source, captures, value):
             if value.code or (looks_like_expression(source.text) and not source.is_quoted):
                 self.entry.unread.append(source)
             return
@@ -186,6 +186,29 @@ class ValueReader:
             for expr in parsed.walk():
                 for intent in _compared_intents(expr):
                     self._record(node, Kind.INTENT, Role.READ, parsed.text_source(intent), via)
+
+
+def _has_known_verb(source: Source, captures: list[peg.Capture], value: Value) -> bool:
+    """False of a constraint that starts with another word than its row lists, since that is a sentence."""
+    verbs = (source.text[start:end] for rule, start, end in captures if rule == "constraint_verb")
+    return all(verb.upper() in value.choices for verb in verbs)
+
+
+def kind_named_next(rule: str, before: str) -> Kind | None:
+    """The kind of name that the words of a half-typed phrase ask for, as `HANDOFF ` asks for an agent.
+
+    The grammar is asked, by trying the phrase with a name and whatever may have to follow one.
+    """
+    for ending in ("", ":after", ")"):
+        try:
+            captures = peg.captures("phrases", rule, f"{before}name{ending}", _NAMES)
+        except peg.LimitError:
+            return None
+        for capture in captures or ():
+            # A name that opens the phrase is not asked for by any word.
+            if capture.start <= len(before) < capture.end and before[: capture.start].strip("\"'"):
+                return _NAMES[capture.rule][0]
+    return None
 
 
 def _compared_intents(test: Expr) -> list[Expr]:

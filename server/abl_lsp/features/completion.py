@@ -6,7 +6,6 @@ can hold, and suggestions which names exist.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -23,7 +22,6 @@ from abl_lsp.text import Span
 
 # A longer list costs more to send than the keystroke costs to analyse. The editor asks again as the word grows.
 _MOST = 120
-_OPEN_IGNORE_COMMENT = re.compile(r"\s*#\s*abl:\s*ignore(-file)?\[[^\]]*$")
 
 
 class Completions(NamedTuple):
@@ -40,8 +38,9 @@ def complete(member: Member, line: int, column: int, trigger: str = "") -> Compl
     """`trigger` is the character that made the editor ask; empty where the author asked, or began a word."""
     site = Site(member, line, column, trigger)
     unique: dict[str, Suggestion] = {}
-    for item in _suggest(site) if member.document.refusal is None else ():
-        unique.setdefault(item.label, item)
+    if member.document.refusal is None:
+        for item in _suggest(site):
+            unique.setdefault(item.label, item)
     items = list(unique.values())
     is_cut_short = len(items) > _MOST
     if is_cut_short:
@@ -77,5 +76,6 @@ def _suggest(site: Site) -> Iterable[Suggestion]:
 
 def _ignorable_codes(site: Site) -> Iterator[Suggestion]:
     site.select_word("_-")
-    if _OPEN_IGNORE_COMMENT.match(site.text_from(0)):
+    directives = site.document.entry_at(site.line).directives
+    if any(each.place.span.line == site.line and each.is_in_list(site.start) for each in directives):
         yield from (Suggestion(name, "value", code.summary) for name, code in CODES.items())

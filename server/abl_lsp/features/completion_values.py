@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from abl_lsp.document.entry import GRANTED
+from abl_lsp.document.values import kind_named_next
 from abl_lsp.features import suggestions
 from abl_lsp.features.completion_site import Site
 from abl_lsp.features.suggestions import Suggestion
@@ -18,24 +19,11 @@ _QUOTES = ('"', "'")
 # The text is half typed, so the grammars would refuse it. These only find what the last few words ask for.
 _CODE_THEN_OPEN_STRING = re.compile(r"""((?:[^"']|"(?:[^"\\]|\\.)*"|(?<=\w)'|'[^']*')*)(.*)""")
 _TOKEN = re.compile(r""""(?:[^"\\]|\\.)*"|(?<!\w)'[^']*'|[\w.']+|\S""")
-_OPERATOR_WORDS = frozenset("and or not in is implies contains matches require limit restrict warn when if".split())
+_OPERATOR_WORDS = frozenset("and or not in is implies contains matches when if".split())
 _CLAUSE_STARTS = ("AND", "OR", "IMPLIES", "WHEN", "&", "|")
 _INTENT_WANTED = re.compile(r"intent\.category\s*(?:[=!]=|(?:NOT )?IN\s*\[(?:[^\]]*,)?)\s*$")
 _PRESENCE_TEST = re.compile(r"\bIS +(NOT +)?$")
 _ARGUMENT_NAME_WANTED = re.compile(r"[^(]*\((?:(?:[^()\[\]{}]|\([^()]*\))*,)?\s*")
-_ACTIONS = ("action", "transition", "outcome")
-# In a phrase of one of these rules, these words ask for a name of this kind.
-_NAME_AFTER = (
-    (_ACTIONS, re.compile(r"""(?:^|: *)(?:HANDOFF|DELEGATE|ROUTE_TO):?(?: to)? +["']?$"""), Kind.AGENT),
-    (_ACTIONS, re.compile(r"""(?:^|: *)GOTO:? +["']?$"""), Kind.STEP),
-    (("event",), re.compile(r"\bagent:$"), Kind.AGENT),
-    (("event",), re.compile(r"\bstep:\w+:$"), Kind.STEP),
-    (("event",), re.compile(r"\btool:$"), Kind.TOOL),
-    (("constraint",), re.compile(r"\bBEFORE +(?:calling|tool) +$"), Kind.TOOL),
-    (("secure_call",), re.compile(r"^CALL:? +$"), Kind.TOOL),
-    (("chain",), re.compile(r"-> *$"), Kind.STEP),
-    (("template_use",), re.compile(r"""^TEMPLATE\(["']?$"""), Kind.TEMPLATE),
-)
 
 
 def of_node(site: Site, node: Node) -> Iterable[Suggestion]:
@@ -117,13 +105,16 @@ def _variables(site: Site, node: Node, *, for_writing: bool) -> Iterable[Suggest
 
 def _in_phrase(site: Site, node: Node, value: Value, before: str) -> Iterable[Suggestion]:
     rule = value.rule
-    for rules, pattern, kind in _NAME_AFTER:
-        if rule in rules and pattern.search(before):
-            site.select_word("._-")
-            return names_or_choices(site, node, refers(kind))
+    kind = kind_named_next(rule, before)
+    # Variables depend on their place in the phrase, and an import's tools on its file.
+    if kind is not None and kind is not Kind.VARIABLE and rule != "import":
+        site.select_word("._-")
+        return names_or_choices(site, node, refers(kind))
     if rule == "assignment":
         _, equals, assigned = before.partition("=")
-        return in_expression(site, node, assigned) if equals else () if before else names_or_choices(site, node, WRITES)
+        if equals:
+            return in_expression(site, node, assigned)
+        return () if before else names_or_choices(site, node, WRITES)
     if rule == "store" and before.rstrip().endswith("->"):
         return names_or_choices(site, node, WRITES)
     if rule == "call" and "(" in before:
@@ -181,7 +172,7 @@ def in_expression(site: Site, node: Node, before: str) -> Iterator[Suggestion]:
         return
     elif test := _PRESENCE_TEST.search(code):
         yield from (Suggestion(words, "value") for words in (("SET",) if test[1] else ("SET", "NOT SET")))
-    elif _awaits_operand(code):
+    elif _awaits_operand(code, _verbs_of(node)):
         yield from names_or_choices(site, node, READS)
         if not site.typed.startswith(GRANTED):
             # Or Enter after a whole `true` would accept some name with those letters in it.
@@ -194,12 +185,18 @@ def _split_open_string(text: str) -> tuple[str, str]:
     return (found[1], found[2]) if found else (text, "")
 
 
-def _awaits_operand(code: str) -> bool:
+def _verbs_of(node: Node) -> tuple[str, ...]:
+    """The words that stand ahead of a constraint's condition."""
+    value = node.spec.value if node.spec else None
+    return value.choices if value and value.rule == "constraint" else ()
+
+
+def _awaits_operand(code: str, verbs: tuple[str, ...]) -> bool:
     """Not after an operand, where an operator comes, nor in a clause with two words in a row, which is a sentence."""
     after_operand = is_sentence = False
     for token in _TOKEN.findall(code):
         is_word = token[0].isalnum() or token[0] in "_.\"'"
-        is_operand = is_word and token.lower() not in _OPERATOR_WORDS
+        is_operand = is_word and token.lower() not in _OPERATOR_WORDS and token.upper() not in verbs
         is_sentence = token not in _CLAUSE_STARTS and (is_sentence or token == "is" or (is_operand and after_operand))
         after_operand = is_operand or token in ")]}"
     return not after_operand and not is_sentence

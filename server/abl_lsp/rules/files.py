@@ -142,6 +142,5 @@ def _curly_quotes(document: Document) -> Iterator[Finding]:
         yield CURLY_QUOTES.at(
             min((quote.place for quote in quotes), key=lambda place: place.span),
             f"Curly quotes do not delimit a string; this file has {len(quotes)} where straight ones are meant.",
-            # A problem's message is the straight quote.
-            lambda: [Fix("Straighten them", [replace(quote.place, quote.message) for quote in quotes], True, True)],
+            lambda: [Fix("Straighten them", [replace(quote.place, quote.replacement) for quote in quotes], True, True)],
         )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import partial
@@ -18,33 +17,29 @@ from abl_lsp.rules.findings import Finding, Fix
 from abl_lsp.rules.left_out import RETIRED
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.spelling import nearest
+from abl_lsp.syntax.directives import Directive, read_directive
 from abl_lsp.syntax.lines import read_line
 from abl_lsp.syntax.source import Place, Source
 from abl_lsp.text import Edit, Span
-
-_DIRECTIVE = re.compile(r"#\s*abl:\s*ignore(-file)?\[([^\]]*)\]")
-_CODE = re.compile(r"[^\s,]+")
 
 
 class _Ignore(NamedTuple):
     code: str
     place: Place
-    comment: Source
+    directive: Directive
     lines: range
 
 
 def apply_ignores(document: Document, findings: list[Finding], all_rules_ran: bool) -> list[Finding]:
-    comments = [comment for entry in document.entries for comment in entry.directives]
+    directives = [directive for entry in document.entries for directive in entry.directives]
     ignores: list[_Ignore] = []
     own: list[Finding] = []
-    for comment, covered in _coverage(document, comments):
-        match = _DIRECTIVE.match(comment.text)
-        codes = list(_CODE.finditer(comment.text, *match.span(2))) if match else []
-        lines = range(len(document.text.lines)) if match and match[1] else covered
-        ignores += (_Ignore(code[0], comment.place_of(*code.span()), comment, lines) for code in codes)
-        if not codes:
+    for directive, covered in _coverage(document, directives):
+        lines = range(len(document.text.lines)) if directive.covers_file else covered
+        ignores += (_Ignore(code.text, code.place, directive, lines) for code in directive.codes)
+        if not directive.codes:
             message = "This comment ignores nothing. Write `# abl: ignore[CODE]` or `# abl: ignore-file[CODE]`."
-            own.append(UNUSED_IGNORE.at(comment.place, message))
+            own.append(UNUSED_IGNORE.at(directive.place, message))
     if ignores:
         # Until the whole project is read, a finding that is missing may yet come.
         unused = [ignore for ignore in _unused(ignores, findings) if all_rules_ran or ignore.code not in CODES]
@@ -53,7 +48,7 @@ def apply_ignores(document: Document, findings: list[Finding], all_rules_ran: bo
     return findings + _not_covered([*own, *_trailing(findings)], ignores)
 
 
-def _coverage(document: Document, comments: list[Source]) -> Iterator[tuple[Source, range]]:
+def _coverage(document: Document, comments: list[Directive]) -> Iterator[tuple[Directive, range]]:
     """From each comment to the end of the next key or item. The comments are in the order of the text."""
     lines = document.text.lines
     start = -1
@@ -101,11 +96,14 @@ def _not_covered(findings: list[Finding], ignores: list[_Ignore]) -> list[Findin
 
 def _trailing(findings: list[Finding]) -> Iterator[Finding]:
     """Other linters take a comment at the end of the line, so say why this one had no effect."""
-    for chunk, row in dict.fromkeys(finding.place[:2] for finding in findings):
+    for chunk, row in dict.fromkeys((finding.place.chunk, finding.place.row) for finding in findings):
         text = chunk.lines[row]
-        if "abl:" in text and (line := read_line(text)).comment > line.start and _DIRECTIVE.match(text, line.comment):
+        if "abl:" not in text or (line := read_line(text)).comment <= line.start:
+            continue
+        directive = read_directive(Source(chunk, row, line.comment, text[line.comment :].rstrip()))
+        if directive and directive.is_closed:
             message = "An ignore comment works only on a line of its own. Move it above this line."
-            yield UNUSED_IGNORE.at(Place(chunk, row, line.comment, row, len(text.rstrip())), message)
+            yield UNUSED_IGNORE.at(directive.place, message)
 
 
 def _report(ignore: _Ignore, *, guesses: bool) -> Finding:
@@ -120,13 +118,13 @@ def _report(ignore: _Ignore, *, guesses: bool) -> Finding:
 
 def _removal(ignore: _Ignore) -> Iterator[Fix]:
     """Never safe: the comment may hold the author's reason, and a run on fewer files sees fewer findings."""
-    comment = ignore.comment
-    match = _DIRECTIVE.match(comment.text)
-    assert match is not None
-    others = [code for code in _CODE.findall(match[2]) if code != ignore.code]
-    line = comment.place.span.line
-    whole = Edit(comment.chunk.file, Span(line, 0, line + 1, 0), "")
-    edit = replace(comment.place_of(*match.span(2)), ", ".join(others)) if others else whole
+    directive = ignore.directive
+    others = [code.text for code in directive.codes if code.text != ignore.code]
+    if others and directive.code_list:
+        edit = replace(directive.code_list.place, ", ".join(others))
+    else:
+        line = directive.place.span.line
+        edit = Edit(directive.place.file, Span(line, 0, line + 1, 0), "")
     yield Fix(f"Stop ignoring {ignore.code}", [edit], preferred=True)
 
 
@@ -139,16 +137,19 @@ def ignore_fixes(document: Document, finding: Finding) -> Iterator[Fix]:
     # Above the key, since a comment inside a `|` block or a bracket would become text.
     holders = [node for node in nodes_of(document.entry_at(line)) if node.line <= line <= node.end_line]
     line = max((node.line for node in holders if not node.inline), default=line)
-    yield Fix(f"Ignore {name} here", [_add_comment(document, line, "ignore", name)])
-    yield Fix(f"Ignore {name} in this file", [_add_comment(document, 0, "ignore-file", name)])
+    yield Fix(f"Ignore {name} here", [_add_comment(document, line, name, covers_file=False)])
+    yield Fix(f"Ignore {name} in this file", [_add_comment(document, 0, name, covers_file=True)])
 
 
-def _add_comment(document: Document, line: int, verb: str, name: str) -> Edit:
-    lines = document.text.lines
-    near = max(line - 1, 0) if verb == "ignore" else 0
-    match = _DIRECTIVE.search(lines[near])
-    if match and bool(match[1]) == (verb == "ignore-file") and not lines[near][: match.start()].strip():
-        return Edit(document, Span(near, match.end(2), near, match.end(2)), f", {name}" if match[2].strip() else name)
+def _add_comment(document: Document, line: int, name: str, *, covers_file: bool) -> Edit:
+    """The edit that adds a code to the comment above the line, or else writes a new comment there."""
+    near = max(line - 1, 0)
+    for directive in document.entry_at(near).directives:
+        listed = directive.code_list if directive.is_closed else None
+        if listed and directive.covers_file == covers_file and directive.place.span.line == near:
+            end = listed.place_of(len(listed.text), len(listed.text))
+            return replace(end, f", {name}" if listed.text.strip() else name)
+    lines, verb = document.text.lines, "ignore-file" if covers_file else "ignore"
     start = int(lines[line].startswith("\ufeff"))
     lead = lines[line][start : read_line(lines[line]).indent]
     return Edit(document, Span(line, start, line, start), f"{lead}# abl: {verb}[{name}]\n")

@@ -9,6 +9,8 @@ from abl_lsp.rules.findings import ERROR, INFO, WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.certainty import is_whole
+from abl_lsp.semantics.options import boolean
 from abl_lsp.syntax.tree import Node
 
 E394 = Code(
@@ -82,7 +84,7 @@ def clearing_takes_no_value(node: Node) -> Iterator[Finding]:
         yield E395.at(
             node.source.place,
             "CLEAR_INTERACTION_LANGUAGE takes no value.",
-            lambda: [Fix("Remove the value", [edits.clear_value(node)], node.value == "true", preferred=True)],
+            lambda: [Fix("Remove the value", [edits.clear_value(node)], boolean(node) is True, preferred=True)],
         )
 
 
@@ -96,7 +98,7 @@ def hooks_switch_before_the_turn(hook: Node) -> Iterator[Finding]:
     elif actions:
         yield REQUIRES_SETTING.at(actions[0].key_place, "This runs only while the project has language detection on.")
         catch_all = next((action for action in actions[:-1] if action.parent is hook), None)
-        if catch_all and all(child.spec for child in hook.children):
+        if catch_all and is_whole(hook):
             message = f"{catch_all.name} has no WHEN, so the language actions below it never run. Put it last."
             yield CATCH_ALL_NOT_LAST.at(catch_all.key_place, message, lambda: _move_last(catch_all, hook))
 

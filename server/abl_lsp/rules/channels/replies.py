@@ -11,7 +11,7 @@ from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.voice import REPLY_VOICE
-from abl_lsp.semantics.actions import is_understood
+from abl_lsp.semantics.certainty import is_whole
 from abl_lsp.syntax.collections import is_map
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
@@ -23,7 +23,7 @@ def model_context_is_text_beside_a_reply(node: Node) -> Iterator[Finding]:
     is_collection = (text.startswith("[") and text.endswith("]")) or (is_map(node.source) and text.endswith("}"))
     if is_collection or any(child.key or child.is_item for child in node.children):
         message = "Beside a reply, MODEL_CONTEXT takes text, not a list or a block of keys."
-    elif holder and node.enclosing(Tag.TOOL_REACTION) and not holder.child("RESPOND") and is_understood(holder):
+    elif holder and node.enclosing(Tag.TOOL_REACTION) and not holder.child("RESPOND") and is_whole(holder):
         message = "MODEL_CONTEXT stands in for a reply, and this action has no RESPOND."
     else:
         return
@@ -42,10 +42,8 @@ def voice_settings_are_not_read_out(holder: Node) -> Iterator[Finding]:
 
 @entry_rule(Tag.MESSAGE)
 def fillers_are_fixed_text(message: Node) -> Iterator[Finding]:
-    text = message.source.text
-    start = text.find("{{")
-    if message.key.startswith("filler_") and 0 <= start < text.find("}}"):
-        place = message.source.place_of(start, text.index("}}") + 2)
+    tag = next((tag for template in message.templates for tag in template.tags), None)
+    if tag and message.key.startswith("filler_"):
         yield MISREAD_VALUE.at(
-            place, f"{quote(message.key)} is said as it stands: placeholders in a filler are not filled in."
+            tag.source.place, f"{quote(message.key)} is said as it stands: placeholders in a filler are not filled in."
         )

@@ -14,7 +14,8 @@ from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import is_open_string
+from abl_lsp.semantics.certainty import is_half_typed
+from abl_lsp.semantics.options import boolean
 from abl_lsp.syntax.collections import is_map
 from abl_lsp.syntax.tree import Node
 
@@ -116,7 +117,7 @@ def completion_headers_can_be_sent(headers: Node) -> Iterator[Finding]:
         yield WRONG_TYPE.at(headers.key_place, f"{quote(headers.key)} takes `Name: value` pairs.")
         return
     for header in headers.children:
-        if header.has_colon and (finding := _header_finding(header)):
+        if header.key and not is_half_typed(header) and (finding := _header_finding(header)):
             yield finding
 
 
@@ -141,7 +142,7 @@ def _header_finding(header: Node) -> Finding | None:
 
 @entry_rule(Tag.GENESYS_HEADERS)
 def genesys_headers_can_be_sent(block: Node) -> Iterator[Finding]:
-    names = [(node.value, node.value_place) for node in block.all(*_NAME_KEYS) if not is_open_string(node)]
+    names = [(node.value, node.value_place) for node in block.all(*_NAME_KEYS) if not is_half_typed(node)]
     names += [(node.key, node.key_place) for more in block.all("additional_headers") for node in more.children]
     for name, place in names:
         if name and not _is_header_name(name):
@@ -151,7 +152,7 @@ def genesys_headers_can_be_sent(block: Node) -> Iterator[Finding]:
             message = f"{quote(node.key)} must be one line of at most 1,024 bytes."
             yield INVALID_GENESYS_HEADER.at(node.key_place, message)
     for node in block.all("metadata"):
-        if node.items or node.source.text in ("true", "false") or node.source.text.isdigit():
+        if node.items or (not node.source.is_quoted and boolean(node) is not None) or node.source.text.isdigit():
             yield INVALID_GENESYS_HEADER.at(node.key_place, f"{quote(node.key)} takes a quoted text or a map.")
 
 

@@ -12,7 +12,8 @@ from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import is_open_string, lacks
+from abl_lsp.semantics.certainty import is_half_typed, lacks
+from abl_lsp.syntax.templates import Block, Part, TemplateTag
 from abl_lsp.syntax.tree import Node
 
 _FRAME = """
@@ -63,6 +64,7 @@ UNSAFE_AUTHORITY = Code(
     _approved('- - "sip:41.*@pbx.example.com:5060"\n+ - "sip:41[0-9][0-9]@pbx.example.com:5060"'),
 )
 
+_ROUTE_FACTS = ("route.vdn", "route.ip", "route.port")
 _UNTRUSTED_SOURCES = ("expr", "lookup", "runtime", "auth")
 
 
@@ -72,9 +74,9 @@ def destination_is_trusted(parameter: Node) -> Iterator[Finding]:
     if tool is None or (name.text if (name := tool.part("tool")) else tool.key) != "call_transfer":
         return
     address, source = parameter.child("template") or parameter.child("default"), parameter.child("source")
-    if address is None or not address.source.text or is_open_string(address):
+    if address is None or not address.source.text or is_half_typed(address):
         return
-    if problem := _address_problem(address.value, is_template=address.name == "template"):
+    if problem := _address_problem(address):
         yield INVALID_DESTINATION.at(address.value_place, problem)
     elif source and source.value in _UNTRUSTED_SOURCES:
         message = f"A transfer's address cannot come from {quote(source.value)}. Use config or system."
@@ -95,49 +97,68 @@ def _trust(parameter: Node) -> Iterator[Fix]:
         yield Fix("Take it from config", [edit], preferred=True)
 
 
-def _address_problem(address: str, *, is_template: bool) -> str | None:
-    target, _, headers = address.partition("?")
+def _placeholder(part: Part) -> str:
+    """What a tag with nothing but a value in it holds; empty for any other part."""
+    if isinstance(part, TemplateTag) and part.kind == "value" and part.expression and not part.filters:
+        return part.expression.source.text
+    return ""
+
+
+def _with_route_filled_in(address: Node) -> str:
+    """The address with a digit for each fact of the route. A block is cut down to its opening tag."""
+    parts = [part.head if isinstance(part, Block) else part for each in address.templates for part in each.parts]
+    text = "".join("1" if _placeholder(part) in _ROUTE_FACTS else part.source.text for part in parts)
+    return address.source.with_text(text).unquoted().text if parts else address.value
+
+
+def _address_problem(address: Node) -> str | None:
+    is_template = address.name == "template"
+    target, _, headers = address.value.partition("?")
     if is_template:
-        target = re.sub(r"\{\{\s*route\.(?:vdn|ip|port)\s*\}\}", "1", target)
+        target = _with_route_filled_in(address).partition("?")[0]
     if "{{" in target:
         allowed = "only {{route.vdn}}, {{route.ip}} and {{route.port}}" if is_template else "no placeholder"
         return f"Ahead of its '?' this address takes {allowed}."
     if not re.fullmatch(r"(?i:sips?):\S+", target):
-        return f"{quote(address)} is not a SIP URI such as sip:user@host."
-    return next(filter(None, (_header_problem(header) for header in headers.split("&") if "{{" in header)), None)
+        return f"{quote(address.value)} is not a SIP URI such as sip:user@host."
+    placeholders = {tag.source.text: _placeholder(tag) for template in address.templates for tag in template.tags}
+    problems = (_header_problem(header, placeholders) for header in headers.split("&") if "{{" in header)
+    return next(filter(None, problems), None)
 
 
-def _header_problem(header: str) -> str | None:
+def _header_problem(header: str, placeholders: dict[str, str]) -> str | None:
+    """`placeholders` has what each tag of the address holds, by the tag's text."""
     name, _, value = header.partition("=")
     value, *parameters = value.split(";")
-    copied = re.fullmatch(r"\{\{\s*sip\.([\w.-]+)\s*\}\}", value)
-    if "{{" in name or copied is None:
+    root, _, copied = placeholders.get(value, "").partition(".")
+    if "{{" in name or root != "sip" or not re.fullmatch(r"[\w.-]+", copied):
         return f"In {quote(header)}, the only placeholder allowed is {{{{sip.<header>}}}}, as the whole value."
-    for used in (name, copied[1]):
+    for used in (name, copied):
         if used.lower() != "user-to-user" and not used.lower().startswith("x-"):
             return f"{quote(used)} cannot be copied or set. Only User-to-User and X- headers can."
     if parameters and name.lower() != "user-to-user":
         return f"{quote(name)} takes no parameters after its placeholder. Only User-to-User does."
-    return _parameter_problem(parameters)
+    return _parameter_problem(parameters, placeholders)
 
 
-def _parameter_problem(parameters: list[str]) -> str | None:
+def _parameter_problem(parameters: list[str], placeholders: dict[str, str]) -> str | None:
     if len(parameters) > 8:
         return "User-to-User takes at most 8 parameters."
     taken = {"encoding"}
     for parameter in parameters:
-        pair = re.fullmatch(r"([A-Za-z0-9][\w.-]*)=(?:[\w.-]{0,64}|\{\{\s*session\.id\s*\}\})", parameter, re.ASCII)
-        if pair is None:
+        name, equals, value = parameter.partition("=")
+        is_short = placeholders.get(value) == "session.id" or re.fullmatch(r"[\w.-]{0,64}", value, re.ASCII)
+        if not (equals and is_short and re.fullmatch(r"[A-Za-z0-9][\w.-]*", name, re.ASCII)):
             return f"{quote(parameter)} is not `name=value` with a short literal value or {{{{session.id}}}}."
-        if pair[1].lower() in taken:
-            return f"The parameter {quote(pair[1])} is repeated or reserved."
-        taken.add(pair[1].lower())
+        if name.lower() in taken:
+            return f"The parameter {quote(name)} is repeated or reserved."
+        taken.add(name.lower())
     return None
 
 
 @entry_rule(Tag.SIP_AUTHORITY)
 def authority_is_exact(authority: Node) -> Iterator[Finding]:
-    if not authority.value or is_open_string(authority):
+    if not authority.value or is_half_typed(authority):
         return
     parts = re.fullmatch(r"(?i:sips?):([^@\s]+)@(?:[A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\]):\d{1,5}", authority.value)
     if parts is None or "{{" in parts[1]:

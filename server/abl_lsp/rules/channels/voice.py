@@ -12,7 +12,7 @@ from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import change_to, quote
 from abl_lsp.schema.keys import fold
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.options import is_on
+from abl_lsp.semantics.options import choice, is_on
 from abl_lsp.syntax.tree import Node
 
 _spoken = partial(framed, 'ON_START:\n  RESPOND: "Hello."\n    VOICE:\n      PLAIN_TEXT: "Hello there."\n      ...')
@@ -126,7 +126,9 @@ BACKGROUND_SETTING_UNUSED = Code(
 
 @entry_rule(Tag.TURN_DETECTION)
 def one_way_to_end_a_turn(detection: Node) -> Iterator[Finding]:
-    for hint in detection.parent.children if detection.parent and is_on(detection, "enabled") else ():
+    if detection.parent is None or not is_on(detection, "enabled"):
+        return
+    for hint in detection.parent.children:
         if fold(hint.key) in ("endofspeechturntype", "endofspeechtimeoutms"):
             message = f"{quote(hint.key)} goes unused while turn detection is on."
             yield TWO_WAYS_TO_END_A_TURN.at(hint.key_place, message, partial(key_removal, hint))
@@ -134,10 +136,11 @@ def one_way_to_end_a_turn(detection: Node) -> Iterator[Finding]:
 
 @entry_rule(Tag.LISTENING)
 def settings_suit_the_mode(listening: Node) -> Iterator[Finding]:
-    mode, overlap = listening.get("mode"), listening.child("barge_in") or listening.child("on_overlap")
+    mode, overlap = choice(listening.child("mode")), listening.child("barge_in") or listening.child("on_overlap")
     if mode == "background" and overlap and overlap.value == "disallow":
         message = "Background listening is of little use if nobody may interrupt. Allow it, or use turn_taking."
         yield BACKGROUND_WITHOUT_BARGE_IN.at(overlap.value_place, message, change_to(overlap.value_place, "allow"))
-    for node in listening.all("on_caller_backchannel", "barge_in_continuation") if mode == "turn_taking" else ():
-        message = f"{quote(node.key)} works only with `mode: background`."
-        yield BACKGROUND_SETTING_UNUSED.at(node.key_place, message, partial(key_removal, node))
+    if mode == "turn_taking":
+        for node in listening.all("on_caller_backchannel", "barge_in_continuation"):
+            message = f"{quote(node.key)} works only with `mode: background`."
+            yield BACKGROUND_SETTING_UNUSED.at(node.key_place, message, partial(key_removal, node))
