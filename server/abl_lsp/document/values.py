@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abl_lsp.document.entry import Entry, Occurrence, Problem, Via, split_prefix
+from abl_lsp.schema.secure_input import SECRET_PREFIX
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Form, Kind, Role, Value
 from abl_lsp.syntax import peg
@@ -96,6 +97,9 @@ class ValueReader:
             self._record(node, value.kind, value.role, source, "name")
 
     def _record(self, node: Node, kind: Kind, role: Role, source: Source, via: Via) -> None:
+        if via == "template" and source.text.startswith(SECRET_PREFIX) and node.enclosing(Tag.SECURE_INPUT):
+            end = len(SECRET_PREFIX) + len(source.text.split(".")[1])
+            kind, source = Kind.SECRET, source.slice(len(SECRET_PREFIX), end)
         prefix, name = split_prefix(source.text) if kind is Kind.VARIABLE else ("", source.text)
         if kind is Kind.VARIABLE and role is not Role.DECLARE:
             name = name.partition("[")[0]

@@ -29,6 +29,7 @@ _OF_KIND = {
     Kind.VARIABLE: "variable",
     Kind.TARGET_VARIABLE: "parameter",
     Kind.PARAMETER: "parameter",
+    Kind.SECRET: "variable",
     Kind.AGENT: "class",
     Kind.ALIAS: "class",
     Kind.STEP: "method",

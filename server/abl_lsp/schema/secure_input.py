@@ -2,13 +2,16 @@
 
 from abl_lsp.schema.keys import Key, free_form, listing
 from abl_lsp.schema.tags import Tag
-from abl_lsp.schema.values import BOOLEAN, COUNT, PLAIN, WRITES, Kind, choice, phrase, refers, suggest
+from abl_lsp.schema.values import BOOLEAN, COUNT, WRITES, Kind, choice, declares, phrase, refers, suggest
+
+# A field is read as `{{secure.<name>}}`.
+SECRET_PREFIX = "secure."
 
 _DURATION = phrase("seconds", code="W213", otherwise="Write a whole number with `s` or `ms`.")
 _PROGRESS = Key(
     "PROGRESS_PROMPT",
     "What the caller hears while a call is running.",
-    PLAIN,
+    phrase("message", code=None),
     (
         free_form("TEXT", "The words.", tag=Tag.SECURE_PROMPT),
         Key("AFTER", "The wait before it is first said, up to `60s`.", _DURATION),
@@ -44,7 +47,7 @@ _FIELD = Key(
         ),
         _PROGRESS,
     ),
-    names=PLAIN,
+    names=declares(Kind.SECRET),
     unknown="W210",
     tag=Tag.SECURE_FIELD,
     snippet='- ${1:name}:\n\t\tPROMPT: { en: "$2" }',

@@ -18,6 +18,8 @@ class Kind(StrEnum):
     HANDLER = "return handler"
     POLICY = "transfer policy"
     ALIAS = "agent alias"
+    # Known only within its SECURE_INPUT block.
+    SECRET = "secure field"
     # These two belong to the tool that is called, or to the agent that a route leads to.
     PARAMETER = "parameter"
     TARGET_VARIABLE = "variable of the target"

@@ -16,6 +16,7 @@ from abl_lsp.semantics.calls import called_tool
 from abl_lsp.semantics.grants import received
 from abl_lsp.semantics.memory import declared_paths, memory
 from abl_lsp.semantics.scope import Origin, Variable, scope_of
+from abl_lsp.semantics.secrets import same_secret
 from abl_lsp.semantics.toolbox import shared_tools, toolbox
 from abl_lsp.semantics.tools import Tool, tools
 from abl_lsp.semantics.transfers import target_of, transfers
@@ -98,6 +99,8 @@ class _Resolver:
                 *(use for use in unit.occurrences(Kind.AGENT) if _is_alias(unit, use)),
             ]
             return Symbol(Kind.ALIAS, name, [Hit(unit, use.place, use) for use in uses if use.name == name], [unit])
+        if kind is Kind.SECRET:
+            return Symbol(kind, name, [Hit(unit, other.place, other) for other in same_secret(use)], [unit])
         if kind is Kind.PARAMETER:
             tool = called_tool(use.node)
             same = [other for other in unit.occurrences(kind) if other.name == name and called_tool(other.node) == tool]

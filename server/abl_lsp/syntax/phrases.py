@@ -32,7 +32,7 @@ def enumeration(source: Source) -> Enumeration | None:
     return Enumeration(parts["members"], "closing" in parts) if parts else None
 
 
-def _captures(rule: str, text: str, names: set[str]) -> list[tuple[str, int, int]]:
+def _captures(rule: str, text: str, names: set[str]) -> list[peg.Capture]:
     try:
         return peg.captures("phrases", rule, text, names) or []
     except peg.LimitError:

@@ -15,9 +15,9 @@ from abl_lsp.semantics.certainty import (
     Presence,
     lacks,
     lacks_section,
+    may_name,
     section_presence,
 )
-from abl_lsp.syntax.templates import template_expressions
 from abl_lsp.syntax.tree import Node
 
 NO_GOAL = Code(
@@ -131,7 +131,9 @@ def prompt_places_the_limitations(unit: Unit) -> Iterator[Finding]:
         limitations = [section.head for section in unit.sections("LIMITATIONS")] + _in_identity(unit, "limitations")
         if not prompt.value or not any(node.children or (node.value and not node.expanded) for node in limitations):
             continue
-        if not any("limitations" in parsed.source.text for parsed in template_expressions(prompt.source)):
+        expressions = (parsed for template in prompt.templates for parsed in template.expressions())
+        is_placed = any("limitations" in parsed.source.text for parsed in expressions)
+        if not is_placed and not may_name(unit, "limitations", "SYSTEM_PROMPT"):
             message = "SYSTEM_PROMPT has no {{limitations}}, so the LIMITATIONS are added at its end."
             yield LIMITATIONS_APPENDED.at(prompt.key_place, message, partial(_place_limitations, prompt))
 

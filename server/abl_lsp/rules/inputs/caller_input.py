@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -21,6 +20,7 @@ from abl_lsp.semantics.certainty import (
 )
 from abl_lsp.semantics.fields import Field, fields_of
 from abl_lsp.semantics.options import is_off
+from abl_lsp.syntax.expressions import Expr, Parsed
 from abl_lsp.syntax.tree import Node
 
 in_a_step = partial(
@@ -124,7 +124,7 @@ def terms_are_bound_to_one_variable(terms: Node) -> Iterator[Finding]:
     assert vocabulary is not None
     holders = [vocabulary, *filter(None, [vocabulary.parent])]
     allows_personal_data = not all(_stays_off(holder, "restore_pii") for holder in holders)
-    bindings = [node for node in terms.walk() if "{{" in node.source.text and not node.expanded]
+    bindings = [node for node in terms.walk() if node.templates]
     for node in bindings:
         if not is_half_typed(node) and (finding := _binding_finding(node, terms, allows_personal_data)):
             yield finding
@@ -133,21 +133,39 @@ def terms_are_bound_to_one_variable(terms: Node) -> Iterator[Finding]:
 
 
 def _binding_finding(node: Node, terms: Node, allows_personal_data: bool) -> Finding | None:
-    found = re.fullmatch(r"\{\{\s*([^\W\d]\w*(?:\.\w+|\[\d+\])*)\s*\}\}", node.value)
-    parts = re.findall(r"\w+", found[1]) if found else []
+    bound = _lone_expression(node)
+    parts = _segments(bound.tree) if bound and bound.tree else []
     is_listed = node is not terms and (node.is_item or node.parent is not terms)
-    if found is None or is_listed or found[1].count(".") > 7 or len(found[1]) > 128:
+    if bound is None or is_listed or not 1 <= len(parts) <= 8 or len(bound.source.text) > 128:
         message = 'A binding is one "{{path}}" in place of the list, with at most 8 parts and nothing around it.'
         return INVALID_TERMS_BINDING.at(node.value_place, message)
     if not node.source.is_quoted:
         return INVALID_TERMS_BINDING.at(
             node.value_place,
             "A binding needs quotes.",
-            lambda: [Fix("Quote it", [edits.set_value(node, f'"{node.value}"')], True, True)],
+            lambda: [Fix("Quote it", [edits.set_value(node, f'"{node.value}"')], safe=True, preferred=True)],
         )
-    place = node.value_place.part(found.start(1), len(found[1]))
+    path, place = bound.source.text, bound.source.place
     if parts[0] in _BARRED_ROOTS or parts[0].startswith("_") or not _BARRED_PARTS.isdisjoint(parts):
-        return FORBIDDEN_TERMS_BINDING.at(place, f"{quote(found[1])} must not be sent to a speech provider.")
+        return FORBIDDEN_TERMS_BINDING.at(place, f"{quote(path)} must not be sent to a speech provider.")
     if parts[0] == "user" and not allows_personal_data:
-        return FORBIDDEN_TERMS_BINDING.at(place, f"{quote(found[1])} is personal data, and needs `restore_pii: true`.")
+        return FORBIDDEN_TERMS_BINDING.at(place, f"{quote(path)} is personal data, and needs `restore_pii: true`.")
     return None
+
+
+def _lone_expression(node: Node) -> Parsed | None:
+    """The expression of a value that is one plain tag and nothing else."""
+    tag = next((tag for template in node.templates for tag in template.tags), None)
+    return tag.expression if tag and tag.kind == "value" and not tag.filters and tag.source.text == node.value else None
+
+
+def _segments(expr: Expr) -> list[str]:
+    """The names in a path such as `a.b[0].c`. Empty for any other expression."""
+    members: list[str] = []
+    while expr.kind in ("member", "index"):
+        if expr.is_optional or (expr.kind == "index" and expr.operands[1].kind != "number"):
+            return []
+        if expr.kind == "member":
+            members.append(expr.text)
+        expr = expr.operands[0]
+    return [*expr.text.split("."), *reversed(members)] if expr.kind == "path" else []

@@ -14,12 +14,14 @@ from abl_lsp.rules.findings import ERROR, Code, Finding, Fix
 from abl_lsp.rules.scopes import agent_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
 from abl_lsp.schema.tags import Tag
+from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.certainty import (
     lacks,
     may_name,
 )
 from abl_lsp.semantics.cycles import cycles
 from abl_lsp.semantics.fields import Field, fields_of, top_level_fields
+from abl_lsp.semantics.occurrences import occurrences_in
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -89,14 +91,14 @@ def _make_progressive(node: Node) -> Iterator[Fix]:
 
 def _unknown_dependencies(unit: Unit, dependencies: dict[str, Node], fields: dict[str, Field]) -> Iterator[Finding]:
     for name, node in dependencies.items():
-        for item in node.items:
-            if item.value in fields or "{{" in item.value or may_name(unit, item.value, "GATHER", "FLOW"):
+        for use in occurrences_in(node, Kind.VARIABLE):
+            if use.via != "name" or use.written in fields or may_name(unit, use.written, "GATHER", "FLOW"):
                 continue
             others = [other for other in islice(fields, 200) if other != name]
-            guess = nearest(item.value, others)
+            guess = nearest(use.written, others)
             advice = did_you_mean(guess) or (f" Its other fields are {series(others, 'and', 8)}." if others else "")
-            message = f"{quote(item.value)} is not a field of this GATHER.{advice}"
-            yield INVALID_DEPENDENCY.at(item.value_place, message, change_to(item.value_place, guess))
+            message = f"{quote(use.written)} is not a field of this GATHER.{advice}"
+            yield INVALID_DEPENDENCY.at(use.place, message, change_to(use.place, guess))
 
 
 def _circles(dependencies: dict[str, Node]) -> Iterator[Finding]:

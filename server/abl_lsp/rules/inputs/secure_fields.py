@@ -5,13 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding
-from abl_lsp.rules.inputs.secure_input import (
-    among_the_fields,
-    delivery_calls,
-    result_settings,
-    secret_reads,
-    secure_fields,
-)
+from abl_lsp.rules.inputs.secure_input import among_the_fields
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
@@ -23,6 +17,7 @@ from abl_lsp.semantics.certainty import (
     presence,
 )
 from abl_lsp.semantics.options import boolean, choice, choices, is_on
+from abl_lsp.semantics.secrets import delivery_calls, result_settings, secret_reads, secure_fields
 from abl_lsp.syntax.phrases import digit_range
 from abl_lsp.syntax.tree import Node
 
@@ -166,7 +161,9 @@ def saved_names_are_free(block: Node) -> Iterator[Finding]:
 def readable_fields_are_harmless(block: Node) -> Iterator[Finding]:
     fields = secure_fields(block)
     readable = [(field, marker) for field in fields if (marker := _marker(field))]
-    delivered = dict(read for call in delivery_calls(block) for read in secret_reads(call)) if readable else {}
+    if not readable:
+        return
+    delivered = {read.name: read.place for call in delivery_calls(block) for read in secret_reads(call)}
     for field, marker in readable:
         if problem := _refusal(field, marker, is_alone=len(readable) == len(fields)):
             yield INVALID_NOT_SECRET.at(marker.key_place, f"{quote(field.key)} cannot be NOT_SECRET: {problem}.")

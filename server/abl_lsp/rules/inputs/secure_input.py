@@ -19,10 +19,9 @@ from abl_lsp.semantics.certainty import (
     lacks,
     omits,
 )
+from abl_lsp.semantics.secrets import declared_secrets, delivery_calls, result_settings, secret_reads, secure_fields
 from abl_lsp.semantics.toolbox import toolbox
 from abl_lsp.spelling import nearest
-from abl_lsp.syntax.source import Place
-from abl_lsp.syntax.templates import template_expressions
 from abl_lsp.syntax.tree import Node
 
 _STEP = """
@@ -150,28 +149,6 @@ ASYNCHRONOUS_DELIVERY = Code(
 _WAITS = {"AFTER": (0, 60), "REPEAT_EVERY": (5, 60)}
 
 
-def secure_fields(block: Node) -> list[Node]:
-    return [field for fields in block.all("FIELDS") for field in fields.items if field.key]
-
-
-def delivery_calls(block: Node) -> list[Node]:
-    return [node for node in block.children if node.tag is Tag.SECURE_CALL]
-
-
-def secret_reads(node: Node) -> Iterator[tuple[str, Place]]:
-    """The name and the place of each `secure.<name>` in the templates at and below a node."""
-    for inner in node.walk():
-        for parsed in () if inner.expanded else template_expressions(inner.source):
-            for expr in parsed.walk():
-                if expr.kind == "path" and expr.text.startswith("secure."):
-                    yield expr.text.split(".")[1], parsed.place(expr)
-
-
-def result_settings(block: Node, name: str) -> list[Node]:
-    """They stand below the call or level with it."""
-    return [node for holder in (block, *delivery_calls(block)) for node in holder.all(name)]
-
-
 @entry_rule(Tag.SECURE_INPUT)
 def block_is_whole(block: Node) -> Iterator[Finding]:
     if not delivery_calls(block) and omits(block, "CALL"):
@@ -190,36 +167,26 @@ def block_is_whole(block: Node) -> Iterator[Finding]:
 @entry_rule(Tag.SECURE_INPUT)
 def arguments_are_whole_secrets(block: Node) -> Iterator[Finding]:
     fields = secure_fields(block)
-    names = {field.key: None for field in fields}
+    names = declared_secrets(block)
     is_sure = bool(fields) and all(map(is_whole, block.all("FIELDS")))
     calls = [call for call in delivery_calls(block) if call.parts]
     for holder in (*calls, *(checks for field in fields for checks in field.all("VALIDATE"))):
-        for name, place in secret_reads(holder):
-            if is_sure and name not in names:
-                guess = nearest(name, names)
-                word = place.part(len("secure."), len(name))
-                message = f"{quote(name)} is not among this step's FIELDS.{did_you_mean(guess)}"
-                yield UNKNOWN_SECRET.at(word, message, change_to(word, guess))
-            elif not _is_whole_argument(place):
-                yield EMBEDDED_SECRET.at(place, f"The secret {quote(name)} must be the whole argument, with no more.")
-
-
-def _is_whole_argument(place: Place) -> bool:
-    line = place.chunk.lines[place.row]
-    before, after = line[max(place.column - 80, 0) : place.column].rstrip(), line[place.end_column :][:80].lstrip()
-    if not (before.endswith("{{") and after.startswith("}}")):
-        return False
-    before, after = before[:-2], after[2:]
-    if before.endswith(('"', "'")):
-        return after[:1] in (before[-1], "")
-    return before.rstrip().endswith((":", "[", ",")) and after.lstrip()[:1] in ",]}"
+        for read in secret_reads(holder):
+            if is_sure and read.name not in names:
+                guess = nearest(read.name, names)
+                message = f"{quote(read.name)} is not among this step's FIELDS.{did_you_mean(guess)}"
+                yield UNKNOWN_SECRET.at(read.name_place, message, change_to(read.name_place, guess))
+            elif not read.is_whole_argument:
+                message = f"The secret {quote(read.name)} must be the whole argument, with no more."
+                yield EMBEDDED_SECRET.at(read.place, message)
 
 
 @entry_rule(Tag.SECURE_PROMPT, Tag.SECURE_PROGRESS)
 def prompts_speak_no_secret(prompt: Node) -> Iterator[Finding]:
     # The keys of a PROGRESS_PROMPT block come here on their own.
-    for name, place in secret_reads(prompt) if prompt.tag is Tag.SECURE_PROMPT or not prompt.children else ():
-        yield SECRET_IN_PROMPT.at(place, f"A prompt must not speak the secret {quote(name)}.")
+    if prompt.tag is Tag.SECURE_PROMPT or not prompt.children:
+        for read in secret_reads(prompt):
+            yield SECRET_IN_PROMPT.at(read.place, f"A prompt must not speak the secret {quote(read.name)}.")
 
 
 @entry_rule(Tag.SECURE_PROGRESS)
