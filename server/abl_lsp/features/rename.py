@@ -17,6 +17,7 @@ from abl_lsp.rules.engine import check
 from abl_lsp.rules.findings import Finding
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.builtins import SYSTEM_IDENTIFIERS, VARIABLES
+from abl_lsp.schema.flow import RESERVED_STEP_NAMES
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.calls import calls
@@ -31,7 +32,6 @@ _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _AGENT_NAME = re.compile(r"[A-Za-z]\w{0,99}", re.ASCII)
 _PATH = re.compile(r"[A-Za-z_]\w*(?:\.\w+)*", re.ASCII)
 _RESERVED = frozenset("true false null undefined and or not in is contains matches implies".split())
-_RESERVED_STEPS = frozenset("COMPLETE ESCALATE HANDOFF steps entry_point global_digressions".split())
 
 
 class RefusedError(Exception):
@@ -84,7 +84,7 @@ def _require_valid(symbol: Symbol, name: str) -> None:
         raise RefusedError(f"{quote(name)} is not a valid name: use a letter, then letters, digits or _{dots}.")
     is_reserved = {
         Kind.VARIABLE: name.lower() in _RESERVED or name in VARIABLES or name in ("granted_memory", "execution_tree"),
-        Kind.STEP: name in _RESERVED_STEPS,
+        Kind.STEP: name in RESERVED_STEP_NAMES,
     }
     if is_reserved.get(symbol.kind):
         raise RefusedError(f"{quote(name)} is reserved.")

@@ -104,7 +104,7 @@ _DESTINATION = Key(
         Key(
             "when",
             "When to use it. Leave it out on the last entry, the default.",
-            CONDITION._replace(also=("*", "always")),
+            CONDITION._replace(also=("*", "always"), any_case=False),
         ),
         *_DESTINATION_KEYS,
     ),

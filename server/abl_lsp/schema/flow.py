@@ -46,7 +46,7 @@ def _outcome(name: str, help: str) -> Key:
 
 
 _INTENT = Key("INTENT", "What the user wants, as one snake_case name.", PLAIN, required="missing-key")
-_DIGRESSION_ACTIONS = (
+_DIGRESSION_KEYS = (
     *REPLY,
     SET,
     CLEAR,
@@ -58,8 +58,11 @@ _DIGRESSION_ACTIONS = (
     Key("GOTO", "Leave for a step.", refers(Kind.STEP), tag=Tag.DIGRESSION_GOTO),
     RESUME,
 )
+# These say more about an action that stands beside them.
+_SETTINGS = (*actions.REPLY_SETTINGS, actions.RETURN, actions.ON_RETURN)
+DIGRESSION_ACTIONS = tuple(key.name for key in _DIGRESSION_KEYS if key not in _SETTINGS)
 _DIGRESSION_ACTION = Key(
-    "", "One action.", keys=(*_DIGRESSION_ACTIONS, WITH.but(hidden=True), AS.but(hidden=True)), unknown="E261"
+    "", "One action.", keys=(*_DIGRESSION_KEYS, WITH.but(hidden=True), AS.but(hidden=True)), unknown="E261"
 )
 _DIGRESSION = Key(
     "",
@@ -71,12 +74,12 @@ _DIGRESSION = Key(
         Key(
             "DO",
             "Actions, run in order. RESUME, GOTO or HANDOFF comes last.",
-            keys=[key.but(tag=Tag.DASHLESS_ACTION, hidden=True) for key in _DIGRESSION_ACTIONS],
+            keys=[key.but(tag=Tag.DASHLESS_ACTION, hidden=True) for key in _DIGRESSION_KEYS],
             item=_DIGRESSION_ACTION,
             unknown="E260",
             tag=Tag.DIGRESSION_DO,
         ),
-        *(key.but(hidden=True) for key in _DIGRESSION_ACTIONS),
+        *(key.but(hidden=True) for key in _DIGRESSION_KEYS),
     ),
     unknown="E268",
     tag=Tag.DIGRESSION,
@@ -223,4 +226,11 @@ FLOW = Key(
         tag=Tag.STEP_ORDER,
     ),
     split=True,
+)
+
+# Published flows end with these in either case, with or without a step of that name.
+ENDING_WORDS = ("complete", "escalate", "end")
+# No THEN can lead to a step with such a name: it is read as a key of FLOW, or as a verb.
+RESERVED_STEP_NAMES = frozenset(
+    (*(spelling for key in FLOW.keys for spelling in (key.name, *key.aliases)), *TRANSITION.choices, *TRANSITION.also)
 )
