@@ -4,7 +4,7 @@ from textwrap import indent
 
 import pytest
 
-from support.rules import fixed, marks, underlined
+from support.rules import fixed, fixes, marks, underlined
 
 TRIGGER = '  triggers:\n    - WHEN: input == "help"\n      REASON: "Asked for help"\n'
 COMPLETION = 'COMPLETE:\n  - WHEN: input == "bye"\n'
@@ -72,6 +72,14 @@ def test_a_triggers_header_collides_with_that_of_the_routing():
     assert marks(source) == ["error GENESYS_SIP_HEADER_KEY_COLLISION x-why"]
 
 
+@pytest.mark.parametrize(("flag", "expected"), [("true", ["door"]), ("false", [])])
+def test_user_info_shows_no_sensitive_memory(flag, expected):
+    source = f"MEMORY:\n  session:\n    - NAME: door\n      SENSITIVE: {flag}\n" + routing(
+        'user_info:\n  a: "{{door}}"'
+    )
+    assert underlined(source, "ESCALATE_ROUTING_USER_INFO_SENSITIVE_REFERENCE") == expected
+
+
 def test_a_sensitive_entity_makes_its_field_sensitive():
     source = (
         "ENTITIES:\n  code:\n    TYPE: string\n    SENSITIVE: true\nGATHER:\n  door:\n    entity_ref: code\n"
@@ -112,3 +120,19 @@ def test_a_block_set_moves_to_one_line():
 )
 def test_headers_of_a_completion(line, expected):
     assert marks(headers(line)) == expected
+
+
+@pytest.mark.parametrize(
+    ("value", "titles"),
+    [
+        ("user.tier", ["Change to 'user.tier'"]),
+        ('"{{ user.tier }}"', ["Change to 'user.tier'"]),
+        ("{{user.tier}}", ["Change to 'user.tier'"]),
+        ('"Tier {{user.tier}}"', []),
+        ('"two words"', []),
+        ("(" * 70 + "a" + ")" * 70, []),
+    ],
+)
+def test_a_pair_for_the_person_is_cut_to_its_variable(value, titles):
+    source = f"ESCALATE:\n  context_for_human:\n    - tier: {value}\n"
+    assert [fix.title for fix in fixes(source, "W357")] == titles

@@ -83,7 +83,8 @@ def test_findings(source, expected):
 
 def test_a_start_branch_reads_the_channel_from_the_session():
     source = below("ON_START:", "BRANCHES:", '- IF: channel.name == "sms"', 'RESPOND: "Hi"')
-    assert fixed(source, "invalid-value") == source.replace("channel.name", "session.channel")
+    assert problems(source) == ["warning unavailable-variable channel.name"]
+    assert fixed(source, "unavailable-variable") == source.replace("channel.name", "session.channel")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
 """Steps, and the ways between them."""
 
-from abl_lsp.rules.flow import branches, digressions, step_headers, steps, transitions
+from abl_lsp.rules.flow import branches, digressions, reachability, step_headers, step_variables, steps, transitions
 
-MODULES = (branches, digressions, step_headers, steps, transitions)
+MODULES = (branches, digressions, reachability, step_headers, step_variables, steps, transitions)

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.actions import is_understood
+from abl_lsp.semantics.certainty import is_whole
+from abl_lsp.semantics.flow import reasons
 from abl_lsp.syntax.tree import Node
 
 UNMATCHED_TRAP = Code(
@@ -82,7 +84,7 @@ def input_is_handled(step: Node) -> Iterator[Finding]:
         message = f"{quote(step.key)} has both GATHER and ON_INPUT, and both claim the user's message. Use two steps."
         yield ORDER_AMBIGUITY.at(branches.key_place, message, related=[Related(gather.key_place, "The GATHER.")])
         return
-    is_silent = step.get("REASONING").lower() == "false" and not step.child(*_WAYS_ON) and is_understood(step)
+    is_silent = reasons(step) is False and not step.child(*_WAYS_ON) and is_whole(step)
     if is_silent and branches.items and all(branch.child("IF") for branch in branches.children):
         message = f"{quote(step.key)} has no prompt and no ELSE, so a message that matches no branch gets no answer."
         fallback = f'- ELSE:\n  RESPOND: "Sorry, I did not understand that."\n  THEN: {step.key}'
@@ -93,12 +95,11 @@ def input_is_handled(step: Node) -> Iterator[Finding]:
 
 @entry_rule(Tag.BRANCHES, Tag.OUTCOME)
 def else_comes_last(holder: Node) -> Iterator[Finding]:
-    branches = holder.items
-    for at, branch in enumerate(branches[:-1]):
+    for branch, following in pairwise(holder.items):
         fallback = branch.child("ELSE")
-        if fallback and not fallback.source.text and not branch.child("IF") and branches[at + 1].child("IF", "ELSE"):
+        if fallback and not fallback.source.text and not branch.child("IF") and following.child("IF", "ELSE"):
             yield UNREACHABLE_BRANCH.at(
-                branches[at + 1].key_place,
+                following.key_place,
                 "This branch is never taken: the ELSE above it matches first.",
                 partial(_move_last, branch, holder),
                 related=[Related(fallback.key_place, "The ELSE.")],

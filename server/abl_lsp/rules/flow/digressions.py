@@ -13,8 +13,11 @@ from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.moves import as_item, removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import change_to, quote
+from abl_lsp.schema.flow import DIGRESSION_ACTIONS
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.actions import is_understood, listed_actions, setting_of
+from abl_lsp.semantics.actions import listed_actions, setting_of
+from abl_lsp.semantics.certainty import is_half_typed, is_whole
+from abl_lsp.semantics.options import boolean, choice
 from abl_lsp.syntax.tree import Node
 
 
@@ -172,22 +175,22 @@ HANDOFF_MUST_BE_TERMINAL = Code(
     """),
 )
 
-_ACTIONS = ("RESPOND", "SET", "CLEAR", "CALL", "HANDOFF", "DELEGATE", "GOTO", "RESUME")
+_ENDINGS = ("GOTO", "HANDOFF", "RESUME")
 
 
 @entry_rule(Tag.DASHLESS_ACTION)
 def actions_are_items(node: Node) -> Iterator[Finding]:
-    if not node.has_colon and node.name != "RESUME":
+    if is_half_typed(node):
         return
-    if node.name in _ACTIONS:
+    if node.name in DIGRESSION_ACTIONS:
         message = f"{node.name} needs a dash: each action of a DO list is an item."
         yield E260.at(node.key_place, message, partial(_add_dash, node))
-    elif node.parent and not node.parent.child(*_ACTIONS):
+    elif node.parent and not node.parent.child(*DIGRESSION_ACTIONS):
         yield E260.at(node.key_place, f"{node.name} must be indented to stand in the item of its action.")
 
 
 def _add_dash(node: Node) -> Iterator[Fix]:
-    if node.parent and all(other.is_item or other.name in _ACTIONS for other in node.parent.children):
+    if node.parent and all(other.is_item or other.name in DIGRESSION_ACTIONS for other in node.parent.children):
         item = edits.indent(as_item(node), edits.indentation(node), node.chunk.file)
         yield Fix("Add a dash", [edits.replace(node.place._replace(column=0), item)], safe=True, preferred=True)
 
@@ -212,24 +215,27 @@ def the_intent_has_no_comment(digression: Node) -> Iterator[Finding]:
 def actions_are_in_one_form(digression: Node) -> Iterator[Finding]:
     if delegate := digression.child("DELEGATE"):
         yield W261.at(delegate.key_place, "DELEGATE as a key of a digression is the old form. Make it an item of DO.")
-    elif digression.child("DO") and (beside := digression.child(*_ACTIONS)):
+    elif digression.child("DO") and (beside := digression.child(*DIGRESSION_ACTIONS)):
         yield MIXED_FORMS.at(beside.key_place, f"{beside.name} may not stand beside DO. Make it an item of that list.")
 
 
 @entry_rule(Tag.DIGRESSION_DO)
 def the_ending_comes_last(holder: Node) -> Iterator[Finding]:
-    actions = [action for action in listed_actions(holder) if action.name in _ACTIONS]
+    actions = [action for action in listed_actions(holder) if action.name in DIGRESSION_ACTIONS]
     for action in actions:
-        ends = action.name in ("GOTO", "HANDOFF") or (action.name == "RESUME" and action.value.lower() != "false")
-        if ends and action.parent is not actions[-1].parent:
+        if _ends_the_digression(action) and action.parent is not actions[-1].parent:
             message = f"{action.name} ends the digression, so it must be the last action."
             yield TERMINAL_NOT_LAST.at(action.key_place, message, partial(_move_last, action, actions[-1], holder))
             return
 
 
+def _ends_the_digression(action: Node) -> bool:
+    return boolean(action) is not False if action.name == "RESUME" else action.name in _ENDINGS
+
+
 def _move_last(action: Node, last: Node, holder: Node) -> Iterator[Fix]:
     item = action.parent
-    if item and not item.inline and last.name not in ("GOTO", "HANDOFF", "RESUME"):
+    if item and not item.inline and last.name not in _ENDINGS:
         moved = [*edits.remove(item, keep_comments=False), edits.append_child(holder, edits.lines_of(item))]
         yield Fix(f"Move {action.name} to the end", moved, preferred=True)
 
@@ -238,7 +244,7 @@ def _move_last(action: Node, last: Node, holder: Node) -> Iterator[Fix]:
 def only_delegates_return(holder: Node) -> Iterator[Finding]:
     for action in listed_actions(holder):
         flag = setting_of(action, "RETURN")
-        if action.name == "HANDOFF" and flag and flag.source.text == "true":
+        if action.name == "HANDOFF" and flag and boolean(flag):
             message = "A digression's HANDOFF cannot return. Remove RETURN, or use DELEGATE."
             yield HANDOFF_MUST_BE_TERMINAL.at(flag.key_place, message, partial(removal, flag))
         elif action.name == "DELEGATE" and action.value and _lacks_return(action, flag):
@@ -249,10 +255,10 @@ def only_delegates_return(holder: Node) -> Iterator[Finding]:
 def _lacks_return(action: Node, flag: Node | None) -> bool:
     if flag is not None:
         # A value that is neither true nor false has its own finding.
-        return flag.value.lower() in ("false", "no")
+        return choice(flag) == "false"
     item = action.parent
     has_dashless_return = item and item.parent and item.parent.child("RETURN")
-    return item is not None and is_understood(item) and is_understood(action) and not has_dashless_return
+    return item is not None and is_whole(item) and is_whole(action) and not has_dashless_return
 
 
 def _make_it_return(action: Node, flag: Node | None) -> Iterator[Fix]:

@@ -12,7 +12,8 @@ from abl_lsp.rules.moves import removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import quote, series
 from abl_lsp.schema.tags import Tag
-from abl_lsp.schema.values import Kind
+from abl_lsp.semantics.certainty import is_half_typed
+from abl_lsp.semantics.flow import flow_graph
 from abl_lsp.syntax.lines import read_line
 from abl_lsp.syntax.tree import Node
 
@@ -76,7 +77,7 @@ _SINGLE_BLOCKS = ("CALL", "RESPOND", "ON_INPUT", "ON_RESULT")
 @entry_rule(Tag.STEP)
 def headers_are_bare(step: Node) -> Iterator[Finding]:
     is_nested = step.parent is not None and step.parent.tag is Tag.STEP_ORDER
-    if is_nested or not step.has_colon or step.source.text or not any(child.name for child in step.children):
+    if is_nested or is_half_typed(step) or step.source.text or not any(child.name for child in step.children):
         return
     text = step.chunk.lines[step.row]
     lead, comment = text[: step.column].replace("\u00a0", " "), read_line(text).comment
@@ -111,7 +112,7 @@ def single_keys_stand_once(step: Node) -> Iterator[Finding]:
     seen: dict[str, Node] = {}
     for node in step.children:
         spec = node.spec
-        if spec is None or spec.repeats or spec.flag or not node.has_colon:
+        if spec is None or spec.repeats or spec.flag or is_half_typed(node):
             continue
         if spec.is_block and spec.name not in _SINGLE_BLOCKS:
             continue
@@ -135,9 +136,11 @@ def _keep_one(first: Node, again: Node) -> Iterator[Fix]:
 
 @agent_rule()
 def step_names_are_unique(unit: Unit) -> Iterator[Finding]:
-    steps, first_of = unit.nodes(Tag.STEP), unit.declared(Kind.STEP)
-    for step in steps if len(steps) > len(first_of) else ():
+    steps, first_of = unit.nodes(Tag.STEP), flow_graph(unit).steps
+    if len(steps) == len(first_of):
+        return
+    for step in steps:
         first = first_of.get(step.key)
-        if first and first.node is not step and step.has_colon and first.node.has_colon:
+        if first and first.node is not step and not is_half_typed(step) and not is_half_typed(first.node):
             message = f"There is already a step named {quote(step.key)}. Only one of the two can run."
             yield DUPLICATE_STEP.at(step.key_place, message, related=[Related(first.place, "The first.")])

@@ -5,22 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from abl_lsp.document.entry import Entry, Occurrence
 from abl_lsp.document.unit import Unit
 from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import IGNORED_KEY
-from abl_lsp.rules.declaring import declare
-from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
+from abl_lsp.rules.flow.step_variables import CONTEXT_UPDATES_INVALID
 from abl_lsp.rules.moves import removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule
-from abl_lsp.rules.wording import change_to, did_you_mean, quote
+from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
-from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.actions import is_understood
-from abl_lsp.semantics.certainty import is_open_list, may_name
-from abl_lsp.semantics.memory import declaration_of, memory
-from abl_lsp.semantics.variables import writes
-from abl_lsp.spelling import nearest
+from abl_lsp.semantics.certainty import is_read_whole, is_whole
+from abl_lsp.semantics.flow import reasons
 from abl_lsp.syntax.tree import Node
 
 E200 = Code(
@@ -117,44 +112,6 @@ ATTEMPT_CONTRACT = Code(
     +     ON_EXHAUSTED: COMPLETE
     """,
 )
-CONTEXT_UPDATES_INVALID = Code(
-    "REASONING_CONTEXT_UPDATES_INVALID",
-    ERROR,
-    "A CONTEXT_UPDATES list names something that is not session memory, or is on a scripted step.",
-    """The list narrows what the model may write in a reasoning step. Each name in it must be declared under
-    `MEMORY.session`, in the same case; being gathered or read by EXIT_WHEN is not enough.""",
-    """
-    + MEMORY:
-    +   session:
-    +     - plan
-      FLOW:
-        advise:
-          REASONING: true
-          CONTEXT_UPDATES: [plan]
-          SET: plan = "basic"
-    """,
-)
-EARLY_CHECK = Code(
-    "check-before-value",
-    WARNING,
-    "CHECK tests the answer or result of its own step.",
-    """Whatever the order of the lines, CHECK runs before the step's GATHER and CALL, so the value is not there yet.
-    Branch with ON_RESULT, or check in the next step.""",
-    """
-      TOOLS:
-        load_account() -> {is_open: boolean}
-      FLOW:
-        load:
-          REASONING: false
-          CALL: load_account
-            AS: account
-    +     THEN: verify
-    +   verify:
-    +     REASONING: false
-          CHECK: account.is_open == true
-          ON_FAIL: COMPLETE
-    """,
-)
 
 _FOR_THE_MODEL = {"GOAL": W200, "AVAILABLE_TOOLS": W201, "EXIT_WHEN": IGNORED_KEY, "MAX_TURNS": IGNORED_KEY}
 
@@ -162,7 +119,7 @@ _FOR_THE_MODEL = {"GOAL": W200, "AVAILABLE_TOOLS": W201, "EXIT_WHEN": IGNORED_KE
 @entry_rule(Tag.STEP)
 def scripted_steps_have_no_model(step: Node) -> Iterator[Finding]:
     modes = step.all("REASONING")
-    if len(modes) != 1 or modes[0].value.lower() != "false":
+    if len(modes) != 1 or reasons(step) is not False:
         return
     for node in step.all(*_FOR_THE_MODEL, "CONTEXT_UPDATES"):
         fixes = partial(_remove_or_reason, node, modes[0])
@@ -184,10 +141,10 @@ def reasoning_steps_have_a_goal(unit: Unit) -> Iterator[Finding]:
     has_role = any(node.name == "role" for section in unit.sections("IDENTITY") for node in section.children)
     if has_role or unit.section("GOAL") or unit.section("INSTRUCTIONS"):
         return
-    if any(section in ("", "AGENT", "SUPERVISOR", "IDENTITY") for section, _ in unit.unread()):
+    if not is_read_whole(unit, "AGENT", "SUPERVISOR", "IDENTITY"):
         return
     for step in unit.nodes(Tag.STEP):
-        if step.get("REASONING").lower() == "true" and not step.child("GOAL") and is_understood(step):
+        if reasons(step) and not step.child("GOAL") and is_whole(step):
             message = f"{quote(step.key)} reasons, but neither it nor the agent has a GOAL."
             yield E201.at(step.key_place, message)
 
@@ -196,7 +153,7 @@ def reasoning_steps_have_a_goal(unit: Unit) -> Iterator[Finding]:
 def attempts_have_a_limit_and_an_exit(step: Node) -> Iterator[Finding]:
     limit, way_out = step.child("MAX_ATTEMPTS"), step.child("ON_EXHAUSTED")
     lone = limit or way_out
-    if lone is None or (limit and way_out) or not is_understood(step):
+    if lone is None or (limit and way_out) or not is_whole(step):
         return
     lines = ("ON_EXHAUSTED: COMPLETE", "ON_EXHAUSTED: ESCALATE") if limit else ("MAX_ATTEMPTS: 3",)
     need = "ON_EXHAUSTED, to say where to go then" if limit else "MAX_ATTEMPTS, to say how often to try"
@@ -205,69 +162,3 @@ def attempts_have_a_limit_and_an_exit(step: Node) -> Iterator[Finding]:
         f"{lone.name} needs {need}.",
         lambda: [Fix(f"Add {quote(line)}", [edits.insert_after(lone, line)]) for line in lines],
     )
-
-
-@agent_rule()
-def context_updates_are_session_memory(unit: Unit) -> Iterator[Finding]:
-    guesses: dict[str, str | None] = {}
-    for holder in unit.nodes(Tag.CONTEXT_UPDATES):
-        if holder.parent and holder.parent.get("REASONING").lower() == "false":
-            continue
-        for item in holder.items if not is_open_list(holder) else ():
-            name = item.value
-            declared = declaration_of(unit, name)
-            if declared and declared.is_persistent:
-                message = f"{quote(name)} is persistent memory. CONTEXT_UPDATES can list only session variables."
-                yield CONTEXT_UPDATES_INVALID.at(
-                    item.value_place, message, related=[Related(declared.place, "Declared here.")]
-                )
-            elif name and not declared and not may_name(unit, name, "MEMORY"):
-                if name not in guesses:
-                    session = (path for path, other in memory(unit).items() if not other.is_persistent)
-                    guesses[name] = nearest(name, session)
-                message = f"{quote(name)} is not declared in MEMORY.session.{did_you_mean(guesses[name])}"
-                yield CONTEXT_UPDATES_INVALID.at(
-                    item.value_place, message, partial(_rename_or_declare, unit, item, guesses[name])
-                )
-
-
-def _rename_or_declare(unit: Unit, item: Node, guess: str | None) -> Iterator[Fix]:
-    yield from change_to(item.value_place, guess)()
-    if item.value.isidentifier():
-        yield Fix(f"Declare {quote(item.value)} in MEMORY.session", declare(unit, f"- {item.value}", False))
-
-
-@agent_rule()
-def checks_read_earlier_values(unit: Unit) -> Iterator[Finding]:
-    suspects = [found for check in unit.nodes(Tag.CHECK) for found in _reads_of_later_values(check)]
-    if not suspects:
-        return
-    # Given a value anywhere else, the variable may well be set by then.
-    late_writes = {write.node for _, write in suspects}
-    set_elsewhere = {
-        use.name for use in writes(unit) if use.node not in late_writes and use.node.tag is not Tag.CLEARED
-    }
-    for read, write in suspects:
-        if write.name not in set_elsewhere and not declaration_of(unit, write.name):
-            message = (
-                f"CHECK runs before this step gives {quote(write.name)} a value. "
-                "Branch with ON_RESULT, or check in the next step."
-            )
-            yield EARLY_CHECK.at(read.place, message, related=[Related(write.place, "Set here, after the CHECK.")])
-
-
-def _reads_of_later_values(check: Node) -> list[tuple[Occurrence, Occurrence]]:
-    sources = check.parent.all("GATHER", "CALL", "AS") if check.parent else []
-    if not sources or not isinstance(check.chunk, Entry):
-        return []
-    # Asking whether a value is set yet is a fair question.
-    if any(expr.kind == "test" for parsed in check.expressions for expr in parsed.walk()):
-        return []
-    uses = check.chunk.occurrences.get(Kind.VARIABLE, [])
-    later = {
-        use.name: use
-        for use in uses
-        if use.role is Role.WRITE and any(node.row <= use.node.row <= node.end_row for node in sources)
-    }
-    reads = {use.name.partition(".")[0]: use for use in reversed(uses) if use.node is check}
-    return [(use, later[name]) for name, use in reads.items() if name in later]

@@ -1,5 +1,5 @@
 """How an agent starts, reacts to events and errors, and ends."""
 
-from abl_lsp.rules.lifecycle import endings, error_handlers, escalation_routing, hooks, start
+from abl_lsp.rules.lifecycle import completions, error_handlers, escalation, escalation_routing, hooks, start, user_info
 
-MODULES = (endings, error_handlers, escalation_routing, hooks, start)
+MODULES = (completions, error_handlers, escalation, escalation_routing, hooks, start, user_info)

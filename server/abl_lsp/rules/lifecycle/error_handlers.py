@@ -12,7 +12,9 @@ from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
 from abl_lsp.schema.lifecycle import ERROR_TYPES, TOOL_ERROR_CAUSES
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.actions import is_understood
+from abl_lsp.semantics.certainty import is_half_typed, is_whole
+from abl_lsp.semantics.edges import TARGET_KEYS
+from abl_lsp.semantics.options import choice
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
@@ -33,14 +35,13 @@ TYPE_DRIFT = Code(
 )
 
 _SUCCESSORS = {"invalid_input": "validation_error", "api_error": "tool_error", "routing_failure": "routing_error"}
-_TARGET_KEYS = {"BACKTRACK": "BACKTRACK_TO", "HANDOFF": "HANDOFF_TARGET"}
 
 
 @entry_rule(Tag.ERROR_HANDLER)
 def the_type_is_raised(handler: Node) -> Iterator[Finding]:
     holder = handler.child("TYPE")
     name, place = (holder.value, holder.value_place) if holder else (handler.key, handler.key_place)
-    if not name or name.lower() in ERROR_TYPES.choices or not (holder or handler.has_colon):
+    if not name or name.lower() in ERROR_TYPES.choices or is_half_typed(holder or handler):
         return
     problem = f"{quote(name)} is not a type of error, so this handler never runs."
     if name in TOOL_ERROR_CAUSES:
@@ -64,6 +65,6 @@ def _make_subtype(handler: Node, place: Place, cause: str) -> Iterator[Fix]:
 @entry_rule(Tag.ERROR_HANDLER)
 def the_recovery_has_a_target(handler: Node) -> Iterator[Finding]:
     then = handler.child("THEN") or handler
-    key = _TARGET_KEYS.get(then.source.text.upper())
-    if key and not handler.child(key) and is_understood(handler):
+    key = TARGET_KEYS.get(choice(then) or "")
+    if key and not handler.child(key) and is_whole(handler):
         yield MISSING_KEY.at(then.value_place, f"{then.value} needs {key}, to say where to go.")

@@ -6,22 +6,18 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from abl_lsp.document.entry import split_prefix
 from abl_lsp.document.unit import Unit
 from abl_lsp.rules import edits
 from abl_lsp.rules.example_frames import framed
-from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
-from abl_lsp.rules.moves import key_removal
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.certainty import is_open_string, lacks, may_name
-from abl_lsp.semantics.options import is_on
-from abl_lsp.semantics.sensitivity import mark_of
+from abl_lsp.semantics.certainty import is_half_typed, is_whole, lacks, may_name
+from abl_lsp.semantics.options import choice
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.expressions import Expr
-from abl_lsp.syntax.templates import template_expressions
 from abl_lsp.syntax.tree import Node
 
 _TRIGGER = """
@@ -32,7 +28,7 @@ _TRIGGER = """
       routing:
 """
 _listed = partial(framed, _TRIGGER + "        ...\n        - connection: help_desk")
-_single = partial(framed, _TRIGGER + "        connection: help_desk\n        ...")
+in_destination = partial(framed, _TRIGGER + "        connection: help_desk\n        ...")
 
 INVALID_ROUTING = Code(
     "invalid-escalation-routing",
@@ -80,50 +76,6 @@ NEEDS_VOICE = Code(
     +     call_transfer_type: sip
     """),
 )
-USER_INFO_NOT_MAP = Code(
-    "ESCALATE_ROUTING_USER_INFO_NOT_MAP",
-    ERROR,
-    "`user_info` is not a map.",
-    "It pairs each label with the value that the person sees.",
-    _single('- user_info: [channel]\n+ user_info: {channel: "{{session.channel}}"}'),
-)
-USER_INFO_NON_SCALAR = Code(
-    "ESCALATE_ROUTING_USER_INFO_NON_SCALAR",
-    ERROR,
-    "A member of `user_info` is a list or a map.",
-    "Each label takes one text, number or boolean. Structured data goes in `metadata`.",
-    _single('  user_info:\n-   topics: [fees, loans]\n+   topics: "fees, loans"'),
-)
-COPY_WITHOUT_USER_INFO = Code(
-    "ESCALATE_ROUTING_USER_INFO_COPY_WITHOUT_USER_INFO",
-    WARNING,
-    "`user_info_in_custom_data` is on, with no `user_info` to copy.",
-    "The switch copies the `user_info` of the same destination.",
-    _single('  user_info_in_custom_data: true\n+ user_info:\n+   topic: "fees"'),
-)
-SENSITIVE_USER_INFO = Code(
-    "ESCALATE_ROUTING_USER_INFO_SENSITIVE_REFERENCE",
-    WARNING,
-    "`user_info` shows a sensitive value.",
-    "`user_info` goes to the contact centre and onto the person's screen.",
-    framed(
-        """
-        GATHER:
-          door_code:
-            prompt: "What is the door code?"
-            sensitive: true
-        ESCALATE:
-          routing:
-            connection: help_desk
-            user_info:
-              topic: "doors"
-              ...
-        COMPLETE:
-          - WHEN: door_code IS SET
-        """,
-        '- code: "{{door_code}}"',
-    ),
-)
 UNKNOWN_POLICY = Code(
     "unknown-transfer-policy",
     WARNING,
@@ -150,10 +102,10 @@ _TELEPHONY = ("voice", "audio", "korevg", "jambonz", "phone", "sip", "ivr")
 @entry_rule(Tag.ESCALATION_ROUTING)
 def default_comes_last(routing: Node) -> Iterator[Finding]:
     # An entry that is still being typed is not yet known to be a default.
-    entries = [entry for entry in routing.items if entry.children and all(child.spec for child in entry.children)]
+    entries = [entry for entry in routing.items if entry.children and is_whole(entry)]
     for entry in entries[:-1]:
         when = entry.child("when")
-        if when is None or when.value in ("always", "*"):
+        if when is None or choice(when):
             message = "This entry is a default, so the entries below it are never used. Only the last may be one."
             yield INVALID_ROUTING.at(when.value_place if when else entry.key_place, message)
 
@@ -166,7 +118,7 @@ def guard_suits_the_destination(entry: Node) -> Iterator[Finding]:
     parsed = when.expressions[0]
     words = parsed.source.text.split()
     # The platform takes any text with one of these words for an expression.
-    if parsed.is_prose and len(words) > 1 and not is_open_string(when):
+    if parsed.is_prose and len(words) > 1 and not is_half_typed(when):
         if {"in", "IN", "AND", "OR", "NOT", "IS"}.isdisjoint(words):
             yield WHEN_IS_PROSE.at(when.value_place, "A destination's condition must be an expression, not words.")
     elif parsed.tree is not None:
@@ -179,7 +131,9 @@ def guard_suits_the_destination(entry: Node) -> Iterator[Finding]:
 
 
 def _add_voice(entry: Node) -> Iterator[Fix]:
-    for kind in () if entry.expanded else ("sip", "pstn"):
+    if entry.expanded:
+        return
+    for kind in ("sip", "pstn"):
         yield Fix(f"Transfer by {kind}", [edits.append_child(entry, f"voice:\n\tcall_transfer_type: {kind}")])
 
 
@@ -187,7 +141,7 @@ def _conjuncts(condition: Expr) -> Iterator[Expr]:
     pending = [condition]
     while pending:
         expr = pending.pop()
-        if expr[:2] == ("binary", "AND"):
+        if expr.kind == "binary" and expr.text == "AND":
             pending += expr.operands
         else:
             yield expr
@@ -195,7 +149,7 @@ def _conjuncts(condition: Expr) -> Iterator[Expr]:
 
 def _is_about_voice(test: Expr) -> bool | None:
     """Whether the test admits only calls or only text; None if it settles neither."""
-    if test[:2] != ("binary", "=="):
+    if test.kind != "binary" or test.text != "==":
         return True if test.kind == "path" and test.text.removeprefix("system.") == "isVoice" else None
     subject, value = test.operands
     name = subject.text.removeprefix("system.") if subject.kind == "path" else ""
@@ -209,7 +163,8 @@ def _is_about_voice(test: Expr) -> bool | None:
 @entry_rule(Tag.CALL_TRANSFER)
 def transfer_is_consistent(voice: Node) -> Iterator[Finding]:
     kind = voice.child("call_transfer_type")
-    if kind is None or (word := kind.value.lower()) not in ("pstn", "custom"):
+    word = choice(kind)
+    if kind is None or word not in ("pstn", "custom"):
         return
     for address in voice.all("sip_transfer_id"):
         message = f"{quote(address.key)} goes only with the transfer type sip, not {word}."
@@ -225,55 +180,21 @@ def _custom_transfer_findings(voice: Node, kind: Node) -> Iterator[Finding]:
     listed = voice.child("custom_tools")
     if lacks(voice, "custom_tools") or (listed and listed.source.text == "[]"):
         yield INVALID_ROUTING.at(kind.value_place, "A custom transfer needs one to eight 'custom_tools'.")
+    if listed:
+        yield from _custom_tool_findings(listed)
+
+
+def _custom_tool_findings(listed: Node) -> Iterator[Finding]:
     seen: set[str] = set()
-    for count, tool in enumerate(listed.items if listed else (), 1):
+    for count, tool in enumerate(listed.items, 1):
         name = tool.value
         if count == 9:
             yield INVALID_ROUTING.at(tool.value_place, "A custom transfer takes at most eight tools.")
         elif name in seen:
             yield INVALID_ROUTING.at(tool.value_place, f"{quote(name)} is listed twice.")
-        elif name and not is_open_string(tool) and not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,127}", name, re.ASCII):
+        elif name and not is_half_typed(tool) and not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,127}", name, re.ASCII):
             yield INVALID_ROUTING.at(tool.value_place, f"{quote(name)} is not the name of a tool.")
         seen.add(name)
-
-
-@entry_rule(Tag.ESCALATION_ROUTING, Tag.DESTINATION)
-def copy_has_a_source(destination: Node) -> Iterator[Finding]:
-    switch = destination.child("user_info_in_custom_data")
-    if switch and is_on(destination, switch.name) and lacks(destination, "user_info"):
-        yield COPY_WITHOUT_USER_INFO.at(
-            switch.key_place,
-            "There is no 'user_info' here to copy.",
-            partial(key_removal, switch),
-        )
-
-
-@entry_rule(Tag.USER_INFO)
-def user_info_is_flat(info: Node) -> Iterator[Finding]:
-    text = info.source.text
-    is_half_typed_map = text.startswith("{") and not text.startswith("{{")
-    if info.items or (text not in ("", "null") and not is_half_typed_map):
-        yield USER_INFO_NOT_MAP.at(info.key_place, f"{quote(info.key)} takes `label: value` pairs.")
-        return
-    for member in info.children:
-        if member.key and (member.expanded or (member.children and not member.source.text)):
-            message = f"{quote(member.key)} must be one value, not a list or a map."
-            yield USER_INFO_NON_SCALAR.at(member.key_place, message)
-
-
-@agent_rule()
-def user_info_is_not_sensitive(unit: Unit) -> Iterator[Finding]:
-    members = [member for info in unit.nodes(Tag.USER_INFO) for member in info.children if member.key]
-    for member in members:
-        reads = ((parsed, expr) for parsed in template_expressions(member.source) for expr in parsed.walk())
-        for parsed, expr in reads:
-            if expr.kind == "path" and (declared := mark_of(unit, split_prefix(expr.text)[1])):
-                yield SENSITIVE_USER_INFO.at(
-                    parsed.place(expr),
-                    f"{quote(expr.text)} is sensitive, and 'user_info' shows it to the contact centre.",
-                    partial(key_removal, member),
-                    related=[Related(declared.place, "Sensitive from here on.")],
-                )
 
 
 @agent_rule()

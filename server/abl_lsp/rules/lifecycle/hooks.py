@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from abl_lsp.document.unit import Unit
+from abl_lsp.document.unit import Unit, derived
 from abl_lsp.rules.common_codes import IGNORED_KEY
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding
 from abl_lsp.rules.moves import move_below, removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
-from abl_lsp.semantics.actions import is_understood
-from abl_lsp.semantics.certainty import may_name
+from abl_lsp.semantics.certainty import is_whole, lacks, may_name
 from abl_lsp.syntax.tree import Node
 
 NO_INPUT_RESPOND = Code(
@@ -116,20 +115,20 @@ _NO_INPUT_HOOK = "on_no_input_exhausted"
 
 @agent_rule()
 def the_no_input_hook_exists(unit: Unit) -> Iterator[Finding]:
-    exits = [
-        node
-        for node in unit.nodes(Tag.NO_INPUT_EXIT)
-        if node.value == "hook" and not node.enclosing(Tag.INLINE_PROFILE)
-    ]
-    if not exits or any(hook.name == _NO_INPUT_HOOK for hook in unit.nodes(Tag.HOOK)):
-        return
-    half_typed = tuple(text.text.partition("\n")[0] for section, text in unit.unread() if section == "HOOKS")
-    is_unfinished = may_name(unit, _NO_INPUT_HOOK) or _NO_INPUT_HOOK.startswith(half_typed)
-    if "hook" not in unit.declared(Kind.STEP) and not is_unfinished:
-        for node in exits:
-            yield NO_INPUT_TARGET.at(
-                node.value_place, "This agent has no 'on_no_input_exhausted' hook to run. Add it to HOOKS."
-            )
+    for node in unit.nodes(Tag.NO_INPUT_EXIT):
+        verb = node.part("verb")
+        if verb and verb.text == "hook" and not node.enclosing(Tag.INLINE_PROFILE) and _has_nothing_to_run(unit):
+            message = "This agent has no 'on_no_input_exhausted' hook to run. Add it to HOOKS."
+            yield NO_INPUT_TARGET.at(node.value_place, message)
+
+
+@derived
+def _has_nothing_to_run(unit: Unit) -> bool:
+    """It is certain that the agent has neither the hook for a silent caller nor a step named `hook`."""
+    if "hook" in unit.declared(Kind.STEP) or may_name(unit, _NO_INPUT_HOOK):
+        return False
+    holders = {hook.parent for section in unit.sections("HOOKS") for hook in section.children if hook.parent}
+    return all(lacks(holder, _NO_INPUT_HOOK) for holder in holders)
 
 
 @entry_rule(Tag.HOOK_BRANCH)
@@ -152,7 +151,7 @@ def a_branch_is_a_condition_and_one_action(branch: Node) -> Iterator[Finding]:
 @entry_rule(Tag.HOOK_VOICE)
 def voice_belongs_to_a_reply(voice: Node) -> Iterator[Finding]:
     holder = voice.parent
-    if holder is None or not is_understood(holder):
+    if holder is None or not is_whole(holder):
         return
     reply = holder.child("RESPOND")
     if reply is None:
@@ -166,7 +165,9 @@ def voice_belongs_to_a_reply(voice: Node) -> Iterator[Finding]:
 
 @entry_rule(Tag.HOOK)
 def last_words_are_not_spoken(hook: Node) -> Iterator[Finding]:
-    for node in hook.walk() if hook.name == "after_agent" else ():
+    if hook.name != "after_agent":
+        return
+    for node in hook.walk():
         if node.name == "VOICE" and node.parent and node.parent.name == "RESPOND":
             message = "VOICE has no effect here: the reply of 'after_agent' goes only to the transcript."
             yield IGNORED_KEY.at(node.key_place, message, partial(removal, node))

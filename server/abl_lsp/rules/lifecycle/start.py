@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from abl_lsp.rules import edits
-from abl_lsp.rules.common_codes import INVALID_VALUE
 from abl_lsp.rules.findings import ERROR, INFO, WARNING, Code, Finding, Fix
 from abl_lsp.rules.moves import as_item, removal
 from abl_lsp.rules.scopes import entry_rule
-from abl_lsp.rules.wording import change_to, quote
+from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.actions import is_understood, listed_actions, setting_of
+from abl_lsp.semantics.actions import listed_actions, setting_of
+from abl_lsp.semantics.certainty import is_half_typed, is_whole
 from abl_lsp.syntax.tree import Node
 
 E380 = Code(
@@ -113,7 +113,7 @@ def assignments_have_values(holder: Node) -> Iterator[Finding]:
 @entry_rule(Tag.START_BRANCH_ACTION)
 def branch_actions_are_listed(node: Node) -> Iterator[Finding]:
     # WITH and AS go where their CALL goes.
-    if node.name in ("SET", "CALL") and node.has_colon:
+    if node.name in ("SET", "CALL") and not is_half_typed(node):
         message = f"{node.name} must be an item of the branch's DO list."
         yield E380.at(node.key_place, message, partial(_move_into_list, node))
 
@@ -141,7 +141,7 @@ def branch_lists_run(holder: Node) -> Iterator[Finding]:
     actions = listed_actions(holder)
     for call in (action for action in actions if action.name == "CALL"):
         is_named = setting_of(call, "AS") or call.part("target")
-        if call.parts and not is_named and is_understood(call) and call.parent and is_understood(call.parent):
+        if call.parts and not is_named and is_whole(call) and call.parent and is_whole(call.parent):
             message = "A CALL without AS is dropped from the DO list of a start branch. Name its result."
             yield W381.at(call.key_place, message, partial(_name_result, call))
     yield from _further_handoffs(actions, W381)
@@ -164,12 +164,3 @@ def _further_handoffs(actions: list[Node], code: Code) -> Iterator[Finding]:
     for handoff in handoffs[1:]:
         message = f"This handoff is dropped: the list already hands off to {quote(handoffs[0].value)}."
         yield code.at(handoff.key_place, message, partial(removal, handoff, "Remove this handoff"))
-
-
-@entry_rule(Tag.START_BRANCH)
-def the_channel_is_read_from_the_session(branch: Node) -> Iterator[Finding]:
-    for parsed in (parsed for condition in branch.all("IF") for parsed in condition.expressions):
-        for expr in parsed.walk():
-            if expr.kind == "path" and expr.text in ("channel.name", "system.channel"):
-                message = f"{quote(expr.text)} has no value in ON_START. Use 'session.channel'."
-                yield INVALID_VALUE.at(parsed.place(expr), message, change_to(parsed.place(expr), "session.channel"))

@@ -1,0 +1,62 @@
+"""The entries of COMPLETE."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from abl_lsp.rules import edits
+from abl_lsp.rules.findings import WARNING, Code, Finding, Fix
+from abl_lsp.rules.scopes import entry_rule
+from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.certainty import is_half_typed, lacks
+from abl_lsp.semantics.options import is_off
+from abl_lsp.syntax.tree import Node
+
+IGNORED_IN_COMPLETION = Code(
+    "W360",
+    WARNING,
+    "A key of a COMPLETE entry is ignored.",
+    "The key is unknown there, or it is a SET with its assignments below it: a completion reads SET on one line only.",
+    """
+      COMPLETE:
+        - WHEN: input == "bye"
+    -     SET:
+    -       left_early = true
+    +     SET: left_early = true
+    """,
+)
+ENDLESS_COMPLETION = Code(
+    "completion-repeats",
+    WARNING,
+    "A completion keeps the session open and will match again.",
+    """With `TERMINAL: false` the conditions are tested again. If nothing has changed, the same entry matches, and the
+    platform ends the session for lack of progress. SET a variable that makes the condition false.""",
+    """
+      COMPLETE:
+        - WHEN: is_served == true
+          TERMINAL: false
+    +     SET: is_served = false
+      ON_START:
+        SET: is_served = false
+    """,
+)
+
+
+@entry_rule(Tag.COMPLETION)
+def completion_is_read(completion: Node) -> Iterator[Finding]:
+    for node in completion.all("SET"):
+        if node.children and not node.source.text:
+            message = "This SET is ignored: a completion reads only the one-line form, `SET: name = value`."
+            yield IGNORED_IN_COMPLETION.at(node.key_place, message, partial(_on_one_line, node))
+    terminal = completion.child("TERMINAL")
+    if terminal and is_off(completion, "TERMINAL") and lacks(completion, "SET", "CLEAR"):
+        message = "Nothing here makes the condition false, so it matches again and the session ends. Add a SET."
+        yield ENDLESS_COMPLETION.at(terminal.key_place, message)
+
+
+def _on_one_line(node: Node) -> Iterator[Fix]:
+    only = node.children[0]
+    if len(node.children) == 1 and not (only.children or only.is_multiline or is_half_typed(only)):
+        assignment = f"{only.key} = {only.source.text}" if only.key else only.source.text
+        yield Fix("Write it on one line", [edits.set_value(node, assignment), *edits.remove(only)], preferred=True)
