@@ -13,15 +13,19 @@ from abl_lsp.document.binding import bind_entry
 from abl_lsp.document.entry import Entry
 from abl_lsp.document.refusal import Refusal, refusal_of
 from abl_lsp.document.unit import Unit
+from abl_lsp.schema.documents import AGENT_HEADERS, HEADERS
 from abl_lsp.syntax.layout import Cut, cut_into_entries
 from abl_lsp.syntax.lines import tab_width
 from abl_lsp.text import File, Text, common_ends
 
 _LINE = attrgetter("line")
-_HEADERS = ("AGENT:", "SUPERVISOR:", "BEHAVIOR_PROFILE:", "agent:", "supervisor:")
+# YAML writes an agent's in lower case.
+_HEADER_KEYS = tuple(f"{name}:" for name in (*HEADERS, *map(str.lower, AGENT_HEADERS)))
 
 
 class Document(File):
+    """A file's text with its entries and units. `update` keeps each entry whose lines are as they were."""
+
     def __init__(self, path: str, text: Text, refusal: Refusal | None = None) -> None:
         super().__init__(path, text)
         self.is_yaml = path.endswith(".yaml")
@@ -72,8 +76,9 @@ class Document(File):
         old = self.entries if width == self._tab_width else []
         first, cuts, resume = self._cut_anew(old, lines, width)
         moved_by = len(lines) - len(self._lines)
-        for entry in old[resume:] if moved_by else ():
-            entry.line += moved_by
+        if moved_by:
+            for entry in old[resume:]:
+                entry.line += moved_by
         end = old[resume].line if resume < len(old) else len(lines)
         self._lines, self._tab_width = lines, width
         fresh = self._entries_for(cuts, end, old[first:resume])
@@ -106,11 +111,11 @@ class Document(File):
         # Equal entries are kept apart, since each knows its line.
         reusable: dict[Hashable, list[Entry]] = {}
         for entry in reversed(replaced):
-            reusable.setdefault((entry.cut[1:], entry.lines), []).append(entry)
+            reusable.setdefault((entry.cut, entry.lines), []).append(entry)
         entries = []
         for cut, stop in zip(cuts, [*(cut.line for cut in cuts[1:]), end], strict=True):
             lines = tuple(self._lines[cut.line : stop])
-            if twins := reusable.get((cut[1:], lines)):
+            if twins := reusable.get((cut._replace(line=0), lines)):
                 entry = twins.pop()
             else:
                 entry = Entry(self, lines, self._tab_width, cut)
@@ -141,4 +146,4 @@ class Document(File):
 
 def _headers_only(lines: list[str]) -> list[str]:
     """A refused file still names its agents, or every route to them would be reported."""
-    return [line if len(line) < 200 and line.lstrip("\ufeff").startswith(_HEADERS) else "" for line in lines[:2000]]
+    return [line if len(line) < 200 and line.lstrip("\ufeff").startswith(_HEADER_KEYS) else "" for line in lines[:2000]]

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from abl_lsp.schema.documents import HEADERS
+
 MAX_FILE_SIZE = 5 * 1024 * 1024
 MAX_UNITS = 1000
 
 _CONTROL = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 _CONFLICT = re.compile(r"^<<<<<<<(?: |$)", re.MULTILINE)
-_ABL_HEADER = re.compile(
-    r"^\ufeff?(?:AGENT|SUPERVISOR|BEHAVIOR_PROFILE|TOOLS|GOAL|FLOW|HANDOFF) *:", re.MULTILINE | re.I
-)
+_ABL_HEADER = re.compile(rf"^\ufeff?(?:{'|'.join(HEADERS)}|TOOLS|GOAL|FLOW|HANDOFF) *:", re.MULTILINE | re.I)
 _OPENEDGE = re.compile(
     r"^[ \t]*(?:def(?:ine)? +(?:new |shared |input |output |private |public )*(?:var|temp-table|param|buffer|query)"
     r"|for +each +\w|end(?: +(?:procedure|function|class|method))?\.[ \t]*$|&(?:scoped|global)-define"

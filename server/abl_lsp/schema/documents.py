@@ -205,3 +205,8 @@ PROFILE_DOCUMENT = Key(
     miscased="E105",
 )
 TOOLS_DOCUMENT = Key("", keys=(tools.LIBRARY_TOOLS, *_ABOUT), unknown="E105", miscased="E105")
+
+# The keys that start a unit.
+AGENT_HEADERS = tuple(key.name for key in AGENT_DOCUMENT.keys if key.tag is Tag.HEADER)
+PROFILE_HEADER = _PROFILE_HEADER.name
+HEADERS = (*AGENT_HEADERS, PROFILE_HEADER)

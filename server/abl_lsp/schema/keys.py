@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from copy import copy
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import PLAIN, Value
@@ -27,7 +27,86 @@ def fold(spelling: str) -> str:
     return spelling.replace("_", "").lower()
 
 
+class _Traits(TypedDict, total=False):
+    """The arguments of `Key` that every kind of row may be given."""
+
+    value: Value | None
+    named: Key | None
+    line: Key | None
+    names: Value | None
+    tag: Tag | None
+    required: str
+    flag: Flag | None
+    miscased: str
+    locals: str
+    snippet: str
+    hidden: bool
+    repeats: bool
+    bare: bool
+    bulleted: bool
+    verbatim: bool
+    split: bool
+
+
+class _ListingOptions(_Traits, total=False):
+    keys: Iterable[Key]
+    unknown: str | None
+
+
+class _FreeFormOptions(_Traits, total=False):
+    item: Key | None
+
+
+class _ExtensionOptions(_Traits, total=False):
+    help: str
+    item: Key | None
+    unknown: str | None
+
+
+class _Changes(_ExtensionOptions, total=False):
+    keys: Iterable[Key]
+
+
+class _FlagFix(TypedDict, total=False):
+    rename: str
+    remove: bool
+    safe: bool
+
+
 class Key:
+    """One key of the language. Binding, the generic findings, completion and hover all come from these rows.
+
+    The key itself:
+        spellings  "NAME|alias|...". Completion writes the first. Empty for an item, or a key that the author names.
+        help       One line for hover and completion.
+        value      The form of what follows its colon. None if nothing may.
+        names      On a `named` row, what the author's key declares or refers to. On an `item` row, the item's first
+                   line is such a key, and the lines below are its own: `- city: required`.
+        tag        How rules find its nodes.
+        bare       It may be written without its colon.
+
+    What may stand below it:
+        keys       The rows of fixed keys. No two may share a spelling.
+        item       The row of `- ` items.
+        named      The row of keys that the author names.
+        line       The row of lines with no key.
+        bulleted   Its keys may also be written as `- KEY:` items.
+        verbatim   Everything below it is text, as in a `|` block.
+        split      It is a section whose children are parsed, cached and checked one by one.
+        locals     Names, between spaces, that expressions below it can read and that are not the agent's variables.
+
+    Findings:
+        required   The code for leaving this key out.
+        flag       The finding for writing it at all.
+        unknown    The code for an unknown key below it. None if any key is fine.
+        miscased   The code for a key below it in the wrong case. Without one, any case and camelCase are accepted.
+
+    Completion:
+        snippet    The text to insert, with a tab for each level of indentation.
+        hidden     It is never offered.
+        repeats    It is offered even where it stands already.
+    """
+
     def __init__(
         self,
         spellings: str,
@@ -53,44 +132,36 @@ class Key:
         verbatim: bool = False,
         split: bool = False,
     ) -> None:
-        # `spellings` is "NAME|alias|...". The first is the one that completion writes.
         self.name, *self.aliases = spellings.split("|")
         self.help = help
         self.value = value
-        # Below it: fixed keys; the row for `- ` items; for keys that the author names; for lines with no key.
+        self.names = names
+        self.tag = tag
+        self.bare = bare
         self.keys = tuple(keys)
         self.item = item
         self.named = named
         self.line = line
-        # For a `named` row, what the author's key declares or refers to. On an `item` row, the item's first
-        # line is such a key, and the lines below are its own: `- city: required`.
-        self.names = names
-        # Rules find nodes by tag.
-        self.tag = tag
-        # The codes for leaving this key out, and for an unknown key below it (None: any key is fine).
-        self.required = required
-        self.unknown = unknown
-        # The code for a key below it in the wrong case. Without one, any case and camelCase are accepted.
-        self.miscased = miscased
-        self.flag = flag
-        # Names that expressions below it can read, and that are not the agent's variables.
+        self.bulleted = bulleted
+        self.verbatim = verbatim
+        self.split = split
         self.locals = frozenset(locals.split())
-        # For completion: the text to insert, with `\t` for a level of indentation; never offered; offered again.
+        self.required = required
+        self.flag = flag
+        self.unknown = unknown
+        self.miscased = miscased
         self.snippet = snippet
         self.hidden = hidden or flag is not None
         self.repeats = repeats
-        # May be written without its colon.
-        self.bare = bare
-        # Its keys may also be written as `- KEY:` items.
-        self.bulleted = bulleted
-        # Everything below it is text, as in a `|` block.
-        self.verbatim = verbatim
-        # A section whose children are parsed, cached and checked one by one.
-        self.split = split
         self._index()
 
     def _index(self) -> None:
-        self._exact = {spelling: key for key in self.keys for spelling in (key.name, *key.aliases)}
+        self._exact: dict[str, Key] = {}
+        for key in self.keys:
+            for spelling in (key.name, *key.aliases):
+                if spelling in self._exact:
+                    raise ValueError(f"{self!r} has two rows for {spelling!r}")
+                self._exact[spelling] = key
         self._folded = {fold(spelling): key for spelling, key in reversed(self._exact.items())}
         self.required_keys = tuple(key for key in self.keys if key.required)
         self.is_block = bool(self.keys or self.item or self.named or self.line or self.unknown is None)
@@ -102,19 +173,21 @@ class Key:
     def spells(self, spelling: str) -> bool:
         return spelling in self._exact
 
-    def but(self, spellings: str = "", **changes: Any) -> Key:
+    def but(self, spellings: str = "", **changes: Unpack[_Changes]) -> Key:
         """A copy of this row for another place, with some attributes changed."""
         key = copy(self)
         if spellings:
             key.name, *key.aliases = spellings.split("|")
         for attribute, value in changes.items():
-            getattr(key, attribute)  # a misspelt attribute fails at import
-            setattr(key, attribute, tuple(value) if attribute == "keys" else value)
+            setattr(key, attribute, value)
+        key.keys = tuple(key.keys)
+        if "locals" in changes:
+            key.locals = frozenset(changes["locals"].split())
         key.hidden = key.hidden or key.flag is not None
         key._index()
         return key
 
-    def extended(self, *keys: Key, **changes: Any) -> Key:
+    def extended(self, *keys: Key, **changes: Unpack[_ExtensionOptions]) -> Key:
         """A copy with more keys below it. Each replaces any key of the same name."""
         replaced = {fold(key.name) for key in keys}
         return self.but(keys=[*(key for key in self.keys if fold(key.name) not in replaced), *keys], **changes)
@@ -123,16 +196,23 @@ class Key:
         return f"Key({self.name or self.tag!r})"
 
 
-def listing(spellings: str, help: str, element: Value = PLAIN, *, item_tag: Tag | None = None, **options: Any) -> Key:
+def listing(
+    spellings: str,
+    help: str,
+    element: Value = PLAIN,
+    *,
+    item_tag: Tag | None = None,
+    **options: Unpack[_ListingOptions],
+) -> Key:
     """A list of scalars, written as `[a, b]`, as `a, b` or as `- ` items."""
     return Key(spellings, help, item=Key("", help, element, tag=item_tag), **options)
 
 
-def free_form(spellings: str, help: str, keys: Iterable[Key] = (), **options: Any) -> Key:
+def free_form(spellings: str, help: str, keys: Iterable[Key] = (), **options: Unpack[_FreeFormOptions]) -> Key:
     """A map or list whose content is the author's own. Templates in it are still read."""
     return Key(spellings, help, keys=keys, unknown=None, **options)
 
 
-def flagged(spellings: str, code: str, message: str, **fix: Any) -> Key:
+def flagged(spellings: str, code: str, message: str, **fix: Unpack[_FlagFix]) -> Key:
     """A key that should not be there, whatever it holds."""
     return Key(spellings, f"This key {message}", unknown=None, flag=Flag(code, message, **fix))

@@ -8,9 +8,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from difflib import get_close_matches
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from abl_lsp.schema.documents import AGENT_DOCUMENT, INLINE_PROFILE, PROFILE_DOCUMENT, TOOLS_DOCUMENT
+from abl_lsp.schema.documents import (
+    AGENT_DOCUMENT,
+    AGENT_HEADERS,
+    INLINE_PROFILE,
+    PROFILE_DOCUMENT,
+    PROFILE_HEADER,
+    TOOLS_DOCUMENT,
+)
 from abl_lsp.schema.flow import STEP
 from abl_lsp.schema.keys import Key
 from abl_lsp.syntax.lines import INDENT_CHARACTERS, read_line, width
@@ -23,7 +30,6 @@ class Owner(StrEnum):
 
 
 DOCUMENTS = {Owner.AGENT: AGENT_DOCUMENT, Owner.PROFILE: PROFILE_DOCUMENT, Owner.TOOLS: TOOLS_DOCUMENT}
-_AGENT_HEADERS = ("AGENT", "SUPERVISOR")
 _FLOW = AGENT_DOCUMENT.find("FLOW")
 
 
@@ -138,7 +144,7 @@ class _Margin:
         self.is_first = last is None
         self.profile_keys: set[str] | None = set() if self.last.section is INLINE_PROFILE else None
 
-    def read(self, number: int) -> str:
+    def read(self, number: int) -> Literal["section", "step", "more"]:
         """Says whether the line opens a "section" or a "step", or is "more" of the current entry."""
         text = self.lines[number]
         line = read_line(text)
@@ -181,9 +187,11 @@ class _Margin:
     def _owner(self, name: str) -> tuple[Owner, bool]:
         """Whose section this is, and whether it is a header."""
         owner, is_first = self.last.owner, self.is_first
-        if name in _AGENT_HEADERS or (name == "BEHAVIOR_PROFILE" and (is_first or owner is not Owner.AGENT)):
-            return Owner.AGENT if name in _AGENT_HEADERS else Owner.PROFILE, True
-        if is_first and name == "TOOLS" and not any(text.startswith(_AGENT_HEADERS) for text in self.lines):
+        if name in AGENT_HEADERS:
+            return Owner.AGENT, True
+        if name == PROFILE_HEADER and (is_first or owner is not Owner.AGENT):
+            return Owner.PROFILE, True
+        if is_first and name == "TOOLS" and not any(text.startswith(AGENT_HEADERS) for text in self.lines):
             return (owner if self.names_agent or owner is Owner.PROFILE else Owner.TOOLS), False
         return owner, False
 
