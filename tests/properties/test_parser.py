@@ -5,6 +5,9 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
+from abl_lsp.document.entry import nodes_of
+from abl_lsp.syntax.lines import read_line
+from abl_lsp.syntax.source import Source
 from abl_lsp.text import Span
 from support.mutations import fragments, mutated
 from support.projects import MAIN, build
@@ -31,6 +34,41 @@ def test_any_text_is_read_whole_and_every_span_lies_in_it(content, name):
         span = finding.place.span
         assert (*document.text.clamp(*span[:2]), *document.text.clamp(*span[2:])) == span
         assert span[:2] <= span[2:]
+
+
+def kept_in_tree(entry):
+    """The row and column of each character that a node, or text marked as unread, accounts for."""
+    sources, cells = list(entry.unread), set()
+    for node in nodes_of(entry):
+        if not node.expanded:
+            sources.append(node.source)
+        if node.key:
+            place = node.key_place
+            assert entry.lines[place.row][place.column : place.end_column] == node.key
+            sources.append(Source(entry, place.row, place.column, node.key))
+        if node.block:
+            line = read_line(entry.lines[node.row])
+            cells.update((node.row, column) for column in range(line.value_start, line.value_end))
+    for source in sources:
+        for offset, character in enumerate(source.text):
+            row, column = source.place_of(offset, offset).start
+            if character.isalnum():
+                assert entry.lines[row][column] == character
+                cells.add((row, column))
+    return cells
+
+
+@given(any_text)
+def test_every_letter_outside_comments_is_in_the_bound_tree_or_marked_as_unread(content):
+    document = build({MAIN: content})[MAIN].document
+    for entry in document.entries:
+        written = {
+            (row, column)
+            for row, line in enumerate(entry.lines)
+            for column, character in enumerate(line[: read_line(line).value_end])
+            if character.isalnum()
+        }
+        assert written - kept_in_tree(entry) == set(), entry.lines
 
 
 def layout(member):

@@ -20,10 +20,12 @@ _PREFIXES = (GRANTED + TREE, GRANTED, TREE, "session.data.values.")
 
 T = TypeVar("T")
 Via = Literal["name", "condition", "value", "template"]
+# The few occurrences that are often wanted alone: the declarations of a kind, the writes, and those with a prefix.
+Selection = Kind | Literal["writes", "prefixed"]
 
 
 def split_prefix(path: str) -> tuple[str, str]:
-    """A memory path is one name behind any of its prefixes."""
+    """The prefix, such as `granted_memory.`, and the rest. A memory path is one name behind any of its prefixes."""
     if path.startswith(_PREFIXES):
         prefix = next(prefix for prefix in _PREFIXES if path.startswith(prefix))
         return prefix, path[len(prefix) :]
@@ -37,6 +39,7 @@ def ancestry(path: str) -> list[str]:
 
 
 def with_parents(paths: Iterable[str]) -> set[str]:
+    """These paths and every path above one of them."""
     return {above for path in paths for above in (ancestry(path) if "." in path else (path,))}
 
 
@@ -87,8 +90,7 @@ class Entry(Chunk):
         self.root.spec = cut.section if cut.is_child else DOCUMENTS[cut.owner]
         self.tagged: dict[Tag, list[Node]] = {}
         self.occurrences: dict[Kind, list[Occurrence]] = {}
-        # The few occurrences that are often wanted alone: declarations by kind, "writes" and "prefixed".
-        self.selections: dict[str, list[Occurrence]] = {}
+        self.selections: dict[Selection, list[Occurrence]] = {}
         self.problems: list[Problem] = []
         # Text that could not be understood. A name in it may be declared or used there.
         self.unread: list[Source] = []

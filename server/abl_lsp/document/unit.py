@@ -3,19 +3,22 @@
 Whatever is `@derived` from a unit is remembered with the topics that it asked for: tags, kinds of name and sections.
 An edit forgets only what asked for a topic of the entries that changed. So a derived value must not hold an absolute
 line number: it holds nodes and places, which move with their entry.
+
+The lists that a unit hands out are its own: do not change one, and do not keep one past an edit, which mends it in
+place. A derived value may hold one, since the edit that mends the list also forgets whatever asked for it.
 """
 
 from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from enum import Enum, auto
 from functools import wraps
-from itertools import chain, repeat
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
-from abl_lsp.document.entry import Entry, Occurrence
+from abl_lsp.document.entry import Entry, Occurrence, Selection
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
 from abl_lsp.syntax.layout import Owner
@@ -24,8 +27,39 @@ from abl_lsp.syntax.tree import Node
 from abl_lsp.text import File, common_ends
 
 T = TypeVar("T")
-Topic = tuple[str, Hashable]
-_ANYTHING, _UNREAD = ("anything", ""), ("unread", "")
+
+
+class _Aspect(Enum):
+    NODES = auto()
+    OCCURRENCES = auto()
+    SELECTION = auto()
+    SECTION = auto()
+    UNREAD = auto()
+    ANYTHING = auto()
+
+    # Enum's own hash runs in Python, and every question to a unit hashes a topic.
+    __hash__ = object.__hash__
+
+
+class _Topic(NamedTuple):
+    """Something that an entry can have, and that a derived value can depend on."""
+
+    aspect: _Aspect
+    # Which nodes, occurrences or selection, or the name of the section.
+    which: Tag | Selection | str = ""
+
+
+class _Memo(NamedTuple):
+    value: Any
+    topics: set[_Topic]
+
+
+# Where an entry keeps the lists that a unit joins.
+_LISTS_OF: dict[_Aspect, Callable[[Entry], dict[Any, list[Any]]]] = {
+    _Aspect.NODES: attrgetter("tagged"),
+    _Aspect.OCCURRENCES: attrgetter("occurrences"),
+    _Aspect.SELECTION: attrgetter("selections"),
+}
 
 
 class Section(NamedTuple):
@@ -49,65 +83,75 @@ class Unit:
         # Its file was refused, so it may have agents, routes or names that nobody has seen.
         self.may_hide_abl = may_hide_abl
         self.entries: list[Entry] = []
-        self._memory: dict[Hashable, tuple[Any, set[Topic]]] = {}
-        self._gathered: dict[Topic, list[Any]] = {}
-        self._asking: list[set[Topic]] = []
+        self._memos: dict[Hashable, _Memo] = {}
+        self._gathered: dict[_Topic, list[Any]] = {}
+        # For each value that is being worked out, innermost last, the topics that it has asked for so far.
+        self._asking: list[set[_Topic]] = []
 
     def replace_entries(self, entries: list[Entry]) -> None:
+        """Take the entries after an edit, and forget what depended on those that went or came."""
         old, self.entries = self.entries, entries
-        if not self._memory and not self._gathered:
+        if not self._memos and not self._gathered:
             return
         start, kept = common_ends(old, entries)
         gone, come = old[start : len(old) - kept], entries[start : len(entries) - kept]
-        topics = {topic for entry in gone + come for topic in _topics(entry)}
-        self._memory = {key: memo for key, memo in self._memory.items() if memo[1].isdisjoint(topics)}
-        first_line, replaced = entries[start].line if start < len(entries) else math.inf, set(gone)
+        changed = {topic for entry in gone + come for topic in _topics(entry)}
+        self._memos = {key: memo for key, memo in self._memos.items() if memo.topics.isdisjoint(changed)}
+        first_line = entries[start].line if start < len(entries) else math.inf
+        self._mend(changed & self._gathered.keys(), gone, come, first_line)
+
+    def _mend(self, topics: Iterable[_Topic], gone: list[Entry], come: list[Entry], first_line: float) -> None:
+        """Swap one stretch of each gathered list. Gathering it anew would touch every entry of a long flow."""
+        replaced = set(gone)
 
         def is_past_the_start(found: Node | Occurrence) -> bool:
             entry = found.chunk if isinstance(found, Node) else found.place.chunk
             return entry in replaced or entry.line >= first_line
 
-        # Mended in place: gathering a list anew would touch every entry of a long flow.
-        for topic in topics & self._gathered.keys():
+        for topic in topics:
             gathered = self._gathered[topic]
-            at = bisect_left(gathered, True, key=is_past_the_start)
-            gathered[at : at + len(_joined(gone, *topic))] = _joined(come, *topic)
+            start = bisect_left(gathered, True, key=is_past_the_start)
+            gathered[start : start + len(_joined(gone, topic))] = _joined(come, topic)
 
-    def remember(self, key: Hashable, compute: Callable[[], T], topic: Topic | None = None) -> T:
-        if key not in self._memory:
-            self._asking.append({topic} if topic else set())
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """What `compute` returns, kept under `key` until an edit touches something that it asked this unit for."""
+        memo = self._memos.get(key)
+        if memo is None:
+            self._asking.append(set())
             try:
-                self._memory[key] = compute(), self._asking[-1]
+                memo = self._memos[key] = _Memo(compute(), self._asking[-1])
             finally:
                 self._asking.pop()
-        value: T
-        value, topics = self._memory[key]
         if self._asking:
-            self._asking[-1] |= topics
+            self._asking[-1] |= memo.topics
+        value: T = memo.value
         return value
 
-    def _gather(self, table: str, key: Hashable) -> list[Any]:
-        topic = table, key
-        if topic not in self._gathered:
-            self._gathered[topic] = _joined(self.entries, table, key)
+    def _depend_on(self, topic: _Topic) -> None:
         if self._asking:
             self._asking[-1].add(topic)
+
+    def _gather(self, topic: _Topic) -> list[Any]:
+        self._depend_on(topic)
+        if topic not in self._gathered:
+            self._gathered[topic] = _joined(self.entries, topic)
         return self._gathered[topic]
 
     def nodes(self, tag: Tag) -> list[Node]:
         """The nodes whose schema row has this tag, in the order of the text."""
-        return self._gather("tagged", tag)
+        return self._gather(_Topic(_Aspect.NODES, tag))
 
     def entries_with(self, tag: Tag) -> list[Entry]:
         """The entries that hold such nodes, for asking a `@per_entry` function of each."""
         return cast("list[Entry]", list(dict.fromkeys(map(attrgetter("chunk"), self.nodes(tag)))))
 
     def occurrences(self, kind: Kind) -> list[Occurrence]:
-        return self._gather("occurrences", kind)
+        """Each declaration, read and write of a name of this kind, in the order of the text."""
+        return self._gather(_Topic(_Aspect.OCCURRENCES, kind))
 
-    def selection(self, name: Kind | Literal["writes", "prefixed"]) -> list[Occurrence]:
+    def selection(self, name: Selection) -> list[Occurrence]:
         """The declarations of a kind of name, or the variables that are written, or those that have a prefix."""
-        return self._gather("selections", name)
+        return self._gather(_Topic(_Aspect.SELECTION, name))
 
     def declared(self, kind: Kind) -> dict[str, Occurrence]:
         """The first declaration of each name."""
@@ -121,16 +165,17 @@ class Unit:
         return self.remember(("declared", kind), first_of_each)
 
     def sections(self, name: str) -> list[Section]:
-        topic = ("section", name)
-        return self.remember(topic, lambda: self._sections(name), topic)
+        """Each section of this name, as the schema spells it. A unit may repeat one."""
+        return self.remember(("sections", name), lambda: self._sections(name))
 
     def section(self, name: str) -> Section | None:
         return next(iter(self.sections(name)), None)
 
     def all_sections(self) -> list[Section]:
-        return self.remember("all sections", lambda: self._sections(None), _ANYTHING)
+        return self.remember("all sections", lambda: self._sections(None))
 
     def _sections(self, name: str | None) -> list[Section]:
+        self._depend_on(_Topic(_Aspect.ANYTHING) if name is None else _Topic(_Aspect.SECTION, name))
         found: list[Section] = []
         for entry in self.entries:
             if entry.section is None or name not in (None, entry.section.name):
@@ -144,9 +189,12 @@ class Unit:
 
     def unread(self) -> list[tuple[str, Source]]:
         """Text that could not be understood, each with the name of its section, if that is known."""
-        return self.remember(
-            "unread", lambda: [(e.section_name, text) for e in self.entries for text in e.unread], _UNREAD
-        )
+
+        def of_all_entries() -> list[tuple[str, Source]]:
+            self._depend_on(_Topic(_Aspect.UNREAD))
+            return [(entry.section_name, text) for entry in self.entries for text in entry.unread]
+
+        return self.remember("unread", of_all_entries)
 
     @property
     def header(self) -> Node | None:
@@ -166,17 +214,25 @@ class Unit:
         return self.header is not None and self.header.name == "SUPERVISOR"
 
 
-def _joined(entries: list[Entry], table: str, key: Hashable) -> list[Any]:
-    """The lists under one key of one of the entries' tables, joined without a loop in Python."""
-    return list(chain.from_iterable(filter(None, map(dict.get, map(attrgetter(table), entries), repeat(key)))))
+def _joined(entries: list[Entry], topic: _Topic) -> list[Any]:
+    """What these entries list under a topic, one after the other."""
+    aspect, which = topic
+    joined: list[Any] = []
+    for lists in map(_LISTS_OF[aspect], entries):
+        if which in lists:
+            joined += lists[which]
+    return joined
 
 
-def _topics(entry: Entry) -> Iterator[Topic]:
-    yield from (_ANYTHING, ("section", entry.section_name))
-    for table in ("tagged", "occurrences", "selections"):
-        yield from ((table, key) for key in getattr(entry, table))
+def _topics(entry: Entry) -> Iterator[_Topic]:
+    """All that an entry has, and so all that its coming or going changes."""
+    yield _Topic(_Aspect.ANYTHING)
+    yield _Topic(_Aspect.SECTION, entry.section_name)
+    for aspect, lists_of in _LISTS_OF.items():
+        for which in lists_of(entry):
+            yield _Topic(aspect, which)
     if entry.unread:
-        yield _UNREAD
+        yield _Topic(_Aspect.UNREAD)
 
 
 def derived(function: Callable[[Unit], T]) -> Callable[[Unit], T]:

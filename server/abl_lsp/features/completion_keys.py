@@ -138,7 +138,11 @@ def _indented(site: Site, snippet: str) -> str:
         return snippet.replace("\t", "  ")
     # Spaces ahead of a tab vanish into it, so they go last.
     swallowed = "  " if margin.endswith(" ") else ""
-    return _MARGIN.sub(lambda found: "".join(sorted(found[0])) + swallowed * ("\t" in found[0]), snippet)
+
+    def tabs_first(found: re.Match[str]) -> str:
+        return "".join(sorted(found[0])) + swallowed if "\t" in found[0] else found[0]
+
+    return _MARGIN.sub(tabs_first, snippet)
 
 
 def _first_indentation(site: Site) -> str:

@@ -86,6 +86,7 @@ Part: TypeAlias = Verbatim | TemplateTag | Block | Fault
 class Template(NamedTuple):
     """A text as its parts, which together hold each of its characters once."""
 
+    # With any quotes that stand around it, which are then the first and last characters of its text.
     source: Source
     # A broken or stray tag stands among them as its fault. An unclosed or mismatched block stands as a block.
     parts: tuple[Part, ...]
