@@ -325,6 +325,7 @@ def test_a_prefix_in_the_new_name_is_dropped():
         ("AGENT: De$0sk\nHANDOFF:\n  - TO: Biling\n", "Billing", "clashes"),
         ("AGENT: De$0sk\n", "front-desk", "not a valid name"),
         ("FLOW:\n  a$0sk:\n    REASONING: true\n", "COMPLETE", "reserved"),
+        ("FLOW:\n  a$0sk:\n    REASONING: true\n", "RETRY", "reserved"),
         ("GATHER:\n  ci$0ty:\n    prompt: Where\n", "trip.city", "not a valid name"),
         ("HANDOFF:\n  - TO: Nob$0ody\n", "Somebody", "not defined in this project"),
         ("DELEGATE:\n  - TO: Nobody\n    INPUT:\n      ci$0ty: input\n", "town", "not defined in this project"),

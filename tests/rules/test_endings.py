@@ -136,3 +136,9 @@ def test_headers_of_a_completion(line, expected):
 def test_a_pair_for_the_person_is_cut_to_its_variable(value, titles):
     source = f"ESCALATE:\n  context_for_human:\n    - tier: {value}\n"
     assert [fix.title for fix in fixes(source, "W357")] == titles
+
+
+@pytest.mark.parametrize(("when", "expected"), [('"it is late"', ["it is late"]), ('"it is la', [])])
+def test_a_destination_is_not_chosen_by_words(when, expected):
+    source = routing(f"- when: {when}\n  connection: a\n- connection: b")
+    assert underlined(source, "ESCALATE_ROUTING_WHEN_PROMPT_ONLY") == expected

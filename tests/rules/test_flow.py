@@ -201,6 +201,11 @@ def test_two_steps_with_one_name():
         ("- DELEGATE: Billing\n  RETURN: true\n- RESUME", []),
         ("- DELEGATE: Billing\n    RETURN: true\n- RESUME", []),
         ("- DELEGATE: Billing\n- RESUME", ["error DIGRESSION_DELEGATE_MUST_RETURN DELEGATE"]),
+        *(
+            (f"- DELEGATE: Billing\n  RETURN: {word}", ["error DIGRESSION_DELEGATE_MUST_RETURN DELEGATE"])
+            for word in ("false", "no", "yes")
+        ),
+        ("- DELEGATE: Billing\n  RETURN: tr", []),
         ("- HANDOFF: Billing\n  RETURN: false", []),
         ("- HANDOFF: Billing\n  RETURN: true", ["error DIGRESSION_HANDOFF_MUST_BE_TERMINAL RETURN"]),
         ('- RESPOND: "a"\nRESUME', ["error E260 RESUME"]),

@@ -1,13 +1,8 @@
-"""What several rules ask of a block of actions."""
+"""The actions of a DO list, and the keys that belong to an action."""
 
 from __future__ import annotations
 
 from abl_lsp.syntax.tree import Node
-
-
-def is_understood(node: Node) -> bool:
-    """No line directly below it is misspelt or half typed, so a key that is absent was left out."""
-    return all(child.spec is not None for child in node.children)
 
 
 def listed_actions(holder: Node) -> list[Node]:

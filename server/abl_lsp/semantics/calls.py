@@ -34,10 +34,10 @@ def calls(unit: Unit) -> list[Call]:
 
 @per_entry
 def _calls_in(entry: Entry) -> list[Call]:
-    return [call for node in entry.tagged[Tag.CALL] if (call := _read_call(node))]
+    return [call for node in entry.tagged[Tag.CALL] if (call := read_call(node))]
 
 
-def _read_call(node: Node) -> Call | None:
+def read_call(node: Node) -> Call | None:
     tool, holder = node.part("tool"), setting_of(node, "WITH")
     if tool is None:
         return None

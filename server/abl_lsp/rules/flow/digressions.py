@@ -17,7 +17,7 @@ from abl_lsp.schema.flow import DIGRESSION_ACTIONS
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.actions import listed_actions, setting_of
 from abl_lsp.semantics.certainty import is_half_typed, is_whole
-from abl_lsp.semantics.options import boolean, choice
+from abl_lsp.semantics.options import boolean
 from abl_lsp.syntax.tree import Node
 
 
@@ -254,8 +254,7 @@ def only_delegates_return(holder: Node) -> Iterator[Finding]:
 
 def _lacks_return(action: Node, flag: Node | None) -> bool:
     if flag is not None:
-        # A value that is neither true nor false has its own finding.
-        return choice(flag) == "false"
+        return boolean(flag) is False
     item = action.parent
     has_dashless_return = item and item.parent and item.parent.child("RETURN")
     return item is not None and is_whole(item) and is_whole(action) and not has_dashless_return

@@ -12,6 +12,7 @@ from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.actions import listed_actions, setting_of
+from abl_lsp.semantics.calls import Call, read_call
 from abl_lsp.semantics.certainty import is_half_typed, is_whole
 from abl_lsp.syntax.tree import Node
 
@@ -139,19 +140,25 @@ def branch_lists_run(holder: Node) -> Iterator[Finding]:
             holder.key_place, "This list runs at the start of a session that takes its branch."
         )
     actions = listed_actions(holder)
-    for call in (action for action in actions if action.name == "CALL"):
-        is_named = setting_of(call, "AS") or call.part("target")
-        if call.parts and not is_named and is_whole(call) and call.parent and is_whole(call.parent):
+    for action in actions:
+        call = read_call(action) if action.tag is Tag.CALL else None
+        if call and _has_no_result_name(call):
             message = "A CALL without AS is dropped from the DO list of a start branch. Name its result."
-            yield W381.at(call.key_place, message, partial(_name_result, call))
+            yield W381.at(action.key_place, message, partial(_name_result, call))
     yield from _further_handoffs(actions, W381)
 
 
-def _name_result(call: Node) -> Iterator[Fix]:
-    tool = call.part("tool")
-    if tool and tool.text.isidentifier() and not call.inline:
-        line = f"AS: {tool.text}_result"
-        yield Fix(f"Add {quote(line)}", [edits.append_child(call, line)], preferred=True)
+def _has_no_result_name(call: Call) -> bool:
+    """It is certain that no AS is written, below the CALL or beside it. An empty one has its own finding."""
+    item = call.node.parent
+    is_finished = is_whole(call.node) and item is not None and is_whole(item)
+    return is_finished and not call.result_name and setting_of(call.node, "AS") is None
+
+
+def _name_result(call: Call) -> Iterator[Fix]:
+    if call.tool.isidentifier() and not call.node.inline:
+        line = f"AS: {call.tool}_result"
+        yield Fix(f"Add {quote(line)}", [edits.append_child(call.node, line)], preferred=True)
 
 
 @entry_rule(Tag.ON_START)
