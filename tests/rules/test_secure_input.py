@@ -76,3 +76,8 @@ def test_a_half_typed_line_draws_no_flood():
 def test_a_spread_setting_is_joined(one_line, spread):
     source = VALID.replace("[paid, held]", "1")
     assert fixed(source.replace(one_line, spread), "W211") == source
+
+
+@pytest.mark.parametrize("typed", ["-", "- ", "- ca", "- card"])
+def test_a_field_whose_name_is_being_typed_leaves_its_reads_alone(typed):
+    assert marks(VALID.replace("- card:", typed), "SECURE_UNKNOWN_FIELD") == []

@@ -9,6 +9,7 @@ from abl_lsp.document.entry import Occurrence
 from abl_lsp.schema.secure_input import SECRET_PREFIX
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
+from abl_lsp.semantics.certainty import is_whole
 from abl_lsp.semantics.occurrences import occurrences_in
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.templates import Part, TemplateTag, Verbatim
@@ -39,6 +40,13 @@ def result_settings(block: Node, name: str) -> list[Node]:
 
 def declared_secrets(block: Node) -> dict[str, Occurrence]:
     return {use.name: use for use in occurrences_in(block, Kind.SECRET) if use.role is Role.DECLARE}
+
+
+def knows_all_secrets(block: Node) -> bool:
+    """It lists some fields, and each has its name in full."""
+    lists = block.all("FIELDS")
+    entries = [entry for listed in lists for entry in listed.children]
+    return bool(entries) and all(map(is_whole, lists)) and all(entry.key for entry in entries)
 
 
 def same_secret(use: Occurrence) -> list[Occurrence]:

@@ -15,11 +15,17 @@ from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import (
     is_left_empty,
-    is_whole,
     lacks,
     omits,
 )
-from abl_lsp.semantics.secrets import declared_secrets, delivery_calls, result_settings, secret_reads, secure_fields
+from abl_lsp.semantics.secrets import (
+    declared_secrets,
+    delivery_calls,
+    knows_all_secrets,
+    result_settings,
+    secret_reads,
+    secure_fields,
+)
 from abl_lsp.semantics.toolbox import toolbox
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
@@ -168,7 +174,7 @@ def block_is_whole(block: Node) -> Iterator[Finding]:
 def arguments_are_whole_secrets(block: Node) -> Iterator[Finding]:
     fields = secure_fields(block)
     names = declared_secrets(block)
-    is_sure = bool(fields) and all(map(is_whole, block.all("FIELDS")))
+    is_sure = knows_all_secrets(block)
     calls = [call for call in delivery_calls(block) if call.parts]
     for holder in (*calls, *(checks for field in fields for checks in field.all("VALIDATE"))):
         for read in secret_reads(holder):
