@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -77,3 +78,24 @@ def test_an_installation_checks_and_serves(copy, wheel, tmp_path, source):
     assert "3 errors in 3 files." in run(command, "check", "hotel", cwd=tmp_path, status=1)
     initialize = framed(id=1, method="initialize", params={"capabilities": {}})
     assert '"completionProvider"' in run(python, "-m", "abl_lsp", "serve", cwd=tmp_path, stdin=initialize)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_passed"),
+    [("a/desk.agent.abl", True), ("DESK.ABL", True), ("desk.agent.yaml", True), ("desk.yaml", False), ("table", False)],
+)
+def test_the_pre_commit_hooks_take_abl_files(name, is_passed):
+    patterns = re.findall(r"^  files: (.*)", (CHECKOUT / ".pre-commit-hooks.yaml").read_text("utf-8"), re.MULTILINE)
+    assert [bool(re.search(pattern, name)) for pattern in patterns] == [is_passed] * 2
+
+
+def test_the_documented_hook_runs_when_an_agent_is_only_deleted():
+    manual = (CHECKOUT / "docs" / "command-line.md").read_text("utf-8")
+    example = re.search(r"```yaml\n(repos:.*?)```", manual, re.DOTALL)[1]
+    assert {"pass_filenames: false", "always_run: true"} <= {line.strip() for line in example.splitlines()}
+
+
+def test_the_extensions_scripts_mean_the_same_in_every_shell():
+    scripts = json.loads((CHECKOUT / "vscode-extension" / "package.json").read_text("utf-8"))["scripts"]
+    commands = [command for script in scripts.values() for command in script.split(" && ")]
+    assert [command for command in commands if not re.fullmatch(r"(npm|tsx|tsc|eslint) [\w ./-]+", command)] == []

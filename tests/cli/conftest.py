@@ -41,7 +41,7 @@ class Shell:
     def run(self, *arguments, stdin=b"", terminal=False):
         out, err = Stream(is_terminal=terminal), Stream(is_terminal=terminal)
         with self._monkeypatch.context() as patch:
-            for name, stream in {"stdin": Stream(stdin), "stdout": out, "stderr": err}.items():
+            for name, stream in {"stdin": Stream(stdin, terminal), "stdout": out, "stderr": err}.items():
                 patch.setattr(sys, name, stream)
             status = main(list(map(str, arguments)))
         return Result(status, out.buffer.getvalue(), err.buffer.getvalue().decode())

@@ -1,6 +1,7 @@
 """What `check` prints."""
 
 import json
+import os
 import re
 import shutil
 from importlib.metadata import distribution
@@ -8,6 +9,9 @@ from importlib.metadata import distribution
 import jsonschema
 import pytest
 
+from abl_lsp.cli.formats import sarif as sarif_format
+from abl_lsp.rules.catalogue import CODES
+from abl_lsp.rules.findings import Finding
 from support.agents import BILLING, CLEAN, RETIRED, WARNED
 from support.projects import EXAMPLES
 
@@ -144,3 +148,97 @@ def test_sarif_uris_are_escaped_and_relative_as_code_scanning_needs(shell, tmp_p
     (result,) = sarif(shell, path.format(here=tmp_path))["results"]
     assert result["level"] == "note"
     assert result["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "%C3%A9%20b/%231.abl"}
+
+
+@pytest.mark.parametrize("marker", [".git/HEAD", ".git"], ids=["clone", "worktree"])
+@pytest.mark.parametrize(
+    ("folder", "arguments"),
+    [
+        ("repo", "."),
+        ("repo/shop", "."),
+        ("repo/docs", "../shop/desk.abl"),
+        ("repo", "linked"),
+        ("repo", "docs/alias.abl"),
+        ("shortcut", "."),
+        (".", "repo/shop"),
+        ("repo/shop", "--stdin-filename desk.abl"),
+    ],
+)
+def test_github_is_given_paths_from_the_repositorys_root(shell, monkeypatch, marker, folder, arguments):
+    shell.write({f"repo/{marker}": "", "repo/shop/desk.abl": WARNED, "repo/docs/notes.txt": ""})
+    for link, target in {
+        "repo/linked": "shop",
+        "repo/docs/alias.abl": "../shop/desk.abl",
+        "shortcut": "repo/shop",
+    }.items():
+        os.symlink(target, link)
+    monkeypatch.chdir(folder)
+    assert github_paths(shell, *arguments.split(), stdin=WARNED.encode()) == ["shop/desk.abl"] * 2
+
+
+def github_paths(shell, *arguments, **options):
+    """Of the one finding, in an annotation and in SARIF."""
+    (annotated,) = re.findall("file=(.*?),", shell.run("check", "--format=github", *arguments, **options).out)
+    (result,) = sarif(shell, *arguments, **options)["results"]
+    return [annotated, result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]]
+
+
+@pytest.mark.parametrize(("folder", "path"), [(".", "module/shop/desk.abl"), ("module/shop", "shop/desk.abl")])
+def test_a_submodules_file_is_named_for_the_repository_that_the_command_runs_in(shell, monkeypatch, folder, path):
+    shell.write({".git/HEAD": "", "module/.git": "gitdir: ../.git/modules/module", "module/shop/desk.abl": WARNED})
+    file = os.path.abspath("module/shop/desk.abl")
+    monkeypatch.chdir(folder)
+    assert github_paths(shell, file) == [path] * 2
+
+
+def test_an_annotation_is_one_command_whatever_the_name_and_the_text(shell):
+    shell.write({"a\n::error::%0A.abl": CLEAN + 'HANDOFF:\n  - TO: "##[error]x"\n    WHEN: true\n'})
+    *annotations, tally = shell.run("check", "--format=github").out.splitlines()
+    assert len(annotations) == len(shell.findings()) > 0
+    assert all(" file=a%0A%3A%3Aerror%3A%3A%250A.abl," in line and "##[" not in line for line in annotations)
+    assert tally.endswith("in 1 file.")
+
+
+def test_sarif_doubles_every_brace(shell):
+    shell.write({"desk.abl": CLEAN + 'EXECUTION:\n  "{{a}} {0} }": 1\n'})
+    messages = [finding["message"] for finding in shell.findings()]
+    assert "{{" in "".join(messages)
+    assert [result["message"]["text"].format() for result in sarif(shell)["results"]] == messages
+
+
+def test_every_sarif_rule_has_the_texts_that_code_scanning_requires():
+    for code in CODES.values():
+        rule = sarif_format._rule(code)
+        assert rule["shortDescription"]["text"].format() == code.summary
+        assert 0 < len(rule["fullDescription"]["text"]) <= 1024
+        assert rule["help"]["text"]
+
+
+def fingerprints(shell, text):
+    shell.write({"desk.abl": text})
+    return [result["partialFingerprints"]["primaryLocationLineHash"] for result in sarif(shell)["results"]]
+
+
+def test_fingerprints_tell_twins_apart_and_survive_other_edits(shell):
+    first, second = (
+        f"  {name}:\n    REASONING: false\n    RESPOND: Hi\n    sparkle: 1\n    sparkle: 1\n    THEN: {then}\n"
+        for name, then in (("one", "two"), ("two", "COMPLETE"))
+    )
+    text = f"{CLEAN}FLOW:\n{first}{second}"
+    before = fingerprints(shell, text)
+    assert len(set(before)) == len(before) == 4
+    moved = text.replace("FLOW:", "# A note\n\nFLOW:\n  # First").replace("    sparkle", "    # Why\n    sparkle")
+    assert fingerprints(shell, moved.replace("\n", "\r\n")) == before
+    assert fingerprints(shell, text.replace("    sparkle: 1\n", "", 2)) == before[2:]
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_a_findings_fixes_are_worked_out_once(shell, monkeypatch, form):
+    def counted(finding, *arguments):
+        resolved = real(finding, *arguments)
+        return resolved._replace(fixes=lambda: asked.append(finding.code.name) or resolved.fixes())
+
+    real, asked = Finding.resolved, []
+    monkeypatch.setattr(Finding, "resolved", counted)
+    shell.run("check", f"--format={form}", EXAMPLES / "needs-fixing/agents/cashier.agent.abl")
+    assert asked == ["write-to-read-only-grant"]

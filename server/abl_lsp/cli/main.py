@@ -152,5 +152,9 @@ def main(arguments: Sequence[str]) -> int:
 def run() -> NoReturn:
     # Nearly all that is allocated is kept, so frequent collections would only cost time.
     gc.set_threshold(50_000, 20, 100)
+    try:
+        status = main(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
     # Tearing down every tree is slow, and the server has a thread that is blocked on its input.
-    os._exit(main(sys.argv[1:]))
+    os._exit(status)

@@ -21,6 +21,8 @@ from abl_lsp.syntax.source import Place
 
 # Code scanning takes 1,024 characters, and braces have yet to be doubled.
 _LONGEST_DESCRIPTION = 950
+# Of a line, in characters.
+_MOST_HASHED = 200
 
 
 def write(outcome: Outcome, stream: Output) -> None:
@@ -65,9 +67,9 @@ def _digest(uri: str, finding: Finding) -> str:
 
     No line number goes in, and so no message either, since one may give a line.
     """
-    entry = finding.place.chunk.lines
-    texts = [entry[0][:200], finding.subject[:200]]
-    identity = [uri, finding.code.name, *(text.split() for text in texts)]
+    uncommented = (line[:_MOST_HASHED].partition("#")[0].split() for line in finding.place.chunk.lines)
+    heading = next(filter(None, uncommented), None)
+    identity = [uri, finding.code.name, heading, finding.subject[:_MOST_HASHED].split()]
     return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
 
 
