@@ -237,6 +237,10 @@ def test_offers_exactly(source, expected):
         (context("pass: [region, $0]"), "user.tier", "region LENGTH"),
         (context("pass: [\n  region,\n  $0\n]"), "user.tier", "region"),
         ("# abl: ignore[E322, unk$0", "unknown-key", ""),
+        ("# abl: ignore-file[E322, $0] why", "unknown-key", ""),
+        ("# abl: ignore[E322] unk$0", "", "unknown-key"),
+        (step("THEN: HANDOFF Bil-$0"), "Billing", ""),
+        (step("THEN: ESCALATE with REASON: HANDOFF $0"), "", "Billing"),
     ],
 )
 def test_offers_among_others(source, wanted, unwanted):

@@ -47,6 +47,7 @@ def test_a_slip_is_reported_even_beside_a_tool_with_unknown_results():
         ("channel.capabilities.media AND NOT caller.is_authenticated", []),
         ('channel.tags.contains("a")', []),
         ('channel.tags.exists(tag, tag == "a")', []),
+        ("channel.tags.exists(tag, tag == wanted)", ["wanted"]),
         ("true", []),
         ('tier == "gold" OR session.plan == 1', ["tier", "session.plan"]),
     ],

@@ -137,3 +137,18 @@ def test_the_model_gives_way_to_config():
 def test_a_template_needs_authorities():
     source = transfer('source: config\ntemplate: "sip:{{route.vdn}}@{{route.ip}}"')
     assert marks(source) == ["error INVALID_SIP_TRANSFER_DESTINATION template"]
+
+
+@pytest.mark.parametrize(
+    ("address", "is_valid"),
+    [
+        ("sip:{{ route.vdn }}@{{route.ip}}:{{route.port}}?X-Case={{ sip.X-Case }}", True),
+        ("sip:{{route.vdn | upper}}@a", False),
+        ("sip:{{#if route.vdn}}1{{/if}}@a", False),
+        ("sip:{{route.vdn@a", False),
+        ("{{route.vdn}}@a", False),
+    ],
+)
+def test_a_transfer_template_takes_only_plain_facts_of_the_route(address, is_valid):
+    found = findings(transfer(f'source: config\napproved_authorities: ["sip:1@a:5060"]\ntemplate: "{address}"'))
+    assert [finding.code.name for finding in found] == ([] if is_valid else ["INVALID_SIP_TRANSFER_DESTINATION"])

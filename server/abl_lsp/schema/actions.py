@@ -47,7 +47,7 @@ WITH = Key(
         help="An argument.", names=refers(Kind.PARAMETER), named=_NESTED_ARGUMENT.but(named=_NESTED_ARGUMENT)
     ),
 )
-AS = Key("AS", "The variable that takes the tool's result.", WRITES, tag=Tag.RESULT_NAME)
+AS = Key("AS", "The variable that takes the tool's result.", WRITES)
 CALL = Key(
     "CALL",
     "Run a tool.",

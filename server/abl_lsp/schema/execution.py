@@ -169,5 +169,4 @@ EXECUTION = Key(
         _VOICE,
         _PIPELINE,
     ),
-    tag=Tag.EXECUTION,
 )

@@ -79,7 +79,6 @@ _SHARED = (
             Key("mode", "Which part.", suggest(" ".join(("last_n", *HISTORY_MODES)))),
             Key("count", "For `last_n`: how many messages.", PLAIN),
         ),
-        tag=Tag.HISTORY,
     ),
 )
 _CONTEXT = Key(
@@ -93,14 +92,12 @@ _CONTEXT = Key(
             named=free_form(
                 "", "A name in the target, and its value.", value=EXPRESSION, names=refers(Kind.TARGET_VARIABLE)
             ),
-            tag=Tag.CONTEXT_SET,
         ),
         GRANTS,
         DELEGATE_GRANTS.but(hidden=True),
         RETIRED_GRANTS,
     ),
     miscased="ignored-key",
-    tag=Tag.CONTEXT,
 )
 _MISPLACED_GRANTS = GRANTS.but("memory_grants|MEMORY_GRANTS", hidden=True)
 _FAILURE = "CONTINUE ESCALATE RESPOND"

@@ -134,7 +134,7 @@ DTMF = Key(
     "DTMF",
     "Collect the value from the keypad.",
     keys=(
-        Key("digits", "How many digits, as `min..max`, from 1 to 32.", PLAIN, tag=Tag.DIGITS),
+        Key("digits", "How many digits, as `min..max`, from 1 to 32.", PLAIN),
         Key(
             "finishOnKey",
             'The key that ends the entry. Default: `"#"`.',

@@ -118,10 +118,6 @@ def parse_template(source: Source) -> Template:
     return Template(source, tuple(nesting.parts), tuple(tags), tuple(faults))
 
 
-def template_expressions(source: Source) -> Iterator[Parsed]:
-    return parse_template(source).expressions()
-
-
 def _pieces(source: Source) -> Iterator[Verbatim | TemplateTag | Fault]:
     text, done = source.text, 0
     # Tag by tag: one packrat table for a whole prompt would be large.
