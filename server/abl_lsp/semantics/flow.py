@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, filterfalse, pairwise
 from operator import attrgetter
 from typing import NamedTuple, cast
 
@@ -38,9 +38,9 @@ class Step(NamedTuple):
     place: Place
     node: Node
     # As its own text reads. `FlowGraph.exits` knows which of the names are steps.
-    written_edges: list[Edge]
+    written_edges: tuple[Edge, ...]
     # The names that those edges take for steps. Kept apart, as the graph is walked on each keystroke.
-    named_steps: list[str]
+    named_steps: tuple[str, ...]
     has_then: bool
 
     @property
@@ -58,34 +58,41 @@ class Step(NamedTuple):
 class _Part(NamedTuple):
     """What one entry adds to the graph."""
 
-    steps: list[Step]
+    steps: tuple[Step, ...]
     # The edges that stand outside any step.
-    outside: list[Edge]
+    outside: tuple[Edge, ...]
     # The names in the `steps` list and in lines of arrows.
-    order: list[Occurrence]
-    mentions: list[Occurrence]
+    order: tuple[Occurrence, ...]
+    mentions: tuple[Occurrence, ...]
 
 
 @per_entry
 def _part_in(entry: Entry) -> _Part:
     uses = entry.occurrences.get(Kind.STEP, [])
-    headers = [use for use in uses if use.role is Role.DECLARE]
-    steps = {use.node: Step(use.name, use.place, use.node, [], [], bool(use.node.child("THEN"))) for use in headers}
-    part = _Part(list(steps.values()), [], [], [])
     edges = {node: edge for node in nodes_of(entry) if (edge := read_edge(node))}
+    by_step: dict[Node | None, list[Edge]] = {}
     for node, edge in edges.items():
-        holder = node.enclosing(Tag.STEP)
-        if holder is not None and holder in steps:
-            steps[holder].written_edges.append(edge)
-            if edge.destination is Destination.STEP:
-                steps[holder].named_steps.append(edge.target)
-        elif edge.destination is Destination.STEP or node.enclosing(*_INTERRUPTIONS):
-            part.outside.append(edge)
-    for use in uses:
-        if use.role is not Role.DECLARE and use.node not in edges:
-            is_listed = use.node.enclosing(Tag.STEP_ORDER) and not use.node.enclosing(Tag.STEP)
-            (part.order if is_listed else part.mentions).append(use)
-    return part
+        by_step.setdefault(node.enclosing(Tag.STEP), []).append(edge)
+    others = [use for use in uses if use.role is not Role.DECLARE and use.node not in edges]
+    return _Part(
+        steps=tuple(_step(use, tuple(by_step.get(use.node, ()))) for use in uses if use.role is Role.DECLARE),
+        outside=tuple(filter(_interrupts, by_step.get(None, ()))),
+        order=tuple(filter(_is_listed, others)),
+        mentions=tuple(filterfalse(_is_listed, others)),
+    )
+
+
+def _step(header: Occurrence, edges: tuple[Edge, ...]) -> Step:
+    named = tuple(edge.target for edge in edges if edge.destination is Destination.STEP)
+    return Step(header.name, header.place, header.node, edges, named, header.node.child("THEN") is not None)
+
+
+def _interrupts(edge: Edge) -> bool:
+    return edge.destination is Destination.STEP or edge.node.enclosing(*_INTERRUPTIONS) is not None
+
+
+def _is_listed(use: Occurrence) -> bool:
+    return use.node.enclosing(Tag.STEP_ORDER) is not None and use.node.enclosing(Tag.STEP) is None
 
 
 class FlowGraph:
