@@ -32,6 +32,7 @@ _CAPABILITIES = {
     },
     "textDocument": {
         "publishDiagnostics": {"versionSupport": True, "relatedInformation": True},
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
         "completion": {"completionItem": {"snippetSupport": True, "documentationFormat": ["markdown"]}},
     },
 }
@@ -56,7 +57,8 @@ PEER_AT_ONCE = Server("peer, no delay", ("node", "--require", str(HERE / "no-del
 class Client:
     """Starts a server in a project and opens one file. The times are in milliseconds."""
 
-    def __init__(self, server: Server, file: Path) -> None:
+    def __init__(self, server: Server, file: Path, *, is_clean: bool = True) -> None:
+        self._is_clean = is_clean
         self.server, self.text = server, file.read_text()
         self._file, self._uri = file, file.as_uri()
         self._version = self._requests = 0
@@ -77,7 +79,7 @@ class Client:
             self._send(method="textDocument/didOpen", params={"textDocument": document})
             found = self._await_diagnostics()
             self.start_up = _since(started)
-            self._require(not found, f"the document is not clean: {found[:3]}")
+            self._require(not (found and self._is_clean), f"the document is not clean: {found[:3]}")
         except BaseException:
             self.__exit__()
             raise
@@ -97,6 +99,13 @@ class Client:
         if keystroke.is_new and self.server != OURS:
             self._require(found[0]["range"]["end"] == keystroke.cursor, f"{keystroke} gave the stale {found[0]}")
         return elapsed
+
+    def time_change(self, keystroke: Keystroke) -> float:
+        """As `time_diagnostics`, for a document that has findings whatever is typed."""
+        started = time.perf_counter()
+        self._change(keystroke)
+        self._require(bool(self._await_diagnostics()), f"{keystroke} gave no findings")
+        return _since(started)
 
     def time_completion(self, keystroke: Keystroke) -> float:
         started = time.perf_counter()

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from benchmarks.client import ABL_LSP, OURS, PEER, PEER_AT_ONCE, Client, NotReal
 from benchmarks.documents import AGENT_LINES, write_project
 from benchmarks.keystrokes import CHOICES, NAMES, Keystroke, typing
 from benchmarks.report import Table, Verdict, at_least, at_most, ratio, spread, times
+from benchmarks.scaling import SHAPES
 
 SIZES = (1_000, 10_000)
 _WARM_UP = 2
@@ -201,7 +203,18 @@ def growth(run: Run) -> Table:
     )
 
 
+def scaling(run: Run) -> Table:
+    table = Table("Ten times the input, ms", ["Input", "Action", "A tenth", "All", "Ratio"], [], [])
+    for shape in SHAPES:
+        jobs = (partial(shape.time, run.folder, size) for size in (shape.size // 10, shape.size))
+        small, large = _in_turns(run.rounds, *jobs)
+        title = f"{shape.size:,} {shape.title}"
+        table.rows.append([title, shape.action, spread(small), spread(large), times(ratio(large, small))])
+        table.verdicts.append(at_most(f"{shape.action} on {title}, against a tenth", ratio(large, small), 12))
+    return table
+
+
 MEASURES = {
     measure.__name__.replace("_", "-"): measure
-    for measure in (diagnostics, completion, start, memory, project, check_project, check_file, growth)
+    for measure in (diagnostics, completion, start, memory, project, check_project, check_file, growth, scaling)
 }

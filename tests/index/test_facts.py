@@ -36,7 +36,7 @@ def test_every_table_holds_values_that_can_be_stored():
     filled = set()
     sources = [example_side(code, wrong=wrong) for code in CODES.values() for wrong in (True, False) if code.example]
     broken_library = "# file: tools/a.tools.abl\nTOOLS:\n  find(\n"
-    leads_to_a_step = "BEHAVIOR_PROFILE: brief\nFLOW_MODIFICATIONS:\n  SKIP: [greet]\n"
+    leads_to_a_step = "# file: brief.abl\nBEHAVIOR_PROFILE: brief\nFLOW:\n  SKIP: [greet]\n"
     for source in [*sources, broken_library, leads_to_a_step]:
         facts = facts_of(source + "\n")
         json.dumps(facts, default=as_json)

@@ -138,5 +138,5 @@ def test_only_a_scripted_agent_can_leave_a_write_grant_unused(target, is_reporte
 def test_e322_leaves_fix_all_where_the_target_writes():
     source = project(READ, target=WRITES).replace(route(READ), "  - TO: Billing\n    grant_memory: [workflow.ticket]\n")
     assert marks(source) == ["error E322 grant_memory"]
-    assert [(fix.safe, fix.preferred) for fix in fixes(source, "E322")] == [(False, True), (False, False)]
+    assert [(fix.safe, fix.preferred) for fix in fixes(source, "E322")] == [(False, False), (False, False)]
     assert fixed(source, "E322", "Rewrite as memory_grants, with readwrite") == project(WRITE, target=WRITES)

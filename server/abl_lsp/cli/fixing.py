@@ -5,7 +5,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from abl_lsp.cli.selection import Selection
@@ -13,7 +14,7 @@ from abl_lsp.cli.terminal import complain
 from abl_lsp.crashes import Crash
 from abl_lsp.index.project import Member
 from abl_lsp.rules.findings import Finding
-from abl_lsp.rules.fix_all import fixed_text, fixes_of, safe_fix
+from abl_lsp.rules.fix_all import fixed_text, fixes_of, proved_fixes
 from abl_lsp.text import Text
 from abl_lsp.workspace import disk
 
@@ -31,15 +32,16 @@ class Remedy(NamedTuple):
     is_automatic: bool
 
 
-def remedy_for(member: Member, finding: Finding, crashes: list[Crash]) -> Remedy | None:
-    """The fix that `--fix` would make, or else the finding's first."""
-    fixes = fixes_of(finding, crashes)
-    if not fixes:
-        return None
-    # With the fixes in hand, so that they are worked out once.
-    if member.undecodable_line is None and (fix := safe_fix(finding._replace(fixes=lambda: fixes), crashes)):
-        return Remedy(fix.title, is_automatic=True)
-    return Remedy(fixes[0].title, is_automatic=False)
+def remedies(findings: list[tuple[Member, Finding]], crashes: list[Crash]) -> Iterator[Remedy | None]:
+    """For each finding in turn: the fix that `--fix` would make, or else its first."""
+    for member, pairs in groupby(findings, key=lambda pair: pair[0]):
+        offers = [(finding, fixes_of(finding, crashes)) for _, finding in pairs]
+        proved = {id(finding): claim.fix for claim in proved_fixes(member, offers) for finding in claim.findings}
+        for finding, fixes in offers:
+            if id(finding) in proved:
+                yield Remedy(proved[id(finding)].title, is_automatic=True)
+            else:
+                yield Remedy(fixes[0].title, is_automatic=False) if fixes else None
 
 
 def repair_in_memory(

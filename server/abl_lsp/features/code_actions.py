@@ -7,13 +7,17 @@ from difflib import SequenceMatcher
 
 from abl_lsp.crashes import Crash
 from abl_lsp.index.project import Member
+from abl_lsp.rules.common_codes import SYNTAX_ERROR
 from abl_lsp.rules.engine import check
-from abl_lsp.rules.findings import Finding, Fix
+from abl_lsp.rules.findings import ERROR, Finding, Fix
 from abl_lsp.rules.fix_all import fixed_text, fixes_of
 from abl_lsp.rules.ignores import ignore_fixes
+from abl_lsp.rules.trials import Experiment, surplus
 from abl_lsp.text import Edit, Span
 
 _MOST_FINDINGS = 50
+# A fix is preferred only after a trial, and each trial costs two checks.
+_MOST_TRIALS = 8
 
 
 def quick_fixes(member: Member, span: Span, crashes: list[Crash]) -> Iterator[tuple[Finding, Fix]]:
@@ -26,11 +30,25 @@ def quick_fixes(member: Member, span: Span, crashes: list[Crash]) -> Iterator[tu
     findings = ([found for found in on_lines if found.place.span.touches(span)] or on_lines)[:_MOST_FINDINGS]
     offered = [(finding, fix) for finding in findings for fix in fixes_of(finding, crashes)]
     offered += [(finding, fix) for finding in findings for fix in ignore_fixes(member.document, finding)]
-    seen = set()
+    distinct: dict[object, tuple[Finding, Fix]] = {}
     for finding, fix in offered:
-        if (key := (fix.title, tuple(fix.edits))) not in seen:
-            seen.add(key)
-            yield finding, fix
+        distinct.setdefault((fix.title, tuple(fix.edits)), (finding, fix))
+    trials_left = _MOST_TRIALS
+    for finding, fix in distinct.values():
+        if fix.preferred:
+            trials_left -= 1
+            fix = fix._replace(preferred=trials_left >= 0 and not _breaks_something(member, finding, fix))
+        yield finding, fix
+
+
+def _breaks_something(member: Member, finding: Finding, fix: Fix) -> bool:
+    """It causes an error. Mending a line that could not be read only brings to light what was there."""
+    if finding.code is SYNTAX_ERROR:
+        return False
+    experiment = Experiment(member.project, fix.edits)
+    with experiment.in_place():
+        pass
+    return any(new.severity is ERROR for new in surplus(experiment.after, experiment.before))
 
 
 def fix_all(member: Member, crashes: list[Crash]) -> list[Edit]:

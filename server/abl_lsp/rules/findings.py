@@ -26,9 +26,11 @@ ERROR, WARNING, INFO, HINT = Severity
 class Fix(NamedTuple):
     title: str
     edits: Sequence[Edit]
-    # It keeps the author's evident meaning, so fix-all and `--fix` may apply it unasked.
+    # There is only one reading of what was meant. Fix-all and `--fix` make it unasked, once it is proved.
     safe: bool = False
     preferred: bool = False
+    # Its one edit changes a declared name, so an editor is offered the whole rename in its place.
+    renames: bool = False
 
 
 class Related(NamedTuple):

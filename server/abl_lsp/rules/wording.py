@@ -37,3 +37,10 @@ def change_to(place: Place, guess: str | None, *, safe: bool = False) -> Fixes:
             yield Fix(f"Change to {quote(guess)}", [replace(place, guess)], safe, preferred=True)
 
     return fixes
+
+
+def rename_to(declared_name: Place, name: str | None) -> Fixes:
+    """As `change_to`, for a name that other lines or files may use."""
+    return lambda: (
+        [Fix(f"Rename to {quote(name)}", [replace(declared_name, name)], preferred=True, renames=True)] if name else []
+    )

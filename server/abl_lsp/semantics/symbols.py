@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from abl_lsp.document.entry import TREE, Occurrence, ancestry
@@ -22,6 +22,7 @@ from abl_lsp.semantics.tools import Tool, tools
 from abl_lsp.semantics.transfers import target_of, transfers
 from abl_lsp.semantics.units import agents, profiles
 from abl_lsp.syntax.layout import Owner
+from abl_lsp.syntax.peg import is_token
 from abl_lsp.syntax.source import Place
 
 T = TypeVar("T")
@@ -43,6 +44,10 @@ class Hit(NamedTuple):
     place: Place
     use: Occurrence
 
+    @property
+    def is_declaration(self) -> bool:
+        return self.use.role is Role.DECLARE or self.use.node.tag is Tag.FIELD
+
 
 class Symbol(NamedTuple):
     kind: Kind
@@ -51,8 +56,27 @@ class Symbol(NamedTuple):
     # Where a new name could clash with it, or an unreadable line could hide it.
     scope: list[Unit]
 
+    def rivals_of(self, declaration: Hit) -> list[Hit]:
+        """Other declarations of the name that cannot stand beside this one: one of them is a copy or a slip."""
+        if not declaration.is_declaration:
+            return []
+        others = (hit for hit in self.hits if hit.is_declaration and hit.use is not declaration.use)
+        return [other for other in others if _namespace(self.kind, other) == _namespace(self.kind, declaration)]
+
     def hit_of(self, use: Occurrence) -> Hit | None:
         return next((hit for hit in self.hits if hit.use is use), None)
+
+
+def _namespace(kind: Kind, declaration: Hit) -> Hashable:
+    """Where a declaration's name has to be unique."""
+    unit, node = declaration.unit, declaration.use.node
+    if kind is Kind.AGENT or (kind is Kind.PROFILE and unit.owner is Owner.PROFILE):
+        return None
+    if kind is Kind.VARIABLE and node.parent is not None:
+        # A path may stand in both READS and WRITES, and a field both at the top level and in steps.
+        group = node.enclosing(Tag.MEMORY_GROUP, Tag.STEP)
+        return unit, node.tag is Tag.FIELD, group if group is None or group.tag is Tag.STEP else group.name
+    return unit
 
 
 def agent_named(member: Member, name: str) -> Unit | None:
@@ -165,6 +189,8 @@ class _Resolver:
                 if use.name.startswith(name) and self._variable_name(unit, use) == name:
                     hit = Hit(unit, use.place.part(len(use.prefix), len(name)), use)
                     hits.setdefault(Side(unit, use.is_granted), []).append(hit)
+            for hit in _split_uses(unit, name):
+                hits.setdefault(Side(unit, hit.use.is_granted), []).append(hit)
         links = [*self._links_by_transfer(name, hits), *self._links_by_attachment(hits), *_links_by_store(name, hits)]
         for unit in self.units:
             for use in unit.occurrences(Kind.TARGET_VARIABLE):
@@ -212,6 +238,18 @@ class _Resolver:
                     fact for tool in sorted(toolbox(unit).mentioned) for fact in self.view.lookup(shared_tools, tool)
                 )
                 yield from ((unit, owner) for owner in dict.fromkeys(self.trees.unit(fact.anchor) for fact in facts))
+
+
+def _split_uses(unit: Unit, name: str) -> Iterator[Hit]:
+    """Uses of a name that is no path, such as `order-id`. An expression reads only its first part."""
+    if is_token("expressions", "path", name):
+        return
+    for use in unit.occurrences(Kind.VARIABLE):
+        if use.name != name and name.startswith(use.name):
+            place = use.place.part(len(use.prefix), len(name))
+            written = place.chunk.lines[place.row][place.column : place.end_column + 1]
+            if written.startswith(name) and not f"_{written[len(name) :] or ' '}".isidentifier():
+                yield Hit(unit, place, use)
 
 
 def _is_stored(side: Side, name: str) -> bool:

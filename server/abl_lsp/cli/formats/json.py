@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import json
 
-from abl_lsp.cli.fixing import remedy_for
+from abl_lsp.cli.fixing import remedies
 from abl_lsp.cli.outcome import Outcome, Region
 from abl_lsp.cli.streams import Output
 
 
 def write(outcome: Outcome, stream: Output) -> None:
     records = []
-    for member, finding in outcome.findings:
-        remedy = remedy_for(member, finding, outcome.crashes)
+    for (member, finding), remedy in zip(outcome.findings, remedies(outcome.findings, outcome.crashes), strict=True):
         records.append(
             {
                 "file": outcome.names[member],

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 
-from abl_lsp.cli.fixing import remedy_for
+from abl_lsp.cli.fixing import remedies
 from abl_lsp.cli.outcome import Outcome, Region
 from abl_lsp.cli.streams import Output
 from abl_lsp.cli.terminal import Painter, inert
@@ -18,13 +18,12 @@ _TAB = "    "
 
 def write(outcome: Outcome, stream: Output) -> None:
     paint, fixable = Painter(stream), 0
-    for member, finding in outcome.findings:
+    for (_, finding), remedy in zip(outcome.findings, remedies(outcome.findings, outcome.crashes), strict=True):
         heading = paint(finding.severity, f"{finding.severity} {finding.code.name}")
         lines = [f"{paint('bold', _address(outcome, finding.place))}: {heading}: {inert(finding.message)}"]
         lines += _excerpt(finding, paint)
         for place, message in finding.related[:_MOST_NOTES]:
             lines.append(f"  note: {_address(outcome, place)}: {inert(message)}")
-        remedy = remedy_for(member, finding, outcome.crashes)
         if remedy and remedy.is_automatic:
             fixable += 1
             lines.append(f"  fix: {inert(remedy.title)}")

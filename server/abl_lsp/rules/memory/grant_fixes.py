@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from abl_lsp.document.entry import TREE, with_parents
 from abl_lsp.document.unit import Unit
@@ -14,9 +15,9 @@ from abl_lsp.rules.declaring import declare, declare_new
 from abl_lsp.rules.findings import Fix
 from abl_lsp.rules.wording import quote, series
 from abl_lsp.semantics.certainty import is_half_typed
-from abl_lsp.semantics.grants import grant_use
-from abl_lsp.semantics.links import allows_writing
-from abl_lsp.semantics.memory import Declaration, declarers, memory
+from abl_lsp.semantics.grants import grant_use, received
+from abl_lsp.semantics.links import allows_writing, incoming
+from abl_lsp.semantics.memory import Declaration, MemoryFact, declarers, memory
 from abl_lsp.semantics.payload import sent_values
 from abl_lsp.semantics.routes import Grant, GrantList, Route
 from abl_lsp.syntax.lines import read_line
@@ -66,8 +67,13 @@ def rewrite_list(unit: Unit, view: View, route: Route, held: GrantList) -> Itera
     written = {grant.path for grant in held.grants if grant.is_bare and grant.path in targets}
     written -= {grant.path for grant in route.grants if grant.asks_to_write}
     is_whole = all(_PATH.fullmatch(grant.written) for grant in held.grants) and not is_half_typed(held.node)
+    # Whether a bare path means to narrow or to repeat another grant of it is open.
+    accesses = {(grant.path, grant.access) for grant in (*held.grants, *route.grants)}
+    is_whole = is_whole and len(accesses) == len({path for path, _ in accesses})
     caveat = f" (read only, though {route.target} writes {series(sorted(written), 'and', 3)})" if written else ""
-    yield Fix(f"Rewrite as {key}{caveat}", _rewrite(route, held, set()), is_whole and not written, preferred=True)
+    yield Fix(
+        f"Rewrite as {key}{caveat}", _rewrite(route, held, set()), is_whole and not written, preferred=not written
+    )
     writable = {grant.path for grant in held.grants if grant.path in written and allows_writing(unit, grant)}
     if writable:
         title = f"Rewrite as {key}, with readwrite on {series(sorted(writable), 'and', 3)}"
@@ -79,10 +85,14 @@ def _rewrite(route: Route, held: GrantList, writable: set[str]) -> list[Edit]:
     # Nothing is rewritten that could not be carried over whole.
     if parent is None or any(not child.is_item for child in node.children) or node.block:
         return []
+    if any(below.children or below.is_multiline for item in node.children for below in item.children):
+        return []
     if node.source.text and not node.children and node.source.text.strip("[ \n]"):
         return []
     others = [other for other in route.grant_lists if other.standing == "live" and other is not held]
-    listed = {grant.written.removeprefix(TREE) for other in others for grant in other.grants}
+    listed = {(grant.written.removeprefix(TREE), grant.access) for other in others for grant in other.grants}
+    # A bare path says nothing of access, so a proper item for the same path in another list stands for it.
+    listed |= {(path, "read") for path, _ in listed}
     comments = {} if node.inline else edits.comments_in(node)
     comment = comments.pop(node.row, "")
     lines = _item_lines(held.grants, listed, writable, comments)
@@ -123,23 +133,24 @@ def _merged(removal: list[Edit], added: list[Edit]) -> list[Edit]:
     return [gone._replace(text=gone.text + text), *rest, *first]
 
 
-def _item_lines(grants: Iterable[Grant], listed: set[str], writable: set[str], comments: dict[int, str]) -> list[str]:
+def _item_lines(
+    grants: Iterable[Grant], listed: set[tuple[str, str]], writable: set[str], comments: dict[int, str]
+) -> list[str]:
     lines: list[str] = []
     for grant in grants:
         item, path = grant.node, grant.written.removeprefix(TREE)
-        lines += [comments.pop(row) for row in sorted(comments) if row < item.row]
-        if path in listed or not (grant.written or item.children):
+        lines += [comments.pop(row) for row in list(takewhile(item.row.__gt__, comments))]
+        if (path, grant.access) in listed or not (grant.written or item.children):
             continue
-        listed.add(path)
+        listed.add((path, grant.access))
         pairs = [
             (child.row, f"{child.key}: {child.source.text}" if child.key else child.source.text)
             for child in item.children
         ]
         if grant.is_bare:
-            access = (
-                [] if item.child("access") else [(-1, f"access: {'readwrite' if grant.path in writable else 'read'}")]
-            )
-            pairs = [(item.row, f"path: {grant.written}"), *access, *pairs]
+            if not item.child("access"):
+                pairs.insert(0, (-1, f"access: {'readwrite' if grant.path in writable else 'read'}"))
+            pairs.insert(0, (item.row, f"path: {grant.written}"))
         lines += [
             f"{'  ' if at else '- '}{pair} {comments.pop(row, '')}".rstrip() for at, (row, pair) in enumerate(pairs)
         ]
@@ -173,14 +184,26 @@ def for_undeclared(unit: Unit, view: View, grant: Grant, guess: str | None, tree
         fact for fact in declarers(view, grant.path) if not grant.has_tree_prefix or fact.scope == "execution_tree"
     ]
     if facts and not unit.is_opaque:
-        original = trees.source(facts[0].anchor)
+        model = _model_declaration(view, unit, grant, facts)
+        original = trees.source(model.anchor)
         copy = declare(unit, _copy_of(original), original.is_persistent)
         lowered = _lowered(grant, original)
-        title = f"Declare {quote(grant.path)} as {facts[0].agent} does{', and grant it read only' if lowered else ''}"
+        title = f"Declare {quote(grant.path)} as {model.agent} does{', and grant it read only' if lowered else ''}"
         yield Fix(title, copy and copy + lowered)
         return
     in_tree = grant.asks_to_write or grant.has_tree_prefix
     yield Fix(f"Declare {quote(grant.path)} in MEMORY", declare_new(unit, grant.path, in_tree=in_tree))
+
+
+def _model_declaration(view: View, unit: Unit, grant: Grant, facts: list[MemoryFact]) -> MemoryFact:
+    """That of a caller which grants the path, or else of any caller, or else one that allows the grant as it is."""
+    granters = {link.caller for link, _ in received(view, unit.name).covering(grant.path)}
+    callers = {link.caller for link in incoming(view, unit.name)}
+
+    def fit(fact: MemoryFact) -> tuple[bool, bool, bool]:
+        return fact.agent in granters, fact.agent in callers, fact.allows_write_grant or not grant.asks_to_write
+
+    return max(facts, key=fit)
 
 
 def _copy_of(declared: Declaration) -> str:

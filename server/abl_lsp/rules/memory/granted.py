@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -110,6 +110,8 @@ class _ReadOnly(NamedTuple):
     # No route grants it in any other way.
     is_always: bool
     routes: str
+    # Shared by all the writes to the path, so that it is worked out once.
+    fixes: FixesAcrossFiles
 
 
 @project_rule()
@@ -134,16 +136,18 @@ def writes_are_granted(unit: Unit, view: View) -> Iterator[Finding]:
     for use in granted_uses(unit):
         if use.role is not Role.WRITE:
             continue
-        grants, is_always, names = _read_only(view, (unit.name, received(view, unit.name).nearest_grant(use.name)))
+        grants, is_always, names, fixes = _read_only(
+            view, (unit.name, received(view, unit.name).nearest_grant(use.name))
+        )
         if grants:
             verdict = "so this write fails" if is_always else "so this write fails when the agent is reached that way"
             yield WRITE_TO_READ_ONLY.at(
                 use.place,
                 f"{quote(use.name)} is granted read-only by {names}, {verdict}.",
-                FixesAcrossFiles(partial(_widen, grants)),
+                fixes,
                 severity=ERROR if is_always else WARNING,
                 related_facts=[
-                    RelatedFact(grant.anchor, f"Granted read by {link.caller}.") for link, grant in grants[:20]
+                    RelatedFact(grant.anchor, f"Granted read by {link.caller}.") for link, grant in grants[:8]
                 ],
             )
 
@@ -157,7 +161,8 @@ def _read_only(view: View, held: tuple[str, str]) -> _ReadOnly:
     may_write = {link.anchor for link, given in gifts if given.can_write or given.defect or link.is_unsure}
     grants = [(link, grant) for link, grant in covering if link.anchor not in may_write]
     names = series(dict.fromkeys(f"{link.caller}'s {link.kind}" for link, _ in grants), "and", 4)
-    return _ReadOnly(grants, not may_write and knows_all_callers(view, agent), names)
+    fixes = FixesAcrossFiles(cache(lambda trees: list(_widen(grants, trees))))
+    return _ReadOnly(grants, not may_write and knows_all_callers(view, agent), names, fixes)
 
 
 def _widen(read_only: list[tuple[Link, GrantFact]], trees: Trees) -> Iterator[Fix]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 from abl_lsp.document.entry import TREE
@@ -147,7 +147,8 @@ def grants_are_valid(unit: Unit, view: View) -> Iterator[Finding]:
 
 
 def _list_findings(unit: Unit, view: View, route: Route, held: GrantList) -> Iterator[Finding]:
-    rewrite = partial(grant_fixes.rewrite_list, unit, view, route, held)
+    # One fix serves all the findings of a list, so it is worked out once.
+    rewrite = cache(lambda: list(grant_fixes.rewrite_list(unit, view, route, held)))
     home = "MEMORY_GRANTS on the entry itself" if route.is_delegation else "memory_grants inside CONTEXT"
     key = held.node.key_place
     if held.standing == "retired":
