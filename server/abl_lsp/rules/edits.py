@@ -6,6 +6,7 @@ Text given to these functions is written from column 0, with a tab for each leve
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
 from abl_lsp.document.unit import Section, Unit
 from abl_lsp.syntax.lines import read_line
@@ -92,10 +93,10 @@ def append_element(node: Node, text: str) -> list[Edit]:
     if "\n" not in text and (node.children or source.text.startswith("[") == text.startswith("- ")):
         end = node.children[-1].place if node.children else source.place_of(0, 1)
         at_end = end._replace(row=end.end_row, column=end.end_column)
-        return [replace(at_end, ", " * bool(node.children) + text.removeprefix("- "))]
+        return [replace(at_end, (", " if node.children else "") + text.removeprefix("- "))]
     if node.inline or node.is_multiline:
         return []
-    elements = ["- " * child.is_item + _text_of(child.place) for child in node.children]
+    elements = [lines_of(child) for child in node.children]
     return [clear_value(node), prepend_child(node, "\n".join([*elements, text]))]
 
 
@@ -136,12 +137,37 @@ def remove(node: Node, *, keep_comments: bool = True) -> list[Edit]:
         if heir is not None and parent.is_item:
             lead = node.chunk.lines[node.row][: node.column]
             edits.append(Edit(file, Span(heir.line, 0, heir.line, heir.column), lead))
-    kept = "".join(f"{indentation(node)}{comment}\n" for comment in comments_in(node).values() if keep_comments)
+    kept = "".join(f"{indentation(node)}{comment}\n" for comment in comments_in(node).values()) if keep_comments else ""
     if node.end_line + 1 < len(file.text.lines):
         return [Edit(file, Span(node.line, 0, node.end_line + 1, 0), kept), *edits]
     above = max(node.line - 1, 0)
-    span = Span(above, len(file.text.lines[above]) if node.line else 0, *node.place.span[2:])
+    span = Span(above, len(file.text.lines[above]) if node.line else 0, *node.place.span.end)
     return [Edit(file, span, ("\n" + kept).rstrip("\n"))]
+
+
+def comments_above(node: Node) -> list[str]:
+    """The comment lines that stand directly above a node and level with it, which are about it."""
+    if node.inline or (node.dash >= 0 and not node.is_item):
+        return []
+    lines, margin = node.chunk.file.text.lines, indentation(node)
+    above = takewhile(lambda line: lines[line].startswith((f"{margin}#", f"{margin}//")), range(node.line - 1, -1, -1))
+    return [lines[line].strip() for line in above][::-1]
+
+
+def take(node: Node) -> list[Edit]:
+    """Delete a node that goes elsewhere, with the comments in it and above it. `with_comments` carries them along."""
+    removal, *others = remove(node, keep_comments=False)
+    if above := len(comments_above(node)):
+        line = removal.span.line - above
+        # A removal at the end of the file starts at the end of the line above.
+        column = len(removal.file.text.lines[line]) if removal.span.line < node.line and line >= 0 else 0
+        removal = removal._replace(span=Span(max(line, 0), column, *removal.span.end))
+    return [removal, *others]
+
+
+def with_comments(node: Node, text: str) -> str:
+    """A node's new text, below the comments that stand above the node."""
+    return "\n".join([*comments_above(node), text])
 
 
 def _remove_element(node: Node) -> Edit:
@@ -168,7 +194,7 @@ def lines_of(node: Node) -> str:
     first = node.dash if node.is_item and node.dash >= 0 else node.column
     head, *rest = node.chunk.lines[node.row : node.end_row + 1]
     if node.inline:
-        return "- " * node.is_item + _text_of(node.place)
+        return f"- {_text_of(node.place)}" if node.is_item else _text_of(node.place)
     margin = len(indentation(node))
     return "\n".join([head[first:], *(line[min(margin, len(line) - len(line.lstrip())) :] for line in rest)])
 

@@ -8,16 +8,21 @@ from abl_lsp.rules import edits
 from abl_lsp.rules.findings import Fix
 from abl_lsp.rules.wording import quote
 from abl_lsp.syntax.tree import Node
+from abl_lsp.text import Edit
 
 
 def as_item(node: Node) -> str:
     return "- " + edits.lines_of(node).replace("\n", "\n  ")
 
 
+def to_end_of(holder: Node, node: Node) -> list[Edit]:
+    """Make a node the holder's last child. Its comments go with it."""
+    return [edits.append_child(holder, edits.with_comments(node, edits.lines_of(node))), *edits.take(node)]
+
+
 def move_below(node: Node, holder: Node, *, safe: bool = False) -> Iterator[Fix]:
     if not (node.inline or holder.inline):
-        moved = [edits.append_child(holder, edits.lines_of(node)), *edits.remove(node, keep_comments=False)]
-        yield Fix(f"Move {node.name} below {holder.name}", moved, safe, preferred=True)
+        yield Fix(f"Move {node.name} below {holder.name}", to_end_of(holder, node), safe, preferred=True)
 
 
 def removal(node: Node, title: str = "", *, safe: bool = False) -> Iterator[Fix]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from abl_lsp.document.unit import Unit, derived
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
-from abl_lsp.semantics.options import is_off
+from abl_lsp.semantics.options import chosen, is_off
 from abl_lsp.syntax.source import Place, Source
 from abl_lsp.syntax.tree import Node
 
@@ -49,7 +49,7 @@ def tools(unit: Unit) -> dict[str, Tool]:
 
 def _signature(name: str, node: Node) -> Signature:
     results = tuple(source.text for rule, source in node.parts if rule == "result_name")
-    answers_later = node.get("type") == "workflow" and node.get("mode") == "async"
+    answers_later = chosen(node, "type") == "workflow" and chosen(node, "mode") == "async"
     return Signature(
         name,
         _parameters(node) if node.part("tool") else None,

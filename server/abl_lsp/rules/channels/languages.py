@@ -105,7 +105,7 @@ def hooks_switch_before_the_turn(hook: Node) -> Iterator[Finding]:
 
 def _move_last(action: Node, hook: Node) -> Iterator[Fix]:
     if not action.inline and sum(child.tag is Tag.LANGUAGE_ACTION for child in hook.children) == 1:
-        text = "- " * (action.dash >= 0) + edits.lines_of(action)
+        text = edits.with_comments(action, ("- " if action.dash >= 0 else "") + edits.lines_of(action))
         by = edits.indentation(action)[: action.dash if action.dash >= 0 else None]
         added = edits.insert_below(hook.chunk.file, hook.end_line, text, by)
-        yield Fix("Move it to the end", [*edits.remove(action, keep_comments=False), added], preferred=True)
+        yield Fix("Move it to the end", [*edits.take(action), added], preferred=True)

@@ -165,7 +165,7 @@ def _define_submit(form: Node, missing: list[str]) -> Iterator[Fix]:
 
 def _value_to_label(form: Node, marker: Node) -> Iterator[Fix]:
     if form.child("SUBMIT_LABEL"):
-        yield Fix("Remove the value", [edits.clear_value(marker)], True, True)
+        yield Fix("Remove the value", [edits.clear_value(marker)], preferred=True)
     elif not form.expanded and not marker.is_multiline:
         lines = f"SUBMIT_LABEL: {marker.source.text}" + ("" if form.child("SUBMIT_ID") else "\nSUBMIT_ID: submit")
         yield Fix("Move it to SUBMIT_LABEL", [edits.clear_value(marker), edits.append_child(form, lines)], False, True)

@@ -107,7 +107,7 @@ def instructions_follow_the_goal(unit: Unit) -> Iterator[Finding]:
 
 
 def _move_below(node: Node, anchor: Node) -> Iterator[Fix]:
-    moved = [*edits.remove(node, keep_comments=False), edits.insert_after(anchor, edits.lines_of(node))]
+    moved = [*edits.take(node), edits.insert_after(anchor, edits.with_comments(node, edits.lines_of(node)))]
     yield Fix(f"Move {node.name} below {anchor.name}", moved, preferred=True)
 
 
@@ -142,6 +142,4 @@ def _place_limitations(prompt: Node) -> Iterator[Fix]:
     text = prompt.source if prompt.block else prompt.source.unquoted()
     lead = "\n" + prompt.chunk.lines[text.row][: text.column] if prompt.block else " "
     end = text.place_of(len(text.text), len(text.text))
-    yield Fix(
-        "End the prompt with {{limitations}}", [edits.replace(end, lead + "{{limitations}}")], safe=True, preferred=True
-    )
+    yield Fix("End the prompt with {{limitations}}", [edits.replace(end, lead + "{{limitations}}")], preferred=True)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from abl_lsp.document.unit import Unit
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding
 from abl_lsp.rules.scopes import agent_rule, entry_rule
-from abl_lsp.rules.wording import change_to, quote
+from abl_lsp.rules.wording import quote, rename_to
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import (
     is_half_typed,
@@ -87,5 +87,5 @@ def name_is_valid(header: Node) -> Iterator[Finding]:
         guess = "_".join("".join(letter if letter.isalnum() else " " for letter in name).split())
         message = f"{quote(name)} is not a valid name. Start with a letter, and use only letters, digits and '_'."
         yield INVALID_AGENT_NAME.at(
-            header.value_place, message, change_to(header.value_place, guess if guess[:1].isalpha() else None)
+            header.value_place, message, rename_to(header.value_place, guess if guess[:1].isalpha() else None)
         )

@@ -203,13 +203,17 @@ def _syntax_finding(node: Node, parsed: Parsed, at: int, code: Code) -> Finding:
 def _sign_fixes(source: Source, signs: list[Landmark]) -> Iterator[Fix]:
     if all(sign.text in _MEANT_SIGNS for sign in signs):
         changes = [edits.replace(source.place_of(sign.start, sign.end), _MEANT_SIGNS[sign.text]) for sign in signs]
-        # Ahead of anything but a number, `=>` may be an arrow.
-        is_safe = all(sign.text != "=>" or source.text[sign.end :].lstrip()[:1].isdigit() for sign in signs)
+        is_safe = not any(_has_another_reading(sign, source.text) for sign in signs)
         mended = source.text
         for sign in reversed(signs):
             mended = mended[: sign.start] + _MEANT_SIGNS[sign.text] + mended[sign.end :]
         is_safe = is_safe and _parses(source.with_text(mended))
         yield Fix(f"Change to {quote(_MEANT_SIGNS[signs[0].text])}", changes, is_safe, preferred=True)
+
+
+def _has_another_reading(sign: Landmark, text: str) -> bool:
+    """`|` may be a filter or a choice of values, and ahead of anything but a number `=>` may be an arrow."""
+    return sign.text == "|" or (sign.text == "=>" and not text[sign.end :].lstrip()[:1].isdigit())
 
 
 def _diagnose(text: str, marks: list[Landmark], at: int) -> tuple[int, int, str]:
@@ -292,7 +296,7 @@ def _misread_prose(parsed: Parsed) -> Finding | None:
 
 def _in_lower_case(source: Source) -> Iterator[Fix]:
     words = (word.lower() if word in ("AND", "OR", "NOT") else word for word in source.text.split(" "))
-    yield Fix("Write it in lower case", [edits.replace(source.place, " ".join(words))], safe=True, preferred=True)
+    yield Fix("Write it in lower case", [edits.replace(source.place, " ".join(words))])
 
 
 def _misplaced_prose(node: Node, parsed: Parsed) -> Finding | None:

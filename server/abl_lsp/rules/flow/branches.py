@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.moves import to_end_of
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
@@ -109,5 +110,5 @@ def else_comes_last(holder: Node) -> Iterator[Finding]:
 
 def _move_last(branch: Node, holder: Node) -> Iterator[Fix]:
     if not branch.inline and sum(other.child("ELSE") is not None for other in holder.items) == 1:
-        moved = [*edits.remove(branch, keep_comments=False), edits.append_child(holder, edits.lines_of(branch))]
+        moved = to_end_of(holder, branch)
         yield Fix("Move the ELSE to the end", moved, preferred=True)

@@ -10,7 +10,7 @@ from abl_lsp.document.unit import Unit
 from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import MISREAD_VALUE
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
-from abl_lsp.rules.moves import as_item, removal
+from abl_lsp.rules.moves import as_item, removal, to_end_of
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import change_to, quote
 from abl_lsp.schema.flow import DIGRESSION_ACTIONS
@@ -236,7 +236,7 @@ def _ends_the_digression(action: Node) -> bool:
 def _move_last(action: Node, last: Node, holder: Node) -> Iterator[Fix]:
     item = action.parent
     if item and not item.inline and last.name not in _ENDINGS:
-        moved = [*edits.remove(item, keep_comments=False), edits.append_child(holder, edits.lines_of(item))]
+        moved = to_end_of(holder, item)
         yield Fix(f"Move {action.name} to the end", moved, preferred=True)
 
 

@@ -11,7 +11,7 @@ from abl_lsp.rules.common_codes import BOOLEAN_READ_AS_FALSE, MISREAD_VALUE
 from abl_lsp.rules.findings import ERROR, Code, Finding, Fix
 from abl_lsp.rules.moves import unfold_map
 from abl_lsp.rules.scopes import entry_rule
-from abl_lsp.rules.wording import change_to, quote
+from abl_lsp.rules.wording import change_to, quote, rename_to
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.fields import Field
 from abl_lsp.semantics.options import boolean, choice, is_strict_boolean
@@ -61,7 +61,7 @@ def field_is_read_as_written(field: Node) -> Iterator[Finding]:
     if Field(field).is_top_level and ("-" in field.key or "." in field.key):
         message = f"{quote(field.key)} is not recognised as a field: a name has only letters, digits and underscores."
         name = field.key.replace("-", "_").replace(".", "_")
-        yield MISREAD_VALUE.at(field.key_place, message, change_to(field.key_place, name))
+        yield MISREAD_VALUE.at(field.key_place, message, rename_to(field.key_place, name))
     if choice(field) == "optional" and (comment := trailing_comment(field)):
         message = f"With a comment after 'optional', {quote(field.key)} stays required."
         yield MISREAD_VALUE.at(comment, message, partial(move_comment_up, comment))
@@ -71,9 +71,19 @@ def field_is_read_as_written(field: Node) -> Iterator[Finding]:
         if is_strict_boolean(node) and boolean(node):
             message = f"{node.key} is read as false: the comment becomes part of its value."
             yield BOOLEAN_READ_AS_FALSE.at(comment, message, partial(move_comment_up, comment))
-        elif node.name in ("type", "prompt"):
-            message = f"This comment becomes part of the {node.name}."
-            yield MISREAD_VALUE.at(comment, message, partial(move_comment_up, comment))
+        elif node.name == "type":
+            yield MISREAD_VALUE.at(comment, "This comment becomes part of the type.", partial(move_comment_up, comment))
+        elif node.name == "prompt":
+            yield MISREAD_VALUE.at(comment, "This comment becomes part of the prompt.", partial(_settle, node, comment))
+
+
+def _settle(prompt: Node, comment: Place) -> Iterator[Fix]:
+    """It may be a comment, or the `#` key of a phone. The customer hears it today, so neither fix is safe."""
+    whole = prompt.source.place._replace(end_column=comment.end_column)
+    text = prompt.chunk.lines[whole.row][whole.column : whole.end_column]
+    if not any(sign in text for sign in '"\\'):
+        yield Fix("Keep it in the prompt, in quotes", [edits.replace(whole, f'"{text}"')])
+    yield from (fix._replace(safe=False, preferred=prompt.source.is_quoted) for fix in move_comment_up(comment))
 
 
 def _item_as_block(field: Node) -> Iterator[Fix]:

@@ -129,7 +129,7 @@ def _move_into_list(node: Node) -> Iterator[Fix]:
         moved = [edits.replace(node.place._replace(column=0), listed)]
     else:
         add = edits.prepend_child if node.row < holder.row else edits.append_child
-        moved = [add(holder, as_item(node)), *edits.remove(node, keep_comments=False)]
+        moved = [add(holder, edits.with_comments(node, as_item(node))), *edits.take(node)]
     yield Fix(f"Move {node.name} into DO", moved, preferred=True)
 
 

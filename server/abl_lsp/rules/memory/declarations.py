@@ -12,7 +12,7 @@ from abl_lsp.rules.common_codes import INVALID_VALUE
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related, RelatedFact
 from abl_lsp.rules.moves import key_removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
-from abl_lsp.rules.wording import change_to, did_you_mean, quote
+from abl_lsp.rules.wording import change_to, did_you_mean, quote, rename_to
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import is_half_typed, lacks
 from abl_lsp.semantics.memory import (
@@ -231,7 +231,7 @@ def hidden_paths_are_plain(unit: Unit) -> Iterator[Finding]:
             advice = f"Write {quote(guess)}." if guess else "Hide a parent whose path is plain names between dots."
             end = declared.place._replace(column=declared.place.end_column - len(path))
             yield HIDDEN_PATH_UNSUPPORTED.at(
-                declared.place, f"{quote(path)} cannot be hidden from the model. {advice}", change_to(end, guess)
+                declared.place, f"{quote(path)} cannot be hidden from the model. {advice}", rename_to(end, guess)
             )
 
 

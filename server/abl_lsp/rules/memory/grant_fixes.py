@@ -110,9 +110,11 @@ def _rewrite(route: Route, held: GrantList, writable: set[str]) -> list[Edit]:
     added = add_to_route(route, items, leaving=held, comment=comment)
     if not added or added[0].span == node.place.span:
         return added
+    added = add_to_route(route, edits.with_comments(node, items), leaving=held, comment=comment)
     is_emptied = parent is not route.node and parent.children == [node]
-    has_own_comments = any(row < node.row for row in edits.comments_in(parent))
-    return _merged(edits.remove(parent if is_emptied and not has_own_comments else node, keep_comments=False), added)
+    if is_emptied and all(row >= node.row - len(edits.comments_above(node)) for row in edits.comments_in(parent)):
+        return _merged(edits.remove(parent, keep_comments=False), added)
+    return _merged(edits.take(node), added)
 
 
 def _unfold(context: Node, node: Node, block: str) -> list[Edit]:
@@ -264,5 +266,6 @@ def _make_writable(unit: Unit, declared: Declaration) -> list[Edit]:
             "\n"
         )
     item = f"- {_cased('PATH', node)}: {declared.path}" + "".join(f"\n  {line}" for line in lines)
-    added = declare(unit, item, True)
-    return added and _merged(edits.remove(group if group.children == [node] else node), added)
+    added = declare(unit, "\n".join([*edits.comments_above(node), *edits.comments_in(node).values(), item]), True)
+    is_emptied = group.children == [node] and not any(row < node.row for row in edits.comments_in(group))
+    return added and _merged(edits.remove(group, keep_comments=False) if is_emptied else edits.take(node), added)

@@ -23,4 +23,7 @@ def bare_failure_text(route: Node) -> Source | None:
 
 def respond_with(text: Source) -> Iterator[Fix]:
     if text.is_quoted:
-        yield Fix("Put RESPOND in front", [replace(text.place, f"RESPOND {text.text}")], safe=True, preferred=True)
+        # A word or two, such as "retry twice", may be meant as an action. The customer must not hear those.
+        words = text.unquoted().text
+        is_sentence = len(words.split()) > 2 or words.endswith((".", "!", "?"))
+        yield Fix("Put RESPOND in front", [replace(text.place, f"RESPOND {text.text}")], is_sentence, preferred=True)

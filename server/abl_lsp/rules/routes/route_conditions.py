@@ -140,13 +140,7 @@ _SCRIPTED_SITES = (Tag.STEP, Tag.ACTION_HANDLER, Tag.DIGRESSION, Tag.TOOL_REACTI
 
 
 def _paths(condition: Node) -> Iterator[tuple[str, Place]]:
-    for parsed in condition.expressions:
-        # `xs.exists(x, x > 1)` names its own element.
-        methods = (expr for expr in parsed.walk() if expr.kind == "method" and len(expr.operands) > 2)
-        elements = {method.operands[1].text for method in methods}
-        for expr in parsed.walk():
-            if expr.kind == "path" and expr.text.partition(".")[0] not in elements:
-                yield expr.text, parsed.place(expr)
+    return ((path.text, parsed.place(path)) for parsed in condition.expressions for path in parsed.free_paths())
 
 
 @entry_rule(Tag.ROUTE_CONDITION)

@@ -81,7 +81,9 @@ def settings_stand_below_their_call(node: Node) -> Iterator[Finding]:
     # In `- CALL: x`, a key level with the word is below the dash, and may be read as the call's.
     if call.dash >= 0 > node.dash:
         return
-    fixes = None if call.child(node.name) else partial(move_below, node, call, safe=node.name != "WHEN")
+    fixes = (
+        None if call.child(node.name) else partial(move_below, node, call, safe=node.name != "WHEN" and len(calls) == 1)
+    )
     if node.name == "WHEN":
         yield W496.at(
             node.key_place, "WHEN is not read beside CALL, so the call always runs. Indent it one level.", fixes
