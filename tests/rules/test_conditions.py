@@ -155,6 +155,9 @@ def test_a_route_is_an_expression_where_its_signs_say_so(condition, expected):
     assert marks(f"HANDOFF:\n  - TO: Billing\n    WHEN: {condition}\n") == expected
 
 
-@pytest.mark.parametrize(("condition", "is_safe"), [("input IS SET | user.a", True), ("input| IS SET", False)])
+@pytest.mark.parametrize(
+    ("condition", "is_safe"),
+    [("input IS SET & user.a", True), ("input IS SET | user.a", False), ("input| IS SET", False)],
+)
 def test_a_sign_is_mended_unasked_only_if_the_condition_then_parses(condition, is_safe):
     assert [fix.safe for fix in findings(f"COMPLETE:\n  - WHEN: {condition}\n")[0].list_fixes()] == [is_safe]

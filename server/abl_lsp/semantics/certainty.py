@@ -137,19 +137,6 @@ def may_name(unit: Unit, name: str, *sections: str) -> bool:
     return unread_words(unit).may_name(name, *sections)
 
 
-def may_hold(node: Node, *names: str) -> bool:
-    doubtful = (child for child in node.children if not (child.name and child.has_colon))
-    return any(_may_be(child.key or child.source.text, names) for child in doubtful)
-
-
 def is_being_typed(unit: Unit, *names: str) -> bool:
     """Some unreadable line of the unit may be meant as one of these keys."""
     return any(_may_be(source.text, names) for _, source in unit.unread())
-
-
-def is_open_string(node: Node) -> bool:
-    return not node.block and node.source.text[:1] in ('"', "'") and not node.source.is_quoted
-
-
-def is_open_list(node: Node) -> bool:
-    return node.source.text.startswith("[") and not node.source.text.endswith("]")
