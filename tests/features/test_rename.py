@@ -13,7 +13,8 @@ from abl_lsp.features.rename import RefusedError, prepare_rename, rename
 from abl_lsp.index.project import Project
 from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.tables import TABLES
-from abl_lsp.text import Text
+from abl_lsp.text import File, Text
+from abl_lsp.workspace.companions import Companion
 from support.projects import at_cursor, build, edited, files_of
 from support.rules import findings_in
 
@@ -353,10 +354,10 @@ def test_refuses_with_the_reason(source, new, reason):
     ],
 )
 def test_an_agent_is_renamed_in_the_manifest(tmp_path, name, manifest):
-    (tmp_path / name).write_text(manifest.replace("~", ""))
+    companions = [Companion(File(str(tmp_path / name), Text(manifest.replace("~", ""))))]
     path = str(tmp_path / "desk.agent.abl")
     member = Project(str(tmp_path), TABLES).add(path, Document(path, Text("AGENT: Desk\n")), Config("", ""))
-    edits = [edit for edit in rename(member, 0, len("AGENT: "), "Hub") if edit.file is not member.document]
+    edits = [edit for edit in rename(member, 0, len("AGENT: "), "Hub", companions) if edit.file is not member.document]
     assert str(edits[0].file.text.apply(edit.change for edit in edits)) == manifest.replace("~Desk", "Hub")
 
 

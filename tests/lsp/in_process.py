@@ -5,20 +5,23 @@ import json
 from itertools import count
 from urllib.parse import unquote
 
+from abl_lsp.lsp.polling import poll
 from abl_lsp.lsp.server import Server
+from abl_lsp.workspace.contents import read
+from abl_lsp.workspace.disk import Disk
 
 WATCHING = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
 
 
 class Editor:
-    def __init__(self, root, folders=("",), **initialize):
-        self.root = root
+    def __init__(self, root, folders=("",), *, files=None, polls=False, **initialize):
+        self.root, self.files = root, files or Disk()
         self.received = []
         self.versions = {}
         self._ids = count(1)
         self._loop = asyncio.new_event_loop()
-        self.server = self._run(Server)
-        self.server.protocol.set_writer(self)
+        self.server = self._run(lambda: Server(self.files, self._receive))
+        self._polling = self._loop.create_task(poll(self.server)) if polls else None
         folders = [{"uri": self.uri(folder), "name": folder} for folder in folders]
         self.request("initialize", {"capabilities": {}, "workspaceFolders": folders, **initialize})
         self.notify("initialized", {})
@@ -28,17 +31,23 @@ class Editor:
 
     def __exit__(self, *_):
         self.request("shutdown")
+        if self._polling:
+            self._polling.cancel()
         self._loop.run_until_complete(asyncio.sleep(0))
         self._loop.close()
 
-    def write(self, data):
-        message = json.loads(data.partition(b"\r\n\r\n")[2])
+    def _receive(self, body):
+        message = json.loads(body)
         self.received.append(message)
         if "id" in message and "method" in message:
-            self._loop.call_soon(self._deliver, {"id": message["id"], "result": None})
+            self._loop.call_soon(self.deliver, {"id": message["id"], "result": None})
 
-    def _deliver(self, message):
-        self.server.protocol.receive(json.dumps({"jsonrpc": "2.0", **message}).encode())
+    def deliver(self, *messages):
+        self.server.protocol.receive(*(json.dumps({"jsonrpc": "2.0", **message}).encode() for message in messages))
+
+    def send(self, *messages):
+        """All at once, as they pile up while the server is busy."""
+        self._run(lambda: self.deliver(*messages))
 
     def _run(self, function):
         async def call():
@@ -55,14 +64,14 @@ class Editor:
         self._loop.run_until_complete(wait())
 
     def settle(self):
-        self.until(lambda: self.server.session.is_at_rest)
+        self._loop.run_until_complete(asyncio.wait_for(self.server.session.scheduler.finish(), 30))
 
     def notify(self, method, params):
-        self._run(lambda: self._deliver({"method": method, "params": params}))
+        self.send({"method": method, "params": params})
 
     def ask(self, method, params=None):
         request = next(self._ids)
-        self._run(lambda: self._deliver({"id": request, "method": method, "params": params}))
+        self.send({"id": request, "method": method, "params": params})
         return request
 
     def replies(self, request):
@@ -84,7 +93,7 @@ class Editor:
 
     def open(self, name, text=None):
         self.versions[name] = 1
-        text = (self.root / name).read_text("utf-8") if text is None else text
+        text = str(read(self.files, str(self.root / name)).text) if text is None else text
         document = {"uri": self.uri(name), "languageId": "agent-abl", "version": 1, "text": text}
         self.notify("textDocument/didOpen", {"textDocument": document})
 
@@ -96,6 +105,9 @@ class Editor:
 
     def close(self, name):
         self.notify("textDocument/didClose", {"textDocument": {"uri": self.uri(name)}})
+
+    def save(self, name):
+        self.notify("textDocument/didSave", {"textDocument": {"uri": self.uri(name)}})
 
     def report(self, *names):
         """As a file watcher does. The server does not go by the kind of event."""

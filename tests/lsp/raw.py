@@ -16,8 +16,8 @@ def encoded(**message):
     return json.dumps({"jsonrpc": "2.0", **message}).encode()
 
 
-def framed(body, header=b"Content-Length: %d\r\n\r\n", off_by=0):
-    return header % (len(body) + off_by) + body
+def framed(body, header=b"Content-Length: %d\r\n\r\n"):
+    return header % len(body) + body
 
 
 class RawClient:

@@ -5,9 +5,9 @@ import gc
 import pytest
 from lsprotocol.types import ErrorCodes as Codes
 
-from abl_lsp.lsp import processes, publishing, session
+from abl_lsp.lsp import polling, publishing
 from abl_lsp.lsp.protocol import Later
-from abl_lsp.workspace import disk
+from abl_lsp.workspace.disk import Disk
 from lsp.in_process import Editor
 from lsp.samples import BILLING, DESK, DESK_TEXT, READ_ONLY, READ_ONLY_DESK, SHOP, range_of, write
 
@@ -52,20 +52,16 @@ def test_a_crash_on_one_file_leaves_the_others(editor, monkeypatch):
 
 def test_no_request_waits_for_indexing_that_has_crashed(tmp_path, monkeypatch):
     write(tmp_path, SHOP)
-    monkeypatch.setattr(session, "_POLL_SECONDS", 0.01)
-    read = disk.read
-    monkeypatch.setattr(disk, "read", crash)
-    with Editor(tmp_path) as editor:
+    monkeypatch.setattr(polling, "_SECONDS", 0.01)
+    read = Disk.read
+    monkeypatch.setattr(Disk, "read", crash)
+    with Editor(tmp_path, polls=True) as editor:
         editor.open(DESK, READ_ONLY_DESK)
         params = {"textDocument": {"uri": editor.uri(DESK)}, "position": range_of(DESK_TEXT, "Billing")["start"]}
         assert editor.request("textDocument/definition", params)["result"] == []
         assert "error" in editor.request("textDocument/rename", {**params, "newName": "Bills"})
-        monkeypatch.setattr(disk, "read", read)
+        monkeypatch.setattr(Disk, "read", read)
         editor.until(lambda: BILLING in editor.shown())
-
-
-def test_an_editors_id_from_another_machine_is_not_watched():
-    processes.watch(2**31 - 1, crash)
 
 
 def test_edits_leave_nothing_behind(editor):

@@ -7,7 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcRequestCancelled
 from pytest_lsp import client_capabilities
 
-from abl_lsp.lsp import session
+from abl_lsp.lsp import scheduler
 from lsp.in_process import Editor
 from lsp.samples import BILLING, DESK, DESK_TEXT, RETIRED_DESK, SHOP, crowd, range_of, under, write
 from lsp.stdio import connected
@@ -34,7 +34,7 @@ async def test_progress_a_request_that_waits_and_one_that_is_cancelled(tmp_path)
 @pytest.fixture
 def indexing(tmp_path, monkeypatch):
     """Desk has just been opened in a project that is far from read."""
-    monkeypatch.setattr(session, "_HEAD_START", 0)
+    monkeypatch.setattr(scheduler, "_HEAD_START", 0)
     write(tmp_path, {**SHOP, **crowd(60)})
     with Editor(tmp_path) as editor:
         editor.open(DESK, RETIRED_DESK)
@@ -68,10 +68,31 @@ def test_a_waiting_request_is_answered_at_shutdown(indexing):
     assert indexing.reply(definition)["error"]["code"] == types.LSPErrorCodes.RequestCancelled
 
 
-def test_a_waiting_request_is_answered_when_its_file_is_closed(indexing):
+def test_a_waiting_request_is_not_answered_from_the_file_when_its_buffer_is_closed(indexing):
     definition = ask_for_billing(indexing)
     indexing.close(DESK)
-    assert indexing.reply(definition).keys() & {"result", "error"}
+    assert indexing.reply(definition)["error"]["code"] == types.LSPErrorCodes.ContentModified
+
+
+def test_a_request_that_is_cancelled_before_its_turn_is_not_computed(tmp_path):
+    def request(number):
+        return {"id": number, "method": "abl/count", "params": {"number": number}}
+
+    def cancellation(number):
+        return {"method": "$/cancelRequest", "params": {"id": number}}
+
+    def count(params):
+        computed.append(params["number"])
+        # As the host passes on what came in meanwhile.
+        asyncio.get_running_loop().call_soon(editor.deliver, cancellation("second"))
+
+    computed = []
+    with Editor(tmp_path) as editor:
+        editor.server.protocol.handlers["abl/count"] = count
+        editor.send(*map(request, ("first", "second", "third", "fourth")), cancellation("third"))
+        codes = [editor.reply(name).get("error", {}).get("code") for name in ("first", "second", "third", "fourth")]
+    assert computed == ["first", "fourth"]
+    assert codes == [None, types.LSPErrorCodes.RequestCancelled, types.LSPErrorCodes.RequestCancelled, None]
 
 
 def test_progress_is_of_all_projects_and_a_new_folder_is_waited_for(tmp_path):

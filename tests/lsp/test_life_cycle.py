@@ -6,7 +6,7 @@ import sys
 import pytest
 from lsprotocol.types import ErrorCodes as Codes
 
-from lsp.raw import SERVE, RawClient
+from lsp.raw import SERVE, RawClient, encoded, framed
 from lsp.samples import RETIRED_DESK, crowd, write
 
 WITH_A_FAULTY_RULE = """
@@ -71,6 +71,23 @@ def test_the_server_ends_with_its_editor_though_its_input_stays_open(large_proje
         client.start(processId=editor.pid, **large_project)
         editor.communicate(b"\n")
         assert (client.status(), client.log()) == (1, "")
+
+
+@pytest.mark.parametrize("process", [2**31 - 1, 2**70, 0, -1])
+def test_an_editors_id_from_another_machine_is_not_watched(process):
+    with RawClient() as client:
+        client.start(processId=process)
+        assert client.request("shutdown")["result"] is None
+        client.notify("exit")
+        assert (client.status(), client.log()) == (0, "")
+
+
+def test_all_that_came_before_the_end_of_the_input_is_answered():
+    with RawClient() as client:
+        client.start()
+        client.send(b"".join(framed(encoded(id=n, method="abl/explain", params={"code": "E322"})) for n in range(20)))
+        client.process.stdin.close()
+        assert [client.next_reply()["id"] for _ in range(20)] == list(range(20))
 
 
 def test_the_server_ends_when_nobody_reads_its_output():

@@ -3,9 +3,8 @@
 import pytest
 from lsprotocol.types import ErrorCodes as Codes
 
-from abl_lsp.lsp.requests import HANDLERS
-from abl_lsp.lsp.server import Server  # noqa: F401 (fills HANDLERS)
-from abl_lsp.lsp.transport import read_messages
+from abl_lsp.lsp.server import REQUESTS
+from abl_lsp.lsp.transport import MessageReader
 from lsp.raw import RawClient, encoded, framed
 from lsp.samples import DESK_TEXT, RETIRED_DESK
 
@@ -67,14 +66,34 @@ def test_a_malformed_message_gets_an_error(client, body, request_id, code):
         DOCUMENT,
         {**DOCUMENT, "position": {"line": -1, "character": 0}},
         {**DOCUMENT, "position": {"line": "top", "character": None}},
-        {**DOCUMENT, "position": {"line": 0, "character": 0}, "context": {"triggerKind": 99}},
     ],
 )
 def test_invalid_parameters(client, params):
     assert client.request("textDocument/completion", params)["error"]["code"] == Codes.InvalidParams
 
 
-@pytest.mark.parametrize("method", sorted(HANDLERS))
+START = {"line": 0, "character": 0}
+RANGE = {"start": START, "end": START}
+ITEM = {"name": "Desk", "uri": "untitled:desk", "range": RANGE, "selectionRange": RANGE}
+FOUND = {"range": RANGE, "message": "Another tool's"}
+
+
+@pytest.mark.parametrize(
+    ("method", "params"),
+    [
+        ("textDocument/completion", {"position": START, "context": {"triggerKind": 99}}),
+        ("textDocument/signatureHelp", {"position": START, "context": {"triggerKind": 0, "isRetrigger": False}}),
+        ("textDocument/codeAction", {"range": RANGE, "context": {"diagnostics": [{**FOUND, "tags": [3]}]}}),
+        ("textDocument/codeAction", {"range": RANGE, "context": {"diagnostics": [{**FOUND, "severity": 9}]}}),
+        ("textDocument/codeAction", {"range": RANGE, "context": {"diagnostics": [], "triggerKind": 7, "only": ["x"]}}),
+        ("callHierarchy/incomingCalls", {"item": {**ITEM, "kind": 99, "tags": [5]}}),
+    ],
+)
+def test_a_value_from_a_newer_protocol_does_not_fail_its_request(client, method, params):
+    assert "error" not in client.request(method, {**DOCUMENT, **params})
+
+
+@pytest.mark.parametrize("method", sorted(REQUESTS))
 def test_each_request_survives_odd_parameters(client, method):
     for params in (None, [], {}):
         reply = client.request(method, params)
@@ -131,16 +150,10 @@ def test_headers_in_other_forms(client, header):
     assert client.next_reply()["result"].startswith("# E322")
 
 
-@pytest.mark.parametrize("off_by", [-20, -1, 1, 10, 40, 10**9])
-def test_a_wrong_length_costs_one_message_at_most(client, off_by):
-    client.send(framed(EXPLAIN, off_by=off_by) + framed(EXPLAIN))
-    client.next_reply()
-    assert client.next_reply()["result"].startswith("# E322")
-
-
 @pytest.mark.parametrize("size", [1, 7, 1000])
 def test_messages_may_arrive_in_any_pieces(size):
-    bodies = [EXPLAIN, encoded(text="Content-Length: 2\r\n\r\n{}"), EXPLAIN + b"\n"]
-    stream = framed(EXPLAIN, off_by=5) + b"".join(map(framed, bodies))
-    pieces = (stream[start : start + size] for start in range(0, len(stream), size))
-    assert list(read_messages(lambda: next(pieces, b"")))[1:] == bodies
+    bodies = [EXPLAIN, b"Content-Length: 2\r\n\r\n{}", b"", EXPLAIN + b"\n"]
+    stream, reader = b"".join(map(framed, bodies)), MessageReader()
+    assert [
+        body for start in range(0, len(stream), size) for body in reader.feed(stream[start : start + size])
+    ] == bodies

@@ -1,5 +1,6 @@
 import pytest
 
+from abl_lsp.workspace import disk
 from lsp.in_process import Editor
 from lsp.samples import (
     BILLING,
@@ -10,6 +11,7 @@ from lsp.samples import (
     READ_ONLY_DESK,
     RETIRED_DESK,
     SHOP,
+    UNKNOWN_AGENT,
     range_of,
     write,
 )
@@ -87,3 +89,28 @@ def test_the_changes_of_one_notification_apply_in_turn(editor):
     document = {"uri": editor.uri(DESK), "version": 7}
     editor.notify("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
     assert editor.problems() == {}
+
+
+@pytest.mark.parametrize("asks", [False, True])
+def test_only_an_editor_that_asks_is_told_of_changes_to_the_project(tmp_path, asks):
+    write(tmp_path, SHOP)
+    with Editor(tmp_path, initializationOptions={"projectChanged": asks}) as editor:
+        editor.open(DESK)
+        editor.settle()
+        editor.received.clear()
+        editor.change(DESK, READ_ONLY_DESK)
+        assert editor.problems() == {BILLING: [READ_ONLY]}
+        assert editor.sent("abl/projectChanged") == ([{}] if asks else [])
+
+
+def test_a_new_buffer_is_not_checked_against_a_file_that_was_caught_half_written(tmp_path, monkeypatch):
+    write(tmp_path, {**SHOP, BILLING: ""})
+    emptied = (tmp_path / BILLING).stat().st_mtime_ns
+    monkeypatch.setattr(disk.time, "time_ns", lambda: emptied)
+    with Editor(tmp_path) as editor:
+        assert editor.problems() == {DESK: [UNKNOWN_AGENT]}
+        write(tmp_path, {BILLING: BILLING_TEXT})
+        editor.received.clear()
+        editor.open(DESK)
+        editor.settle()
+        assert [sent["diagnostics"] for sent in editor.sent("textDocument/publishDiagnostics")] == [[]]

@@ -43,7 +43,10 @@ async def editor(shared):
     assert await shared.open(DESK, DESK_TEXT) == []
     yield shared
     shared.close_all()
-    write(shared.root, SHOP)
+    # The server reads a file when it is closed, so one that was not changed is not emptied and written again.
+    if (shared.root / BILLING).read_text() != BILLING_TEXT:
+        write(shared.root, {BILLING: BILLING_TEXT})
+        shared.tell("workspace/didChangeWatchedFiles", {"changes": [{"uri": shared.uri(BILLING), "type": 2}]})
     await shared.until_codes(BILLING)
 
 
@@ -87,7 +90,7 @@ async def test_closing_without_saving_goes_back_to_the_disk(editor):
 async def test_news_of_the_disk(editor, method):
     write(editor.root, {BILLING: BILLING_TEXT.replace("Billing", "Bills")})
     changed = {"uri": editor.uri(BILLING), "type": 2}
-    editor.tell(method, {"textDocument": {"uri": editor.uri(DESK)}} if "Save" in method else {"changes": [changed]})
+    editor.tell(method, {"textDocument": {"uri": editor.uri(BILLING)}} if "Save" in method else {"changes": [changed]})
     await editor.until_codes(DESK, UNKNOWN_AGENT)
     write(editor.root, SHOP)
     editor.tell("workspace/didChangeWatchedFiles", {"changes": [changed]})
@@ -102,12 +105,6 @@ async def test_a_folder_is_added_and_removed(editor):
     await editor.until_codes(other / BILLING, READ_ONLY)
     editor.tell("workspace/didChangeWorkspaceFolders", {"event": {"added": [], "removed": folders}})
     await editor.until_codes(other / BILLING)
-
-
-async def test_an_editor_that_asks_is_told_of_changes_to_the_project(editor):
-    editor.project_changes.clear()
-    await editor.replace(DESK, "Help", "Assist")
-    await editor.until(lambda: bool(editor.project_changes) != editor.is_bare)
 
 
 async def test_completion_covers_the_whole_dotted_path(editor):

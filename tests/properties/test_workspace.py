@@ -68,6 +68,7 @@ SWAPS = [
     ("GOAL", "<<<<<<< ours\nx\n=======\ny\n>>>>>>> theirs\nGOAL"),
 ]
 SETTINGS = ['exclude = ["billing*"]', 'exclude = ["team/"]', '[external]\nagents = ["Till"]', "[severity]\nE0 = 1", "["]
+OPTIONS = {"capabilities": {"textDocument": {"publishDiagnostics": {"relatedInformation": True}}}}
 SOURCES = [name for name in PROJECT if name.endswith(".abl")]
 FOLDERS = ["shop/agents", "shop/agents/team", "shop/tools", "shop/staff", "shop/node_modules", "shop", "annex", "new"]
 
@@ -129,7 +130,7 @@ class User:
     def save(self, pick):
         for name in picked(list(self.buffers), pick):
             write(self.root, {name: self.buffers[name]})
-            self.editor.notify("textDocument/didSave", {"textDocument": {"uri": self.editor.uri(name)}})
+            self.editor.save(name)
 
     def rewrite(self, pick, swap):
         return self._replace(picked(self._files(swap[0]), pick), swap)
@@ -189,7 +190,7 @@ def picked(names, pick):
 
 
 def on_a_fresh_start(root, buffers):
-    with Editor(root) as fresh:
+    with Editor(root, **OPTIONS) as fresh:
         for name, text in buffers.items():
             fresh.open(name, text)
         fresh.settle()
@@ -201,7 +202,7 @@ def test_published_diagnostics_equal_those_of_a_fresh_start(steps):
     with TemporaryDirectory() as folder:
         root = Path(folder).resolve()
         write(root, {**under("shop", PROJECT), "annex/agents/desk.abl": PROJECT["agents/desk.abl"]})
-        with Editor(root) as editor:
+        with Editor(root, **OPTIONS) as editor:
             user = User(editor)
             editor.settle()
             for (name, *arguments), pause in [*steps[:-1], (steps[-1][0], None)]:

@@ -2,15 +2,12 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
 
 import pytest
 
-from abl_lsp.lsp import session
-from lsp.in_process import WATCHING, Editor
+from abl_lsp.lsp import polling
 from lsp.samples import (
     BILLING,
     BILLING_TEXT,
@@ -28,34 +25,22 @@ from lsp.samples import (
 FAULTY = {**SHOP, DESK: READ_ONLY_DESK}
 LONELY = {"project.json": "{}", DESK: DESK_TEXT}
 SETTINGS = "abl-lsp.toml"
-with_symlinks = pytest.mark.skipif(os.name == "nt", reason="symlinks need a privilege")
+on_disk = pytest.mark.parametrize("store", ["disk"], indirect=True)
 
 
-@pytest.fixture
-def start(tmp_path):
-    def start(files, folders=("",), **initialize):
-        write(tmp_path, files)
-        editors.append(stack.enter_context(Editor(tmp_path, folders, **initialize)))
-        editors[-1].settle()
-        return editors[-1]
-
-    editors = []
-    with ExitStack() as stack:
-        yield start
-    assert not any(editor.sent("window/showMessage") for editor in editors)
+def with_symlinks(test):
+    return on_disk(pytest.mark.skipif(os.name == "nt", reason="symlinks need a privilege")(test))
 
 
 @pytest.fixture(params=["watchers", "polling"])
-def expect(request, start, monkeypatch):
+def expect(request, start, store, monkeypatch):
     """Starts an editor, changes the disk, and waits for the problems to be as given."""
 
     def expect(files, change, events, problems):
-        # With watchers, polling must not come to the rescue.
-        for name in ("_POLL_SECONDS", "_POLL_SECONDS_WHEN_WATCHED"):
-            monkeypatch.setattr(session, name, 1000 if request.param == "watchers" else 0.01)
-        editor = start(files, capabilities=WATCHING if request.param == "watchers" else {})
+        monkeypatch.setattr(polling, "_SECONDS", 0.01)
+        editor = start(files, polls=request.param == "polling")
         assert editor.problems() != problems
-        change(editor.root)
+        change(store)
         if request.param == "watchers":
             editor.report(*events)
         editor.until(
@@ -66,61 +51,62 @@ def expect(request, start, monkeypatch):
 
 
 def test_creation(expect):
-    expect(LONELY, lambda root: write(root, {BILLING: BILLING_TEXT}), [BILLING], {})
+    expect(LONELY, lambda store: store.write({BILLING: BILLING_TEXT}), [BILLING], {})
 
 
 def test_deletion(expect):
-    expect(FAULTY, lambda root: (root / BILLING).unlink(), [BILLING], {DESK: [UNKNOWN_AGENT]})
+    expect(FAULTY, lambda store: store.remove(BILLING), [BILLING], {DESK: [UNKNOWN_AGENT]})
 
 
 def test_a_renamed_file(expect):
-    expect(FAULTY, lambda root: (root / BILLING).rename(root / "b.abl"), [BILLING, "b.abl"], {"b.abl": [READ_ONLY]})
+    expect(FAULTY, lambda store: store.move(BILLING, "b.abl"), [BILLING, "b.abl"], {"b.abl": [READ_ONLY]})
 
 
 def test_a_renamed_folder(expect):
     moved = {"staff/billing.agent.abl": [READ_ONLY]}
-    expect(FAULTY, lambda root: (root / "agents").rename(root / "staff"), ["agents", "staff"], moved)
+    expect(FAULTY, lambda store: store.move("agents", "staff"), ["agents", "staff"], moved)
 
 
 def test_a_deleted_project(expect):
-    expect(under("shop", FAULTY), lambda root: shutil.rmtree(root / "shop"), ["shop"], {})
+    expect(under("shop", FAULTY), lambda store: store.remove("shop"), ["shop"], {})
 
 
 def test_a_branch_switch(expect):
-    def switch(root):
-        shutil.rmtree(root / "agents")
-        write(root, {DESK: READ_ONLY_DESK.replace("Billing", "Till"), "t.abl": BILLING_TEXT.replace("Billing", "Till")})
+    def switch(store):
+        store.remove("agents")
+        store.write({DESK: READ_ONLY_DESK.replace("Billing", "Till"), "t.abl": BILLING_TEXT.replace("Billing", "Till")})
 
     expect(FAULTY, switch, [DESK, BILLING, "t.abl"], {"t.abl": [READ_ONLY]})
 
 
 def test_settings_that_come(expect):
-    expect(FAULTY, lambda root: write(root, {SETTINGS: f'[severity]\n{READ_ONLY} = "off"'}), [SETTINGS], {})
+    expect(FAULTY, lambda store: store.write({SETTINGS: f'[severity]\n{READ_ONLY} = "off"'}), [SETTINGS], {})
 
 
 def test_settings_that_go(expect):
     files = {**FAULTY, SETTINGS: 'exclude = ["billing.*"]'}
-    expect(files, lambda root: (root / SETTINGS).unlink(), [SETTINGS], {BILLING: [READ_ONLY]})
+    expect(files, lambda store: store.remove(SETTINGS), [SETTINGS], {BILLING: [READ_ONLY]})
 
 
-def test_no_file_is_checked_against_half_of_a_branch_switch(start):
+def test_no_file_is_checked_against_half_of_a_branch_switch(start, store):
     editor = start(SHOP)
-    write(editor.root, {name: text.replace("Billing", "Till") for name, text in SHOP.items()})
-    editor.report(DESK)
+    store.write({name: text.replace("Billing", "Till") for name, text in SHOP.items()})
+    editor.report(DESK, BILLING)
     editor.settle()
     assert editor.sent("textDocument/publishDiagnostics") == []
 
 
-def test_a_buffer_wins_over_the_disk_until_it_is_closed(start):
+def test_a_buffer_wins_over_the_disk_until_it_is_closed(start, store):
     editor = start(SHOP)
     editor.open(BILLING)
-    (editor.root / BILLING).unlink()
+    store.remove(BILLING)
     editor.report(BILLING)
     assert editor.problems() == {}
     editor.close(BILLING)
     assert editor.problems() == {DESK: [UNKNOWN_AGENT]}
 
 
+@on_disk
 def test_the_editor_and_check_agree_on_files_as_people_save_them(start):
     text = RETIRED_DESK.replace("Help", "Café")
     forms = [
@@ -148,8 +134,8 @@ def test_several_roots_that_may_overlap(start):
 
 
 @pytest.mark.parametrize("key", ["rootUri", "rootPath"])
-def test_an_older_editors_root(start, tmp_path, key):
-    editor = start(FAULTY, [], **{key: tmp_path.as_uri() if key == "rootUri" else str(tmp_path)})
+def test_an_older_editors_root(start, store, key):
+    editor = start(FAULTY, [], **{key: store.root.as_uri() if key == "rootUri" else str(store.root)})
     assert editor.problems() == {BILLING: [READ_ONLY]}
 
 
@@ -163,7 +149,7 @@ def test_a_project_outside_the_workspace_is_there_while_a_file_is_open(start):
 
 @pytest.mark.parametrize("marker", ["project.json", "project.yaml", "abl.lock"])
 @pytest.mark.parametrize("is_open", [False, True])
-def test_a_marker_makes_an_unknown_agent_an_error(start, marker, is_open):
+def test_a_marker_makes_an_unknown_agent_an_error(start, store, marker, is_open):
     def severities():
         editor.report(marker)
         editor.settle()
@@ -173,19 +159,19 @@ def test_a_marker_makes_an_unknown_agent_an_error(start, marker, is_open):
     if is_open:
         editor.open(DESK)
     assert severities() == [2]
-    write(editor.root, {marker: ""})
+    store.write({marker: ""})
     assert severities() == [1]
-    (editor.root / marker).unlink()
+    store.remove(marker)
     assert severities() == [2]
 
 
-def test_a_marker_joins_two_folders_and_parts_them_again(start):
+def test_a_marker_joins_two_folders_and_parts_them_again(start, store):
     editor = start({"front/desk.abl": READ_ONLY_DESK, "back/billing.abl": BILLING_TEXT})
     editor.open("front/desk.abl")
-    write(editor.root, {"abl.lock": ""})
+    store.write({"abl.lock": ""})
     editor.report("abl.lock")
     assert editor.problems() == {"back/billing.abl": [READ_ONLY]}
-    (editor.root / "abl.lock").unlink()
+    store.remove("abl.lock")
     editor.report("abl.lock")
     assert editor.problems() == {"front/desk.abl": [UNKNOWN_AGENT]}
 
@@ -256,6 +242,7 @@ def test_a_project_that_is_open_through_a_symlink(start):
     assert f"link/{DESK}" not in editor.problems()
     editor.close(f"link/{DESK}")
     (editor.root / "link").unlink()
+    editor.report("link")
     assert editor.problems() == {f"shop/{BILLING}": [READ_ONLY]}
 
 
@@ -268,12 +255,12 @@ def test_a_project_that_is_open_through_a_symlink(start):
     ],
 )
 @pytest.mark.parametrize("is_open", [False, True])
-def test_settings_apply_at_once_and_can_be_undone(start, settings, problems, is_open):
+def test_settings_apply_at_once_and_can_be_undone(start, store, settings, problems, is_open):
     editor = start({**LONELY, DESK: DESK_TEXT + "MOOD: calm\n", SETTINGS: ""})
     if is_open:
         editor.open(DESK)
     for content, expected in ((settings, problems), ("", {DESK: [UNKNOWN_AGENT, "E105"]})):
-        write(editor.root, {SETTINGS: content})
+        store.write({SETTINGS: content})
         editor.report(SETTINGS)
         assert editor.problems() == expected
 
@@ -292,13 +279,13 @@ def test_the_nearest_settings_apply(start):
     ("mistake", "words"),
     [('E322 = "loud"', "must be one of"), ('E3222 = "off"', "not a diagnostic code"), ("E322 = = 1", "not valid TOML")],
 )
-def test_a_mistake_in_the_settings_is_shown_on_its_line_until_it_is_gone(start, mistake, words):
+def test_a_mistake_in_the_settings_is_shown_on_its_line_until_it_is_gone(start, store, mistake, words):
     editor = start({**FAULTY, SETTINGS: f"[severity]\n{mistake}\n"})
     editor.open(SETTINGS)
     assert editor.problems() == {BILLING: [READ_ONLY], SETTINGS: [None]}
     (found,) = editor.shown()[SETTINGS]
     assert found["range"] == {"start": {"line": 1, "character": 0}, "end": {"line": 1, "character": len(mistake)}}
     assert words in found["message"]
-    (editor.root / SETTINGS).unlink()
+    store.remove(SETTINGS)
     editor.report(SETTINGS)
     assert editor.problems() == {BILLING: [READ_ONLY]}

@@ -1,7 +1,13 @@
 import pytest
 
 from abl_lsp.workspace.roots import Root, Survey
-from lsp.samples import write
+from abl_lsp.workspace.snapshot import Snapshot
+
+
+def files_of(survey, root):
+    walk = survey.walk_of(root)
+    list(walk.steps())
+    return walk.files
 
 
 @pytest.mark.parametrize(
@@ -18,12 +24,12 @@ from lsp.samples import write
         (["tools/clone/.git/HEAD"], "tools/clone/a.abl", "tools/clone", False),
     ],
 )
-def test_a_files_project(tmp_path, beside, file, root, is_marked):
-    write(tmp_path, dict.fromkeys([".git/HEAD", file, *beside], ""))
-    survey = Survey()
-    found = survey.root_of(str(tmp_path / file))
-    assert found == Root(str(tmp_path / root), is_marked)
-    assert [path for paths in survey.files_of(found) for path in paths] == [str(tmp_path / file)]
+def test_a_files_project(store, beside, file, root, is_marked):
+    store.write(dict.fromkeys([".git/HEAD", file, *beside], ""))
+    survey = Survey(Snapshot(store.files))
+    found = survey.root_of(str(store.root / file))
+    assert found == Root(str(store.root / root), is_marked)
+    assert files_of(survey, found) == [str(store.root / file)]
 
 
 @pytest.mark.parametrize(
@@ -33,8 +39,8 @@ def test_a_files_project(tmp_path, beside, file, root, is_marked):
         (["agents/b.abl", "drafts/c.abl", "drafts/agents/d.abl"], ["a.abl", "agents/b.abl"]),
     ],
 )
-def test_a_projects_files(tmp_path, files, expected):
-    write(tmp_path, dict.fromkeys(["a.abl", *files], ""))
-    survey = Survey()
-    found = survey.files_of(survey.root_of(str(tmp_path / "a.abl")))
-    assert [path for paths in found for path in paths] == [str(tmp_path / name) for name in expected]
+def test_a_projects_files(store, files, expected):
+    store.write(dict.fromkeys(["a.abl", *files], ""))
+    survey = Survey(Snapshot(store.files))
+    found = files_of(survey, survey.root_of(str(store.root / "a.abl")))
+    assert found == [str(store.root / name) for name in expected]

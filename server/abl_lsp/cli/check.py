@@ -19,7 +19,7 @@ from abl_lsp.rules.catalogue import is_code
 from abl_lsp.rules.engine import check
 from abl_lsp.rules.findings import ERROR, WARNING, Finding
 from abl_lsp.rules.settings import not_a_code
-from abl_lsp.workspace import disk
+from abl_lsp.workspace.contents import decode, read
 
 Wanted = Callable[[Finding], bool]
 
@@ -34,7 +34,7 @@ def check_command(options: Namespace, streams: Streams) -> int:
 
     repairs = fixing.repair_in_memory(selection, wanted, outcome.crashes) if options.fix or options.diff else {}
     if options.diff:
-        _write_diff(repairs, piped, streams.output)
+        _write_diff(selection, repairs, piped, streams.output)
     elif options.fix and piped is not None:
         streams.output.write_verbatim(_fixed_input(repairs, piped))
         report = streams.errors
@@ -70,17 +70,19 @@ def _select(selection: Selection, options: Namespace, source: Input) -> bytes | 
     if options.paths not in (["-"], []):
         raise UsageError("standard input cannot be checked together with other paths")
     data = source.read()
-    selection.add_piped(disk.decode(data), options.stdin_filename)
+    selection.add_piped(decode(data), options.stdin_filename)
     return data
 
 
-def _write_diff(repairs: dict[Member, fixing.Repair], piped: bytes | None, stream: Output) -> None:
+def _write_diff(
+    selection: Selection, repairs: dict[Member, fixing.Repair], piped: bytes | None, stream: Output
+) -> None:
     from abl_lsp.cli import diff
 
     changes = []
     for member, repair in repairs.items():
         document = member.document
-        stored = disk.read(document.path) if piped is None else disk.decode(piped)
+        stored = read(selection.workspace.files, document.path) if piped is None else decode(piped)
         changes.append(diff.Change(document.path, repair.original, document.text, stored.mark == codecs.BOM_UTF8))
     diff.write(changes, stream)
 
@@ -90,7 +92,7 @@ def _fixed_input(repairs: dict[Member, fixing.Repair], piped: bytes) -> bytes:
     if not repairs:
         return piped
     (member,) = repairs
-    return disk.decode(piped).encode(member.document.text)
+    return decode(piped).encode(member.document.text)
 
 
 def _check_all(selection: Selection, wanted: Wanted, outcome: Outcome) -> None:

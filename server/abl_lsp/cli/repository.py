@@ -6,14 +6,23 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from abl_lsp.workspace.disk import Disk
+
 
 def real_path(path: str) -> Path:
-    return Path(os.path.realpath(path))
+    return Path(Disk().identity(os.path.abspath(path)))
 
 
 def repository_of(path: Path) -> Path | None:
     """The nearest root at or above the path. In a worktree or a submodule `.git` is a file."""
-    return next((folder for folder in (path, *path.parents) if os.path.exists(folder / ".git")), None)
+    return next((folder for folder in (path, *path.parents) if _is_repository(folder)), None)
+
+
+def _is_repository(folder: Path) -> bool:
+    try:
+        return Disk().status(str(folder / ".git")) is not None
+    except OSError:
+        return False
 
 
 def first_holding(folders: Iterable[Path | None], files: list[Path]) -> Path | None:

@@ -36,6 +36,10 @@ def too_large() -> Refusal:
     return Refusal("limit-exceeded", "This file is larger than 5 MB, so it is not checked. The platform allows 1 MB.")
 
 
+def unreadable(what: str, error: OSError) -> Refusal:
+    return Refusal("unreadable-file", f"This {what} cannot be read: {error.strerror}.")
+
+
 def refusal_of(lines: list[str]) -> Refusal | None:
     content = "\n".join(lines)
     if len(content) > MAX_FILE_SIZE:

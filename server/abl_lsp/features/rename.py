@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from abl_lsp.document.document import Document
 from abl_lsp.document.entry import Occurrence, ancestry, split_prefix
@@ -26,7 +26,7 @@ from abl_lsp.semantics.toolbox import toolbox
 from abl_lsp.syntax.peg import brackets
 from abl_lsp.syntax.source import Place
 from abl_lsp.text import Edit, File, Span
-from abl_lsp.workspace import disk
+from abl_lsp.workspace.companions import Companion
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _AGENT_NAME = re.compile(r"[A-Za-z]\w{0,99}", re.ASCII)
@@ -44,7 +44,7 @@ def prepare_rename(member: Member, line: int, column: int) -> tuple[Place, str]:
     return hit.place if hit else use.place, symbol.name
 
 
-def rename(member: Member, line: int, column: int, new_name: str) -> list[Edit]:
+def rename(member: Member, line: int, column: int, new_name: str, companions: Sequence[Companion] = ()) -> list[Edit]:
     symbol, project = _renameable(member, line, column).symbol, member.project
     new_name = split_prefix(new_name.strip())[1] if symbol.kind is Kind.VARIABLE else new_name.strip()
     if new_name == symbol.name:
@@ -60,7 +60,7 @@ def rename(member: Member, line: int, column: int, new_name: str) -> list[Edit]:
     trial = _renamed_copy(project, edits)
     _require_no_capture(trial, symbol, new_name)
     _require_same_findings(project, trial)
-    return edits + list(_manifest_edits(project, symbol, new_name))
+    return edits + list(_manifest_edits(companions, symbol, new_name))
 
 
 def _renameable(member: Member, line: int, column: int) -> Found:
@@ -205,12 +205,13 @@ def _extra_finding(findings: list[Finding], others: list[Finding]) -> Finding | 
     return next((finding for finding in findings if identity(finding) in extra), None)
 
 
-def _manifest_edits(project: Project, symbol: Symbol, new_name: str) -> Iterator[Edit]:
+def _manifest_edits(companions: Sequence[Companion], symbol: Symbol, new_name: str) -> Iterator[Edit]:
     """The manifest lists agents and profiles. Its schema is not published, so any key or value may be the name."""
     scalar = re.compile(rf"""(?:^\s*(?:- )?|[:\[,{{]\s*)(["']?)({re.escape(symbol.name)})\1(?=\s*(?:[:,\]}}#]|$))""")
-    for name in ("project.json", "project.yaml") if project.root and symbol.kind in (Kind.AGENT, Kind.PROFILE) else ():
-        path = os.path.join(project.root, name)
-        manifest = File(path, disk.read(path).text)
+    for manifest, _, _ in companions if symbol.kind in (Kind.AGENT, Kind.PROFILE) else ():
+        name = os.path.basename(manifest.path)
+        if name not in ("project.json", "project.yaml"):
+            continue
         depth = 0
         for number, line in enumerate(manifest.text.lines):
             for match in scalar.finditer(line):

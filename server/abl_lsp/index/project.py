@@ -54,7 +54,7 @@ class Project:
         self.is_marked = is_marked
         # Every file has been read. Never true of a buffer that stands alone.
         self.is_complete = is_complete
-        self.extent = Extent()
+        self.extent = Extent(root, is_marked)
         # By identity, and by the path of the document.
         self.members: dict[str, Member] = {}
         self.by_path: dict[str, Member] = {}
@@ -67,9 +67,19 @@ class Project:
         self._readers: dict[Lookup, set[Member]] = {}
 
     def add(self, identity: str, document: Document, config: Config) -> Member:
-        member = self.members[identity] = self.by_path[document.path] = Member(self, identity, document, config)
-        self.changed(member)
+        member = Member(self, identity, document, config)
+        self._enrol(member)
         return member
+
+    def take_over(self, member: Member, identity: str) -> None:
+        """Moves a member here from its project."""
+        member.project.remove(member)
+        member.project, member.identity, member.exports = self, identity, {}
+        self._enrol(member)
+
+    def _enrol(self, member: Member) -> None:
+        self.members[member.identity] = self.by_path[member.document.path] = member
+        self.changed(member)
 
     def changed(self, member: Member) -> None:
         """Bring the index up to date with the member's text, and mark whoever must be checked again."""

@@ -167,7 +167,8 @@ def _prepare_rename(request: Request, params: types.PrepareRenameParams) -> type
 def _rename(request: Request, params: types.RenameParams) -> types.WorkspaceEdit:
     request.need_project()
     request.session.refresh(request.member.project)
+    companions = request.session.workspace.companions(request.member.project)
     try:
-        return request.client.workspace_edit(rename.rename(*request.at(params.position), params.new_name))
+        return request.client.workspace_edit(rename.rename(*request.at(params.position), params.new_name, companions))
     except rename.RefusedError as error:
         raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None

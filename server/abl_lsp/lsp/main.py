@@ -1,4 +1,7 @@
-"""`abl-lsp serve`: the process, which lives exactly as long as its editor."""
+"""`abl-lsp serve`: the host of a server in a process of its own, which lives exactly as long as its editor.
+
+The host owns all that needs a machine: the streams and their thread, the disk, polling, and the editor's process.
+"""
 
 from __future__ import annotations
 
@@ -11,10 +14,11 @@ from contextlib import suppress
 from threading import Thread
 from typing import BinaryIO
 
-from pygls.io_ import StdoutWriter
-
+from abl_lsp.lsp import processes
+from abl_lsp.lsp.polling import poll
 from abl_lsp.lsp.server import Server
-from abl_lsp.lsp.transport import read_messages
+from abl_lsp.lsp.transport import MessageReader, framed
+from abl_lsp.workspace.disk import Disk
 
 
 def serve() -> int:
@@ -25,21 +29,42 @@ def serve() -> int:
 
 
 async def _serve(source: int, output: BinaryIO) -> int:
-    loop, server = asyncio.get_running_loop(), Server()
-    server.protocol.set_writer(StdoutWriter(output))
+    def send(body: bytes) -> None:
+        try:
+            output.write(framed(body))
+            output.flush()
+        except OSError:
+            server.leave(1)
+
+    server = Server(Disk(), send)
     # What has been imported stays for good, so no collection need look at it again.
     gc.freeze()
     # A closed file leaves cycles behind. The command line's threshold would let megabytes of them gather.
     gc.set_threshold(10_000, 10, 10)
+    Thread(target=_read, args=(source, server, asyncio.get_running_loop()), daemon=True).start()
+    chores = [asyncio.create_task(chore(server)) for chore in (poll, _leave_with_the_editor)]
+    try:
+        return await server.exit_status
+    finally:
+        for chore in chores:
+            chore.cancel()
 
-    def read() -> None:
-        # The loop may have closed.
-        with suppress(RuntimeError):
-            # Unbuffered, since Python aborts at exit if a thread is waiting inside a buffered stream.
-            with suppress(OSError):
-                for body in read_messages(lambda: os.read(source, 65_536)):
-                    loop.call_soon_threadsafe(server.protocol.receive, body)
-            loop.call_soon_threadsafe(server.leave, 0)
 
-    Thread(target=read, daemon=True).start()
-    return await server.exit_status
+def _read(source: int, server: Server, loop: asyncio.AbstractEventLoop) -> None:
+    reader = MessageReader()
+    # The loop may have closed.
+    with suppress(RuntimeError):
+        # Unbuffered, since Python aborts at exit if a thread is waiting inside a buffered stream.
+        with suppress(OSError):
+            while data := os.read(source, 65_536):
+                loop.call_soon_threadsafe(server.protocol.receive, *reader.feed(data))
+        loop.call_soon_threadsafe(server.protocol.after_the_last_message, lambda: server.leave(0))
+
+
+async def _leave_with_the_editor(server: Server) -> None:
+    await server.has_session.wait()
+    editor = server.session.client.get("processId")
+    # An id that is not there at the start belongs to another machine or container.
+    if isinstance(editor, int) and processes.is_alive(editor):
+        await processes.death_of(editor)
+        server.leave(1)

@@ -5,24 +5,18 @@ from __future__ import annotations
 import asyncio
 import os
 import sys
-from collections.abc import Callable
 
 _SECONDS_BETWEEN_LOOKS = 1
 
 
-def watch(process: int, on_death: Callable[[], None]) -> None:
-    def look() -> None:
-        if _is_alive(process):
-            asyncio.get_running_loop().call_later(_SECONDS_BETWEEN_LOOKS, look)
-        else:
-            on_death()
-
-    # An id that is not there at the start belongs to another machine or container.
-    if process > 0 and _is_alive(process):
-        look()
+async def death_of(process: int) -> None:
+    while is_alive(process):
+        await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
 
-def _is_alive(process: int) -> bool:
+def is_alive(process: int) -> bool:
+    if process <= 0:
+        return False
     if sys.platform == "win32":
         import ctypes
 

@@ -9,10 +9,31 @@ from typing import Any
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from abl_lsp.lsp.client import Client
+
 _TOKENS = count()
 
 
-class IndexingProgress:
+class Progress:
+    """A bar that appears with the first report, in an editor that can show one."""
+
+    def __init__(self, server: LanguageServer, client: Client) -> None:
+        self._server = server
+        self._is_shown = client.can("window.workDoneProgress")
+        self._bar: _Bar | None = None
+
+    def report(self, share: float) -> None:
+        if self._is_shown:
+            self._bar = self._bar or _Bar(self._server)
+            self._bar.report(share)
+
+    def end(self) -> None:
+        if self._bar is not None:
+            self._bar.end()
+            self._bar = None
+
+
+class _Bar:
     """Nothing may be sent until the editor has accepted the token, and indexing does not wait for that."""
 
     def __init__(self, server: LanguageServer) -> None:

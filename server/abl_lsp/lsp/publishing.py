@@ -27,9 +27,11 @@ class Publisher:
         self._shown: dict[str, tuple[str, list[types.Diagnostic]]] = {}
         self._configs: set[str] = set()
         self._reported_crashes: set[str] = set()
+        self._has_news = False
 
     def publish(self, member: Member, *, even_if_same: bool = False) -> None:
         member.project.stale.discard(member)
+        self._has_news = True
         try:
             findings, crashes = check(member)
             self._send(member.document.path, list(map(self._client.diagnostic, findings)), even_if_same)
@@ -52,12 +54,21 @@ class Publisher:
     def withdraw_removed(self) -> None:
         removed, self._workspace.removed = self._workspace.removed, []
         for path in (member.document.path for member in removed):
-            successor = self._workspace.find(path) if path in self._shown else None
-            if successor is None or successor.document.path != path:
+            self._has_news = True
+            successor = self._workspace.find(path)
+            if successor is not None and successor.document.path == path:
+                successor.project.stale.add(successor)
+            else:
                 self._send(path, [])
 
+    def announce_changes(self) -> None:
+        """Tells an editor that asked for it that something was checked or removed since it was last told."""
+        if self._has_news and self._client.get("initializationOptions.projectChanged"):
+            self._server.protocol.notify("abl/projectChanged", {})
+        self._has_news = False
+
     def publish_settings(self) -> None:
-        configs = self._workspace.survey.configs
+        configs = self._workspace.survey.filters.configs
         for path in self._configs - configs.keys():
             self._send(path, [])
         self._configs = set(configs)

@@ -15,7 +15,7 @@ from abl_lsp.features.graph import agent_graph
 from abl_lsp.features.hover import hover
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.protocol import Later
-from abl_lsp.lsp.requests import HANDLERS, Request, document_request
+from abl_lsp.lsp.requests import Request, document_request, session_request
 from abl_lsp.lsp.session import Session
 from abl_lsp.schema.values import Kind, Role
 
@@ -110,8 +110,7 @@ def _inlay_hints(request: Request, params: types.InlayHintParams) -> list[types.
     ]
 
 
-@document_request(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL)
-@document_request(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE)
+@document_request(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE)
 def _tokens(
     request: Request, params: types.SemanticTokensParams | types.SemanticTokensRangeParams
 ) -> types.SemanticTokens:
@@ -127,13 +126,8 @@ def _tokens(
             document.text.to_units(line, end_column, encoding)[1],
         )
         bits = 1 << tokens.MODIFIERS.index(modifier) if modifier else 0
-        data += (
-            line - last_line,
-            start - last_start * (line == last_line),
-            end - start,
-            tokens.TYPES.index(kind),
-            bits,
-        )
+        offset = start - last_start if line == last_line else start
+        data += (line - last_line, offset, end - start, tokens.TYPES.index(kind), bits)
         last_line, last_start = line, start
     return types.SemanticTokens(data)
 
@@ -208,9 +202,10 @@ def _graph(request: Request, _: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+@session_request(types.WORKSPACE_SYMBOL)
 def _workspace_symbols(session: Session, params: types.WorkspaceSymbolParams) -> Later:
     async def answer() -> list[types.SymbolInformation]:
-        await session.wait_until(lambda: session.is_indexed(None))
+        await session.scheduler.wait_until(lambda: session.scheduler.is_indexed(None))
         return [
             types.SymbolInformation(
                 session.client.location(place), name, _symbol_kind(kind), container_name=container or None
@@ -223,10 +218,7 @@ def _workspace_symbols(session: Session, params: types.WorkspaceSymbolParams) ->
     return Later(answer)
 
 
+@session_request("abl/explain")
 def _explain(_: Session, params: dict[str, Any]) -> str | None:
     code = explain.find_code(str(params.get("code")))
     return explain.explanation(code) if code else None
-
-
-HANDLERS[types.WORKSPACE_SYMBOL] = _workspace_symbols
-HANDLERS["abl/explain"] = _explain

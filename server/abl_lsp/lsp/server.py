@@ -6,35 +6,44 @@ import asyncio
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from functools import cache
 from typing import Any
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import default_converter
 
 from abl_lsp import __version__
 from abl_lsp.features import tokens
-from abl_lsp.lsp import editing, processes, reading  # noqa: F401 (reading registers its handlers)
+from abl_lsp.lsp import editing, reading
 from abl_lsp.lsp.client import Client
+from abl_lsp.lsp.converter import converter
 from abl_lsp.lsp.protocol import Protocol
-from abl_lsp.lsp.requests import HANDLERS
+from abl_lsp.lsp.requests import SessionAnswer, answers_in
 from abl_lsp.lsp.session import Session
 from abl_lsp.lsp.uris import to_path
+from abl_lsp.workspace.filesystem import FileSystem
+from abl_lsp.workspace.workspace import Workspace
 
-_CHANGED = types.FileSystemWatcher("**/{*.abl,*.agent.yaml,abl-lsp.toml}")
-# A folder that is moved or deleted is reported by its own name alone, and so are the project markers.
-_CAME_OR_WENT = types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete)
-# It generates code for each type that it meets, so servers in one process share it.
-_converter = cache(default_converter)
+REQUESTS = answers_in(reading, editing)
+# Neovim 0.11 and Eglot do not understand a `*` between braces.
+_WATCHERS = [
+    *map(types.FileSystemWatcher, ("**/*.{abl,agent.yaml}", "**/abl-lsp.toml")),
+    # A folder that is moved or deleted is reported by its own name alone.
+    types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete),
+]
 
 
 class Server(LanguageServer):
+    """Its host gives it files, passes each message to `protocol.receive`, and carries what it sends."""
+
     protocol: Protocol
     session: Session
 
-    def __init__(self) -> None:
-        super().__init__("abl-language-server", __version__, protocol_cls=Protocol, converter_factory=_converter)
+    def __init__(self, files: FileSystem, send: Callable[[bytes], None]) -> None:
+        super().__init__("abl-language-server", __version__, protocol_cls=Protocol, converter_factory=converter)
+        self._files = files
+        self.has_session = asyncio.Event()
+        # The editor has agreed to report changes to files.
+        self.is_watched = False
         self.exit_status: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         handlers: dict[str, Callable[[Any], Any]] = {
             types.INITIALIZE: self._initialize,
@@ -44,16 +53,16 @@ class Server(LanguageServer):
             types.TEXT_DOCUMENT_DID_OPEN: self._opened,
             types.TEXT_DOCUMENT_DID_CHANGE: self._changed,
             types.TEXT_DOCUMENT_DID_CLOSE: lambda params: self.session.close(params.text_document.uri),
-            types.TEXT_DOCUMENT_DID_SAVE: lambda _: self.session.rescan(),
+            types.TEXT_DOCUMENT_DID_SAVE: lambda params: self.session.notice([params.text_document.uri]),
             types.WORKSPACE_DID_CHANGE_WATCHED_FILES: self._files_changed,
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._folders_changed,
-            **{method: self._in_session(handler) for method, handler in HANDLERS.items()},
+            **{method: self._in_session(answer) for method, answer in REQUESTS.items()},
         }
         self.protocol.handlers.update(handlers)
-        self.protocol.on_closed_output = lambda: self.leave(1)
+        self.protocol.send = send
 
-    def _in_session(self, handler: Callable[[Session, Any], Any]) -> Callable[[Any], Any]:
-        return lambda params: handler(self.session, params)
+    def _in_session(self, answer: SessionAnswer) -> Callable[[Any], Any]:
+        return lambda params: answer(self.session, params)
 
     def leave(self, status: int) -> None:
         if not self.exit_status.done():
@@ -61,26 +70,25 @@ class Server(LanguageServer):
 
     def _initialize(self, params: dict[str, Any]) -> types.InitializeResult:
         client = Client(params)
-        self.session = Session(self, client, _first_folders(client))
+        self.session = Session(self, client, Workspace(self._files, _first_folders(client)))
         self.protocol.on_crash = self.session.publisher.report_crash
-        if isinstance(params.get("processId"), int):
-            processes.watch(params["processId"], lambda: self.leave(1))
+        self.has_session.set()
         self.protocol.is_initialized = True
         return types.InitializeResult(_capabilities(client), types.ServerInfo(self.name, self.version))
 
     def _initialized(self, _: object) -> None:
         def on_registered(registered: Future[Any]) -> None:
-            self.session.is_watched = not registered.cancelled() and registered.exception() is None
+            self.is_watched = not registered.cancelled() and registered.exception() is None
 
-        self.session.start()
+        self.session.scheduler.start()
         if self.session.client.can("workspace.didChangeWatchedFiles.dynamicRegistration"):
-            options = types.DidChangeWatchedFilesRegistrationOptions([_CHANGED, _CAME_OR_WENT])
+            options = types.DidChangeWatchedFilesRegistrationOptions(_WATCHERS)
             registration = types.Registration("abl-files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             self.client_register_capability(types.RegistrationParams([registration])).add_done_callback(on_registered)
 
     def _shut_down(self, _: object) -> None:
         self.protocol.shut_down()
-        self.session.stop()
+        self.session.scheduler.stop()
 
     def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
         self.session.open(params.text_document.uri, params.text_document.version, params.text_document.text)
@@ -89,8 +97,7 @@ class Server(LanguageServer):
         self.session.change(params.text_document.uri, params.text_document.version, params.content_changes)
 
     def _files_changed(self, params: types.DidChangeWatchedFilesParams) -> None:
-        if self.session.workspace.is_affected_by(to_path(change.uri) for change in params.changes):
-            self.session.rescan()
+        self.session.notice(change.uri for change in params.changes)
 
     def _folders_changed(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
         removed = {to_path(folder.uri) for folder in params.event.removed}
@@ -110,6 +117,7 @@ def _local_paths(uris: Iterable[object]) -> list[str]:
 
 
 def _capabilities(client: Client) -> types.ServerCapabilities:
+    action_kinds = types.CodeActionOptions([types.CodeActionKind.QuickFix, editing.FIX_ALL])
     return types.ServerCapabilities(
         position_encoding=client.encoding,
         text_document_sync=types.TextDocumentSyncOptions(True, types.TextDocumentSyncKind.Incremental, save=True),
@@ -122,7 +130,7 @@ def _capabilities(client: Client) -> types.ServerCapabilities:
         document_highlight_provider=True,
         document_symbol_provider=True,
         workspace_symbol_provider=True,
-        code_action_provider=types.CodeActionOptions([types.CodeActionKind.QuickFix, editing.FIX_ALL]),
+        code_action_provider=action_kinds if client.can("textDocument.codeAction.codeActionLiteralSupport") else True,
         rename_provider=types.RenameOptions(True) if client.can("textDocument.rename.prepareSupport") else True,
         folding_range_provider=True,
         call_hierarchy_provider=True,

@@ -1,74 +1,123 @@
-"""The only module that touches users' files."""
+"""The machine's own files."""
 
 from __future__ import annotations
 
-import codecs
+import errno
 import os
+import signal
 import stat
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from abl_lsp.document.refusal import MAX_FILE_SIZE, Refusal, too_large
-from abl_lsp.text import Text
+from abl_lsp.workspace.filesystem import FileKind, FileSystem, Status
 
-SUFFIXES = (".abl", ".agent.yaml")
-PRUNED = frozenset({".git", ".hg", ".svn", "node_modules", ".venv", "venv", ".tox", "__pycache__", "__MACOSX"})
-_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
-# UTF-32 first: its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_KINDS = {stat.S_IFREG: FileKind.FILE, stat.S_IFDIR: FileKind.FOLDER, stat.S_IFLNK: FileKind.LINK}
+# What Windows makes in place of a symlink to a folder, for a user without the privilege.
+_JUNCTION = 0xA0000003
 
 
-class Contents(NamedTuple):
-    text: Text
-    mark: bytes = b""
-    encoding: str = "utf-8"
-    undecodable_line: int | None = None
-    refusal: Refusal | None = None
+class Disk(FileSystem):
+    def status(self, path: str) -> Status | None:
+        try:
+            found = os.lstat(path)
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return None
+        if not _is_settled(found):
+            return Status(_kind(found), stamp=object(), is_settled=False)
+        return Status(_kind(found), stamp=(found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino))
 
-    def encode(self, text: Text) -> bytes:
-        return self.mark + str(text).encode(self.encoding)
+    def entries(self, folder: str) -> dict[str, FileKind]:
+        with os.scandir(folder) as listing:
+            return {entry.name: _kind_of_entry(entry) for entry in listing}
 
+    def identity(self, path: str) -> str:
+        try:
+            real = os.path.realpath(path)
+        except (OSError, ValueError):
+            return path
+        return _as_stored(real)
 
-def decode(data: bytes) -> Contents:
-    mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
-    if len(data) > MAX_FILE_SIZE:
-        # Its opening is kept for the agent's name.
-        return Contents(Text(data[len(mark) : 65_536].decode(encoding, "replace")), refusal=too_large())
-    body = data[len(mark) :]
-    try:
-        return Contents(Text(body.decode(encoding)), mark, encoding)
-    except UnicodeDecodeError as error:
-        line = len(Text(body[: error.start].decode(encoding, "replace")).lines) - 1
-        return Contents(Text(body.decode(encoding, "replace")), mark, encoding, line)
-
-
-def read(path: str) -> Contents:
-    try:
+    def read(self, path: str, limit: int) -> bytes:
+        # Opening a pipe would wait for ever.
         if not stat.S_ISREG(os.stat(path).st_mode):
-            raise OSError(0, "it is not a regular file")
+            raise OSError(errno.EINVAL, "it is not a regular file")
         with open(path, "rb") as file:
-            return decode(file.read(MAX_FILE_SIZE + 1))
-    except OSError as error:
-        return Contents(Text(), refusal=Refusal("unreadable-file", f"This file cannot be read: {error.strerror}."))
+            return file.read(limit)
+
+    def write(self, path: str, data: bytes) -> None:
+        """Every link to the file still leads to it afterwards, and it keeps its mode and owner."""
+        real = os.path.realpath(path)
+        before = os.stat(real)
+        # Root has access to everything, so the mode is asked too.
+        if not before.st_mode & 0o222 or not os.access(real, os.W_OK):
+            raise OSError(errno.EACCES, "the file is read-only")
+        with _signals_held():
+            if before.st_nlink > 1:
+                _overwrite(real, data)
+            else:
+                _replace(real, data, before)
 
 
-def write(path: str, data: bytes) -> None:
-    """All or nothing, through any symlink, and with the file's mode and owner."""
+def _kind(status: os.stat_result) -> FileKind:
+    if getattr(status, "st_reparse_tag", None) == _JUNCTION:
+        return FileKind.LINK
+    return _KINDS.get(stat.S_IFMT(status.st_mode), FileKind.OTHER)
+
+
+def _kind_of_entry(entry: os.DirEntry[str]) -> FileKind:
+    """The listing's own answer, which costs no further system call."""
+    if entry.is_file(follow_symlinks=False):
+        return FileKind.FILE
+    if entry.is_dir(follow_symlinks=False):
+        return _kind(entry.stat(follow_symlinks=False)) if os.name == "nt" else FileKind.FOLDER
+    return FileKind.LINK if entry.is_symlink() else FileKind.OTHER
+
+
+def _is_settled(status: os.stat_result) -> bool:
+    """The volume's clock has moved on since the last write, so another would show."""
+    # A clock without fractions may tick every two seconds.
+    tick = 0.05 if status.st_mtime_ns % 10**9 else 2
+    return abs(time.time_ns() - status.st_mtime_ns) > tick * 10**9
+
+
+def _as_stored(path: str) -> str:
+    """The path as its folders list it. Some volumes also answer to another case, or another form of an accent."""
+    folder, name = os.path.split(path)
+    if not name:
+        return os.path.normcase(path)
+    # In ASCII, only a volume that ignores case can have another spelling, and asking it is cheaper than a listing.
+    may_differ = not name.isascii() or (name != name.swapcase() and _is_same(path, folder, name.swapcase()))
+    with suppress(OSError):
+        if may_differ and os.path.lexists(path) and name not in (names := os.listdir(folder)):
+            name = next((stored for stored in names if _is_same(path, folder, stored)), name)
+    return os.path.join(_as_stored(folder), name)
+
+
+def _is_same(path: str, folder: str, name: str) -> bool:
+    try:
+        return os.path.samestat(os.lstat(os.path.join(folder, name)), os.lstat(path))
+    except (OSError, ValueError):
+        return False
+
+
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """A request to stop takes effect after the block. Windows cannot hold one: there the writers undo their work."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM))
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _replace(path: str, data: bytes, before: os.stat_result) -> None:
     import tempfile  # here, since only --fix needs it
 
-    real = os.path.realpath(path)
-    before = os.stat(real)
-    if not os.access(real, os.W_OK):
-        raise PermissionError(13, "the file is read-only")
-    handle, temporary = tempfile.mkstemp(dir=os.path.dirname(real), prefix=".abl-lsp-", suffix=".tmp")
+    handle, temporary = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".abl-lsp-", suffix=".tmp")
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(data)
@@ -79,98 +128,29 @@ def write(path: str, data: bytes) -> None:
             with suppress(PermissionError):
                 os.chown(temporary, before.st_uid if os.geteuid() == 0 else -1, before.st_gid)
         os.chmod(temporary, stat.S_IMODE(before.st_mode))
-        os.replace(temporary, real)
+        os.replace(temporary, path)
     except BaseException:
         os.unlink(temporary)
         raise
 
 
-class Stamp(NamedTuple):
-    modified: int
-    changed: int
-    size: int
-    inode: int
+def _overwrite(path: str, data: bytes) -> None:
+    """In place, for a file with several names: a new file would take only one of them."""
+    with open(path, "r+b", buffering=0) as file:
 
-    @property
-    def is_settled(self) -> bool:
-        """The file system's clock has moved on, so another write would show. Some clocks tick every two seconds."""
-        tick = 0.05 if self.modified % 10**9 else 2
-        return abs(time.time_ns() - self.modified) > tick * 10**9
+        def put(offset: int, part: bytes) -> None:
+            file.seek(offset)
+            while part:
+                part = part[file.write(part) :]
+            os.fsync(file.fileno())
 
-
-def stamp(path: str) -> Stamp | None:
-    """Changes whenever the file does. None if there is no such file."""
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    return Stamp(status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
-
-
-def exists(path: str) -> bool:
-    return os.path.exists(path)
-
-
-def is_file(path: str) -> bool:
-    return os.path.isfile(path)
-
-
-def is_folder(path: str) -> bool:
-    return os.path.isdir(path)
-
-
-def identity(path: str) -> str:
-    return os.path.normcase(os.path.realpath(path))
-
-
-def is_source_name(name: str) -> bool:
-    """`._x.abl` is macOS metadata."""
-    return name.endswith(SUFFIXES) and not name.startswith("._")
-
-
-def would_find(top: str, file: str) -> bool:
-    """Whether a walk from `top` would list a file with this path."""
-    folder, name = os.path.split(file)
-    while len(folder) > len(top):
-        if os.path.basename(folder) in PRUNED or any(exists(os.path.join(folder, mark)) for mark in _ENVIRONMENT_MARKS):
-            return False
-        folder = os.path.dirname(folder)
-    return is_source_name(name)
-
-
-def walk(
-    top: str, enters: Callable[[str], bool], unlisted: dict[str, str], aliases: dict[str, str]
-) -> Iterator[list[str]]:
-    """The ABL files of each folder in turn. Each real folder is visited once, by its real name if it has one here.
-
-    `unlisted` takes the folders that cannot be read, each with the reason, and `aliases` the further names of folders.
-    """
-    pending = [top]
-    seen: dict[object, str] = {}
-    linked: list[str] = []
-    while pending or linked:
-        folder = pending.pop() if pending else linked.pop(0)
+        old = file.readall()
         try:
-            status = os.stat(folder)
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: (entry.is_symlink(), entry.name))
-        except OSError as error:
-            unlisted[folder] = str(error.strerror)
-            continue
-        visit = (status.st_dev, status.st_ino or identity(folder))
-        if visit in seen:
-            aliases[folder] = seen[visit]
-        if visit in seen or (folder != top and any(entry.name in _ENVIRONMENT_MARKS for entry in entries)):
-            continue
-        seen[visit] = folder
-        files = []
-        below: list[str] = []
-        for entry in entries:
-            if os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir():
-                if entry.name not in PRUNED and enters(entry.path):
-                    (linked if entry.is_symlink() else below).append(entry.path)
-            # A dangling link is often an editor's lock.
-            elif is_source_name(entry.name) and os.path.isfile(entry.path):
-                files.append(entry.path)
-        pending += reversed(below)
-        yield files
+            # The end first, so that a full disk shows before an old byte is lost.
+            put(len(old), data[len(old) :])
+            put(0, data[: len(old)])
+            file.truncate(len(data))
+        except BaseException:
+            file.truncate(len(old))
+            put(0, old)
+            raise

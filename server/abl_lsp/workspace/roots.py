@@ -1,16 +1,17 @@
-"""Which project a file belongs to, and which settings apply to it. One `Survey` is one look at the disk."""
+"""Which project a file belongs to, and which files a project has."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Hashable
 from typing import NamedTuple
 
-from abl_lsp.config import CONFIG_NAME, DEFAULT_CONFIG, Config, Mistake
-from abl_lsp.workspace import disk
-
-MARKERS = ("project.json", "project.yaml", "abl.lock")
-_LAYOUT_FOLDERS = ("agents", "tools", "behavior_profiles")
+from abl_lsp.config import CONFIG_NAME
+from abl_lsp.index.extent import LAYOUT_FOLDERS, Extent, folders_above
+from abl_lsp.workspace.filters import Filters
+from abl_lsp.workspace.names import MARKERS, REPOSITORY_MARK
+from abl_lsp.workspace.snapshot import Snapshot
+from abl_lsp.workspace.walk import Walk
 
 
 class Root(NamedTuple):
@@ -19,72 +20,85 @@ class Root(NamedTuple):
 
 
 class Survey:
-    def __init__(self, earlier: Survey | None = None) -> None:
-        self._marked: dict[str, str | None] = {}
-        self._config_by_folder: dict[str, Config] = {}
-        # Settings whose text has not changed stay the same object.
-        self._earlier = earlier.configs if earlier else {}
-        self.configs: dict[str, Config] = {}
-        # Folders that could not be read, each with the reason.
-        self.unlisted: dict[str, str] = {}
+    """Its answers hold until the snapshot's layout changes. Surveys of one `edition` go by the same rules."""
+
+    def __init__(self, snapshot: Snapshot, edition: int = 0) -> None:
+        self.snapshot = snapshot
+        self.edition = edition
+        self.filters = Filters(snapshot)
+        self._roots: dict[str, Root] = {}
+        self._walks: dict[str | Root, Walk] = {}
 
     def root_of(self, file: str) -> Root:
         folder = os.path.dirname(file)
-        if marked := self._marked_folder(folder):
+        if folder not in self._roots:
+            self._roots[folder] = self._root_above(file)
+        return self._roots[folder]
+
+    def _root_above(self, file: str) -> Root:
+        if marked := next(filter(self.is_marked, folders_above(file)), None):
             return Root(marked, True)
-        above = folder
-        # A repository that happens to be cloned below a folder called `tools` is not part of it.
-        while (parent := os.path.dirname(above)) != above and not disk.exists(os.path.join(above, ".git")):
-            if os.path.basename(above) in _LAYOUT_FOLDERS:
-                return Root(parent, False)
-            above = parent
-        return Root(folder, False)
+        for folder in folders_above(file):
+            # A repository that happens to be cloned below a folder called `tools` is not part of it.
+            if self.snapshot.holds(folder, REPOSITORY_MARK):
+                break
+            if os.path.basename(folder) in LAYOUT_FOLDERS:
+                return Root(os.path.dirname(folder), False)
+        return Root(os.path.dirname(file), False)
 
-    def _marked_folder(self, folder: str) -> str | None:
-        if folder not in self._marked:
-            parent = os.path.dirname(folder)
-            is_marked = any(disk.exists(os.path.join(folder, marker)) for marker in MARKERS)
-            self._marked[folder] = folder if is_marked else self._marked_folder(parent) if parent != folder else None
-        return self._marked[folder]
+    def is_marked(self, folder: str) -> bool:
+        return any(self.snapshot.holds(folder, marker) for marker in MARKERS)
 
-    def config_of(self, file: str) -> Config:
-        return self.config_in(os.path.dirname(file))
+    def is_in_its_project(self, file: str) -> bool:
+        """Whether a file at this path is, or would be, one of its project's files."""
+        return self.filters.lets_through(self.root_of(file).path, file)
 
-    def config_in(self, folder: str) -> Config:
-        if folder not in self._config_by_folder:
-            path, parent = os.path.join(folder, CONFIG_NAME), os.path.dirname(folder)
-            if disk.exists(path):
-                config = self.configs[path] = self._load(path)
-            else:
-                config = self.config_in(parent) if parent != folder else DEFAULT_CONFIG
-            self._config_by_folder[folder] = config
-        return self._config_by_folder[folder]
+    def walk_below(self, folder: str) -> Walk:
+        """For the files of all projects."""
+        if folder not in self._walks:
+            self._walks[folder] = Walk(self.snapshot, folder, _Everywhere(self, folder))
+        return self._walks[folder]
 
-    def _load(self, path: str) -> Config:
-        contents = disk.read(path)
-        config = Config(path, str(contents.text))
-        if contents.refusal:
-            config.mistakes.append(Mistake(0, contents.refusal.message))
-        earlier = self._earlier.get(path)
-        is_same = earlier is not None and (earlier.text.lines, earlier.mistakes) == (config.text.lines, config.mistakes)
-        return earlier if earlier and is_same else config
+    def walk_of(self, root: Root) -> Walk:
+        if root not in self._walks:
+            self._walks[root] = Walk(self.snapshot, root.path, _WithinProject(self, root))
+        return self._walks[root]
 
-    def is_excluded(self, path: str) -> bool:
-        return self.config_of(path).excludes(path)
 
-    def files_below(self, folder: str) -> Iterator[list[str]]:
-        """Folder by folder, so that a caller can pause between them."""
-        for files in disk.walk(folder, lambda path: not self.is_excluded(path), self.unlisted, {}):
-            yield [file for file in files if not self.is_excluded(file)]
+class _Everywhere(NamedTuple):
+    survey: Survey
+    top: str
 
-    def files_of(self, root: Root, aliases: dict[str, str] | None = None) -> Iterator[list[str]]:
-        def enters(path: str) -> bool:
-            # Without a marker only the layout's folders count, so a lone file does not cost a walk of a home folder.
-            in_layout = root.is_marked or os.path.relpath(path, root.path).split(os.sep)[0] in _LAYOUT_FOLDERS
-            return in_layout and self._marked_folder(path) != path and not self.is_excluded(path)
+    @property
+    def key(self) -> Hashable:
+        return self.survey.edition, self.top
 
-        for files in disk.walk(root.path, enters, self.unlisted, {} if aliases is None else aliases):
-            if files and self.root_of(files[0]) == root:
-                yield [file for file in files if not self.is_excluded(file)]
-            else:
-                yield []
+    def enters(self, folder: str) -> bool:
+        return self.survey.filters.enters(self.top, folder)
+
+    def takes(self, file: str) -> bool:
+        return self.survey.filters.takes(self.top, file)
+
+    def is_notable(self, folder: str) -> bool:
+        return self.survey.snapshot.holds(folder, CONFIG_NAME)
+
+
+class _WithinProject(NamedTuple):
+    survey: Survey
+    root: Root
+
+    @property
+    def key(self) -> Hashable:
+        return self.survey.edition, self.root
+
+    def enters(self, folder: str) -> bool:
+        # Without a marker only the layout's folders count, so a lone file does not cost a walk of a home folder.
+        if not Extent(self.root.path, self.root.is_marked).spans(folder):
+            return False
+        return self.survey.filters.enters(self.root.path, folder) and not self.survey.is_marked(folder)
+
+    def takes(self, file: str) -> bool:
+        return self.survey.root_of(file) == self.root and self.survey.filters.takes(self.root.path, file)
+
+    def is_notable(self, folder: str) -> bool:
+        return False

@@ -1,4 +1,4 @@
-"""Every project that is in use, kept in step with the disk and with the buffers that are open.
+"""Every project that is in use, kept in step with the files and with the buffers that are open.
 
 Work that grows with the number of files is a generator, so that a server can answer between its steps.
 """
@@ -8,31 +8,46 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
-from abl_lsp.config import CONFIG_NAME, DEFAULT_CONFIG
+from abl_lsp.config import DEFAULT_CONFIG, Config
 from abl_lsp.document.document import Document
-from abl_lsp.index.extent import Extent
+from abl_lsp.index.extent import Extent, is_within
 from abl_lsp.index.project import Member, Project
 from abl_lsp.semantics.tables import TABLES
 from abl_lsp.text import Text
-from abl_lsp.workspace import disk
-from abl_lsp.workspace.roots import MARKERS, Root, Survey
+from abl_lsp.workspace.companions import Companion, Companions
+from abl_lsp.workspace.contents import Contents, read
+from abl_lsp.workspace.filesystem import FileSystem
+from abl_lsp.workspace.roots import Root, Survey
+from abl_lsp.workspace.snapshot import Change, Snapshot
 
 # Each step yields the share of the work that is done, if it has just read a file.
 Steps = Iterator[float | None]
 
 
 class Workspace:
-    def __init__(self, folders: Iterable[str] = ()) -> None:
+    def __init__(self, files: FileSystem, folders: Iterable[str] = ()) -> None:
+        self.files = files
         self.folders = list(folders)
-        self.survey = Survey()
+        self._snapshot = Snapshot(files)
+        self.survey = Survey(self._snapshot)
+        # By the identity of their root.
         self.projects: dict[str, Project] = {}
         # By path, or by URI for a buffer that is no file.
         self.buffers: dict[str, Member] = {}
+        self.companion_files = Companions(files)
         # Members that have left their project, for whoever must withdraw their findings.
         self.removed: list[Member] = []
+        # Members that were read a moment after their file changed.
+        self._unsettled: set[Member] = set()
+
+    def find(self, path: str) -> Member | None:
+        if path in self.buffers or not os.path.isabs(path):
+            return self.buffers.get(path)
+        project = self.projects.get(self._snapshot.identity(self.survey.root_of(path).path))
+        return project.members.get(self._snapshot.identity(path)) if project else None
 
     def project_of(self, root: Root) -> Project:
-        identity = disk.identity(root.path)
+        identity = self._snapshot.identity(root.path)
         project = self.projects.get(identity)
         if project is None:
             project = self.projects[identity] = Project(root.path, TABLES, is_marked=root.is_marked)
@@ -40,52 +55,49 @@ class Workspace:
             project.is_marked, project.is_complete = root.is_marked, False
         return project
 
-    def find(self, path: str) -> Member | None:
-        if path in self.buffers or not os.path.isabs(path):
-            return self.buffers.get(path)
-        project = self.projects.get(disk.identity(self.survey.root_of(path).path))
-        return project.members.get(disk.identity(path)) if project else None
+    def companions(self, project: Project) -> list[Companion]:
+        """The project's manifests and eval scenarios as they are now, in the editor or else in their files."""
+        return self.companion_files.of(project.root) if project.root else []
 
-    def is_alone(self, path: str) -> bool:
-        """A buffer joins a project only if its file would: a copy in `node_modules` is no second agent."""
-        if not os.path.isabs(path) or self.survey.is_excluded(path):
-            return True
-        return not disk.would_find(self.survey.root_of(path).path, path)
+    # News of the files. It takes effect with the next `sync`.
 
-    def is_affected_by(self, paths: Iterable[str]) -> bool:
-        """Whether a watcher's events call for a look at the disk. Those of a build or an install mostly do not."""
-        others = set()
-        for path in paths:
-            top = max((top for top in self.folders if path.startswith(os.path.join(top, ""))), key=len, default=path)
-            if disk.PRUNED.isdisjoint(path[len(top) :].split(os.sep)):
-                name = os.path.basename(path)
-                if disk.is_source_name(name) or name in (CONFIG_NAME, *MARKERS) or disk.is_folder(path):
-                    return True
-                others.add(os.path.join(path, ""))
-        # A folder that has gone is reported by its own name alone.
-        gone = tuple(others)
-        known = [member.document.path for project in self.projects.values() for member in project.members.values()]
-        return any(path.startswith(gone) for path in (*known, *self.survey.configs))
+    def notice(self, paths: Iterable[str]) -> bool:
+        """Looks at these files or folders, and at nothing else. Whether that calls for a `sync`."""
+        paths = list(filter(os.path.isabs, paths))
+        self.companion_files.notice(paths)
+        change = max(map(self._snapshot.forget, paths), default=Change.NONE)
+        self._survey_again(change)
+        return change is not Change.NONE
+
+    def forget_everything(self) -> None:
+        self._snapshot = Snapshot(self.files)
+        self._survey_again(Change.RULES)
+
+    def set_folders(self, folders: Iterable[str]) -> None:
+        self.folders = list(folders)
+        self._survey_again(Change.RULES)
+
+    def _survey_again(self, change: Change) -> None:
+        if change >= Change.LAYOUT:
+            edition = self.survey.edition + 1 if change is Change.RULES else self.survey.edition
+            self.survey = Survey(self._snapshot, edition)
+
+    # Buffers
 
     def open(self, path: str, text: Text) -> Member:
-        """A buffer wins over the disk. One that can join no project stands alone."""
+        """A buffer wins over its file. One that can join no project stands alone."""
         self.close(path)
-        config = self.survey.config_of(path) if os.path.isabs(path) else DEFAULT_CONFIG
-        project = Project("", TABLES) if self.is_alone(path) else self.project_of(self.survey.root_of(path))
-        identity = disk.identity(path) if project.root else path
-        member = project.members.get(identity)
-        if member is not None and member.is_open:
-            # The same file is open under another name. That buffer speaks for it.
-            project, member = Project("", TABLES), None
+        self.notice([path])
+        member = self.find(path)
         if member is not None and member.document.path == path:
             member.undecodable_line = None
             self.edit(member, text)
         else:
-            if member is not None:
-                self._remove(member)
-            member = project.add(identity, Document(path, text), config)
+            member = Project("", TABLES).add(path, Document(path, text), DEFAULT_CONFIG)
         member.is_open, member.stamp = True, None
         self.buffers[path] = member
+        self._place([member])
+        self._read_unsettled_again(member.project)
         return member
 
     def edit(self, member: Member, text: Text) -> None:
@@ -97,81 +109,79 @@ class Workspace:
         if member is None:
             return
         member.is_open = False
-        if member.project.root and disk.exists(path):
+        self.notice([path])
+        if not any(is_within(path, folder) for folder in self.folders):
+            # The settings that only this buffer led to are no longer of interest.
+            self._survey_again(Change.LAYOUT)
+        if member.project.root and self._snapshot.status(path) and member.identity == self._snapshot.identity(path):
             self.load(member.project, path)
         else:
             self._remove(member)
 
-    def load(self, project: Project, path: str) -> bool:
-        """Bring one file up to date. Says whether it was new or had changed."""
-        identity, stamp, config = disk.identity(path), disk.stamp(path), self.survey.config_of(path)
-        member = project.members.get(identity)
-        if member is not None and not member.is_open and member.document.path != path:
-            self._remove(member)
-            member = None
-        if member is not None and member.config is not config:
-            member.config = config
-            project.stale.add(member)
-        if member is not None and (member.is_open or (stamp is not None and member.stamp == stamp)):
-            return False
-        # Asked before reading, so that a write in between is seen next time.
-        trusted_stamp = stamp if stamp is not None and stamp.is_settled else None
-        contents = disk.read(path)
-        is_news = member is None or not _holds(member, contents)
-        if member is None:
-            member = project.add(identity, Document(path, contents.text, contents.refusal), config)
-        elif is_news:
-            member.document.update(contents.text, contents.refusal)
-            project.changed(member)
-        member.stamp, member.undecodable_line = trusted_stamp, contents.undecodable_line
-        return is_news
+    def _read_unsettled_again(self, project: Project) -> None:
+        """A new buffer is checked at once, and must not be checked against a file that was caught half written."""
+        for member in [member for member in self._unsettled if member.project is project and not member.is_open]:
+            self._unsettled.discard(member)
+            self.notice([member.identity])
+            if self._snapshot.status(member.document.path):
+                self.load(project, member.document.path)
 
-    def _remove(self, member: Member) -> None:
-        member.project.remove(member)
-        self.removed.append(member)
+    def _place(self, buffers: Iterable[Member]) -> None:
+        """Moves each buffer to the project that its file belongs to now, if any."""
+        homes = {member: self._home_of(member) for member in buffers if os.path.isabs(member.document.path)}
+        # All leave first, since one may be in the place of another.
+        for member, home in homes.items():
+            is_at_home = member.project is home and member.identity == self._snapshot.identity(member.document.path)
+            if member.project.root and not is_at_home:
+                Project("", TABLES).take_over(member, member.document.path)
+        for member, home in homes.items():
+            if home is not None and member.project is not home:
+                self._admit(member, home)
+            self._configure(member)
 
-    def sync_project(self, project: Project) -> Steps:
-        paths: dict[str, str] = {}
-        aliases: dict[str, str] = {}
-        for files in self.survey.files_of(Root(project.root, project.is_marked), aliases):
-            for path in files:
-                if (name := paths.setdefault(disk.identity(path), path)) != path:
-                    aliases[path] = name
-                yield None
-            yield None
-        for done, path in enumerate(paths.values(), 1):
-            yield done / len(paths) if disk.exists(path) and self.load(project, path) else None
-        for member in [member for member in project.members.values() if not member.is_open]:
-            if member.identity not in paths or not disk.exists(member.document.path):
-                self._remove(member)
-        project.set_extent(Extent(tuple(aliases.items())))
-        if not project.is_complete:
-            project.is_complete = True
-            project.stale.update(project.members.values())
+    def _home_of(self, buffer: Member) -> Project | None:
+        """A buffer joins a project only if its file would: a copy in `node_modules` is no second agent."""
+        path = buffer.document.path
+        return self.project_of(self.survey.root_of(path)) if self.survey.is_in_its_project(path) else None
+
+    def _admit(self, buffer: Member, project: Project) -> None:
+        identity = self._snapshot.identity(buffer.document.path)
+        if twin := project.members.get(identity):
+            if twin.is_open:
+                # The same file is open under another name. That buffer speaks for it.
+                return
+            self._remove(twin)
+        project.take_over(buffer, identity)
+
+    # Reading
 
     def sync(self) -> Steps:
-        """Look at the disk afresh. Projects with an open buffer come first."""
-        self.survey = Survey(self.survey)
-        self._rehome_buffers()
+        """Brings every project up to date with what has been noticed. Those with an open buffer come first."""
+        self._place(self.buffers.values())
         synced: set[Project] = set()
         for path, member in sorted(self.buffers.items()):
             if member.project.root and member.project not in synced:
                 synced.add(member.project)
                 yield from self._sync_root(self.survey.root_of(path))
         others: dict[Project, Root] = {}
-        for folder in list(self.folders):
-            self.survey.config_in(folder)
-            for files in self.survey.files_below(folder):
-                yield None
-                if files and (project := self.project_of(root := self.survey.root_of(files[0]))) not in synced:
+        for folder in self.folders:
+            survey = self.survey
+            walk = survey.walk_below(folder)
+            yield from walk.steps()
+            for with_settings in (folder, *walk.notable):
+                survey.filters.config_in(with_settings)
+            for root in dict.fromkeys(map(survey.root_of, walk.files)):
+                if (project := self.project_of(root)) not in synced:
                     others.setdefault(project, root)
         for done, root in enumerate(others.values()):
             for share in self._sync_root(root):
-                yield share and (done + share) / len(others)
+                yield None if share is None else (done + share) / len(others)
         in_use = {*synced, *others, *(member.project for member in self.buffers.values())}
         for identity, project in list(self.projects.items()):
             if project not in in_use:
-                self.removed += self.projects.pop(identity).members.values()
+                del self.projects[identity]
+                self._unsettled.difference_update(project.members.values())
+                self.removed += project.members.values()
 
     def _sync_root(self, root: Root) -> Steps:
         project = self.project_of(root)
@@ -179,23 +189,74 @@ class Workspace:
         project.root = root.path
         return self.sync_project(project)
 
-    def _rehome_buffers(self) -> None:
-        """A new marker or new settings may move an open file to another project."""
-        for path, member in list(self.buffers.items()):
-            if not os.path.isabs(path):
-                continue
-            home = None if self.is_alone(path) else self.project_of(self.survey.root_of(path))
-            twin = home.members.get(disk.identity(path)) if home else None
-            belongs_alone = home is None or (twin is not None and twin is not member and twin.is_open)
-            if bool(member.project.root) if belongs_alone else twin is not member:
-                self._remove(self.buffers.pop(path))
-                self.open(path, member.document.text)
-            elif member.config is not self.survey.config_of(path):
-                member.config = self.survey.config_of(path)
-                member.project.stale.add(member)
+    def refresh(self, project: Project) -> None:
+        """Looks at all of the project's files afresh."""
+        self.notice([project.root])
+        self._place(self.buffers.values())
+        for _ in self.sync_project(project):
+            pass
+
+    def sync_project(self, project: Project) -> Steps:
+        root = Root(project.root, project.is_marked)
+        walk = self.survey.walk_of(root)
+        yield from walk.steps()
+        paths: dict[str, str] = {}
+        aliases = dict(walk.aliases)
+        for path in walk.files:
+            if (name := paths.setdefault(self._snapshot.identity(path), path)) != path:
+                aliases[path] = name
+        for done, path in enumerate(paths.values(), 1):
+            yield done / len(paths) if self._snapshot.status(path) and self.load(project, path) else None
+        for member in [member for member in project.members.values() if not member.is_open]:
+            if member.identity not in paths or not self._snapshot.status(member.document.path):
+                self._remove(member)
+        project.set_extent(Extent(root.path, root.is_marked, tuple(aliases.items()), frozenset(walk.passed_over)))
+        if not project.is_complete:
+            project.is_complete = True
+            project.stale.update(project.members.values())
+
+    def load(self, project: Project, path: str) -> bool:
+        """Brings one file up to date. Whether it was new or had changed."""
+        # The stamp is asked for before reading, so that a write in between is seen next time.
+        identity, status = self._snapshot.identity(path), self._snapshot.status(path)
+        member = project.members.get(identity)
+        if member is not None and not member.is_open and member.document.path != path:
+            self._remove(member)
+            member = None
+        if member is not None:
+            self._configure(member)
+            if member.is_open or (status is not None and member.stamp == status.stamp):
+                return False
+        contents = read(self.files, path)
+        is_news = member is None or not _holds(member, contents)
+        if member is None:
+            member = project.add(identity, Document(path, contents.text, contents.refusal), self._config_of(path))
+        elif is_news:
+            member.document.update(contents.text, contents.refusal)
+            project.changed(member)
+        member.stamp, member.undecodable_line = status and status.stamp, contents.undecodable_line
+        if status is None or status.is_settled:
+            self._unsettled.discard(member)
+        else:
+            self._unsettled.add(member)
+        return is_news
+
+    def _config_of(self, path: str) -> Config:
+        return self.survey.filters.config_in(os.path.dirname(path))
+
+    def _configure(self, member: Member) -> None:
+        config = self._config_of(member.document.path)
+        if member.config is not config:
+            member.config = config
+            member.project.stale.add(member)
+
+    def _remove(self, member: Member) -> None:
+        member.project.remove(member)
+        self._unsettled.discard(member)
+        self.removed.append(member)
 
 
-def _holds(member: Member, contents: disk.Contents) -> bool:
+def _holds(member: Member, contents: Contents) -> bool:
     """A file that was only touched, or closed as it was saved, need not be parsed and checked again."""
     text = member.document.text
     return (

@@ -64,20 +64,16 @@ def imports_exist(unit: Unit, view: View) -> Iterator[Finding]:
         if line.file is None or not line.path:
             continue
         library = library_at(view, line.path)
-        if library is None and _would_be_seen(line.path, folder, view):
+        if library is None and _would_be_seen(line.path, view):
             yield _missing_library(line.file, folder, view)
         elif library is not None and library.is_whole:
             yield from _missing_tools(line, library)
 
 
-def _would_be_seen(path: str, folder: str, view: View) -> bool:
-    """Whether a library at this path would be in the project of an agent in this folder."""
-    if not path.endswith(".abl") or not sees_everything(view) or view.config.excludes(path):
-        return False
-    top = os.path.dirname(folder) if os.path.basename(folder) == "agents" else folder
-    if view.is_marked:
-        return path.startswith(os.path.join(top, ""))
-    return os.path.dirname(path) in (folder, os.path.join(top, "tools"))
+def _would_be_seen(path: str, view: View) -> bool:
+    """Whether a library at this path would be in the project."""
+    is_in_reach = path.endswith(".abl") and view.extent.would_hold(path) and not view.config.excludes(path)
+    return is_in_reach and sees_everything(view)
 
 
 def _missing_library(written: Source, folder: str, view: View) -> Finding:
