@@ -4,6 +4,9 @@ Whatever is `@derived` from a unit is remembered with the topics that it asked f
 An edit forgets only what asked for a topic of the entries that changed. So a derived value must not hold an absolute
 line number: it holds nodes and places, which move with their entry.
 
+A `@digest` is a finer topic: a few values from each entry. It changes only if an edited entry's values do, so a query
+that asks for digests alone outlives most keystrokes.
+
 The lists that a unit hands out are its own: do not change one, and do not keep one past an edit, which mends it in
 place. A derived value may hold one, since the edit that mends the list also forgets whatever asked for it.
 """
@@ -14,10 +17,12 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import Enum, auto
-from functools import wraps
+from functools import partial, wraps
+from itertools import chain
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar, cast
 
+from abl_lsp.crashes import attempt
 from abl_lsp.document.entry import Entry, Occurrence, Selection
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
@@ -27,6 +32,7 @@ from abl_lsp.syntax.tree import Node
 from abl_lsp.text import File, common_ends
 
 T = TypeVar("T")
+_Digester = Callable[[Entry], Iterable[T]]
 
 
 class _Aspect(Enum):
@@ -34,7 +40,7 @@ class _Aspect(Enum):
     OCCURRENCES = auto()
     SELECTION = auto()
     SECTION = auto()
-    UNREAD = auto()
+    DIGEST = auto()
     ANYTHING = auto()
 
     # Enum's own hash runs in Python, and every question to a unit hashes a topic.
@@ -45,8 +51,8 @@ class _Topic(NamedTuple):
     """Something that an entry can have, and that a derived value can depend on."""
 
     aspect: _Aspect
-    # Which nodes, occurrences or selection, or the name of the section.
-    which: Tag | Selection | str = ""
+    # Which nodes, occurrences, selection or digest, or the name of the section.
+    which: Hashable = ""
 
 
 class _Memo(NamedTuple):
@@ -85,20 +91,45 @@ class Unit:
         self.entries: list[Entry] = []
         self._memos: dict[Hashable, _Memo] = {}
         self._gathered: dict[_Topic, list[Any]] = {}
+        # For each digest, the values of each entry in turn.
+        self._digests: dict[_Digester[Any], list[tuple[Any, ...]]] = {}
         # For each value that is being worked out, innermost last, the topics that it has asked for so far.
         self._asking: list[set[_Topic]] = []
 
     def replace_entries(self, entries: list[Entry]) -> None:
         """Take the entries after an edit, and forget what depended on those that went or came."""
         old, self.entries = self.entries, entries
-        if not self._memos and not self._gathered:
+        if not (self._memos or self._gathered or self._digests):
             return
         start, kept = common_ends(old, entries)
         gone, come = old[start : len(old) - kept], entries[start : len(entries) - kept]
         changed = {topic for entry in gone + come for topic in _topics(entry)}
+        changed.update(self._redigest(slice(start, len(old) - kept), come))
         self._memos = {key: memo for key, memo in self._memos.items() if memo.topics.isdisjoint(changed)}
         first_line = entries[start].line if start < len(entries) else math.inf
         self._mend(changed & self._gathered.keys(), gone, come, first_line)
+
+    def _redigest(self, gone: slice, come: list[Entry]) -> Iterator[_Topic]:
+        """Swap one stretch of each digest, and yield those whose values are no longer the same."""
+        for digester, by_entry in list(self._digests.items()):
+            fresh, crash = attempt(_digest_each, digester, come)
+            if crash:
+                # It crashes again when it is next asked for, where that costs only the rule that asked.
+                del self._digests[digester]
+            if crash or [*chain.from_iterable(by_entry[gone])] != [*chain.from_iterable(fresh)]:
+                yield _Topic(_Aspect.DIGEST, digester)
+            by_entry[gone] = fresh
+
+    def digested(self, digester: _Digester[T]) -> list[T]:
+        """What a function yields for each entry, joined."""
+
+        def joined() -> list[T]:
+            self._depend_on(_Topic(_Aspect.DIGEST, digester))
+            if digester not in self._digests:
+                self._digests[digester] = _digest_each(digester, self.entries)
+            return list(chain.from_iterable(self._digests[digester]))
+
+        return self.remember(digester, joined)
 
     def _mend(self, topics: Iterable[_Topic], gone: list[Entry], come: list[Entry], first_line: float) -> None:
         """Swap one stretch of each gathered list. Gathering it anew would touch every entry of a long flow."""
@@ -171,6 +202,10 @@ class Unit:
     def section(self, name: str) -> Section | None:
         return next(iter(self.sections(name)), None)
 
+    def has_section(self, name: str) -> bool:
+        """Cheaper than `section`, and unmoved by edits inside it."""
+        return name in self.digested(_section_heads)
+
     def all_sections(self) -> list[Section]:
         return self.remember("all sections", lambda: self._sections(None))
 
@@ -189,12 +224,7 @@ class Unit:
 
     def unread(self) -> list[tuple[str, Source]]:
         """Text that could not be understood, each with the name of its section, if that is known."""
-
-        def of_all_entries() -> list[tuple[str, Source]]:
-            self._depend_on(_Topic(_Aspect.UNREAD))
-            return [(entry.section_name, text) for entry in self.entries for text in entry.unread]
-
-        return self.remember("unread", of_all_entries)
+        return self.digested(_unread)
 
     @property
     def header(self) -> Node | None:
@@ -202,7 +232,8 @@ class Unit:
 
     @property
     def name(self) -> str:
-        return self.header.value if self.header else ""
+        header = self.header
+        return header.value if header else ""
 
     @property
     def place(self) -> Place:
@@ -231,8 +262,18 @@ def _topics(entry: Entry) -> Iterator[_Topic]:
     for aspect, lists_of in _LISTS_OF.items():
         for which in lists_of(entry):
             yield _Topic(aspect, which)
-    if entry.unread:
-        yield _Topic(_Aspect.UNREAD)
+
+
+def _digest_each(digester: _Digester[T], entries: list[Entry]) -> list[tuple[T, ...]]:
+    return [tuple(values) for values in map(digester, entries)]
+
+
+def _section_heads(entry: Entry) -> list[str]:
+    return [] if entry.is_child else [entry.section_name]
+
+
+def _unread(entry: Entry) -> list[tuple[str, Source]]:
+    return [(entry.section_name, text) for text in entry.unread]
 
 
 def derived(function: Callable[[Unit], T]) -> Callable[[Unit], T]:
@@ -240,6 +281,14 @@ def derived(function: Callable[[Unit], T]) -> Callable[[Unit], T]:
 
     @wraps(function)
     def remembered(unit: Unit) -> T:
-        return unit.remember(function, lambda: function(unit))
+        return unit.remember(function, partial(function, unit))
 
     return remembered
+
+
+def digest(digester: _Digester[T]) -> Callable[[Unit], list[T]]:
+    """Turns a function of one entry into a query of the unit. It runs once for each entry, and must not look beyond it.
+
+    Yield names and other plain values where they will do: a node is never equal to the one that an edit replaced.
+    """
+    return lambda unit: unit.digested(digester)

@@ -53,11 +53,11 @@ def check(member: Member) -> Report:
 
 def _run_rules(document: Document, view: View, trees: Trees) -> Report:
     report = Report([], [])
-    if not document.is_yaml:
-        for findings, crashes in filter(None, map(_check_entry, document.entries)):
-            report.findings.extend(findings)
-            report.crashes.extend(crashes)
     for unit in document.units:
+        if not document.is_yaml:
+            for findings, crashes in filter(None, _check_entry.of_each(unit.entries)):
+                report.findings.extend(findings)
+                report.crashes.extend(crashes)
         _check_unit(unit, view, report)
     findings = [finding.resolved(trees) for finding in report.findings]
     # So little of the YAML form is documented that nothing in it is certain.

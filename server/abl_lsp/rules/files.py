@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from abl_lsp.document.document import Document
-from abl_lsp.document.entry import Problem
+from abl_lsp.document.entry import Entry, Problem
+from abl_lsp.document.unit import digest
 from abl_lsp.index.project import Member
 from abl_lsp.rules.edits import replace
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
@@ -108,39 +109,42 @@ def _whole_line(document: Document, line: int) -> Place:
     return Place(chunk, 0, 0, 0, min(len(chunk.lines[0]), 80))
 
 
-def _problems(document: Document, code: Code) -> list[Problem]:
-    return [problem for entry in document.entries for problem in entry.problems if problem.code == code.name]
+@digest
+def _curled(entry: Entry) -> list[Problem]:
+    return [problem for problem in entry.problems if problem.code == CURLY_QUOTES.name]
+
+
+@digest
+def _odd_indents(entry: Entry) -> Iterator[tuple[Place, str]]:
+    """Each indentation that has a non-breaking space."""
+    for row, text in enumerate(entry.lines):
+        if "\u00a0" in text and "\u00a0" in text[: (end := read_line(text).start)]:
+            yield Place(entry, row, 0, row, end), text[:end]
 
 
 def _non_breaking_spaces(document: Document) -> Iterator[Finding]:
-    if "\u00a0" not in "".join(document.text.lines):
-        return
-    leads = [
-        (Place(entry, row, 0, row, end), text[:end])
-        for entry in document.entries
-        for row, text in enumerate(entry.lines)
-        if "\u00a0" in text and "\u00a0" in text[: (end := read_line(text).start)]
-    ]
-    if leads:
-        others = f", as are {len(leads) - 1} more" if leads[1:] else ""
-        yield NON_BREAKING_SPACE.at(
-            leads[0][0],
-            f"This line is indented with non-breaking spaces (U+00A0){others}. Use ordinary spaces.",
-            lambda: [
-                Fix(
-                    "Replace them with spaces",
-                    [replace(at, lead.replace("\u00a0", " ")) for at, lead in leads],
-                    True,
-                    True,
-                )
-            ],
-        )
+    def fixes() -> Iterator[Fix]:
+        edits = [replace(place, lead.replace("\u00a0", " ")) for place, lead in leads]
+        yield Fix("Replace them with spaces", edits, safe=True, preferred=True)
+
+    if leads := [lead for unit in document.units for lead in _odd_indents(unit)]:
+        (place, _), *rest = leads
+        others = f", as are {len(rest)} more" if rest else ""
+        message = f"This line is indented with non-breaking spaces (U+00A0){others}. Use ordinary spaces."
+        yield NON_BREAKING_SPACE.at(place, message, fixes)
 
 
 def _curly_quotes(document: Document) -> Iterator[Finding]:
-    if quotes := _problems(document, CURLY_QUOTES):
+    if quotes := [quote for unit in document.units for quote in _curled(unit)]:
         yield CURLY_QUOTES.at(
             min((quote.place for quote in quotes), key=lambda place: place.span),
             f"Curly quotes do not delimit a string; this file has {len(quotes)} where straight ones are meant.",
-            lambda: [Fix("Straighten them", [replace(quote.place, quote.replacement) for quote in quotes], True, True)],
+            lambda: [
+                Fix(
+                    "Straighten them",
+                    [replace(quote.place, quote.replacement) for quote in quotes],
+                    safe=True,
+                    preferred=True,
+                )
+            ],
         )

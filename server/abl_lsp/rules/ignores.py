@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
 from abl_lsp.document.document import Document
-from abl_lsp.document.entry import nodes_of
+from abl_lsp.document.entry import Entry, nodes_of
+from abl_lsp.document.unit import digest
 from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.common_codes import UNUSED_IGNORE
 from abl_lsp.rules.edits import replace
@@ -30,8 +31,13 @@ class _Ignore(NamedTuple):
     lines: range
 
 
+@digest
+def _directives(entry: Entry) -> Sequence[Directive]:
+    return entry.directives
+
+
 def apply_ignores(document: Document, findings: list[Finding], all_rules_ran: bool) -> list[Finding]:
-    directives = [directive for entry in document.entries for directive in entry.directives]
+    directives = [directive for unit in document.units for directive in _directives(unit)]
     ignores: list[_Ignore] = []
     own: list[Finding] = []
     for directive, covered in _coverage(document, directives):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import NamedTuple
 
 from abl_lsp.document.entry import Entry, per_entry
@@ -29,7 +30,7 @@ class Call(NamedTuple):
 @derived
 def calls(unit: Unit) -> list[Call]:
     """In the order of the text."""
-    return [call for entry in unit.entries_with(Tag.CALL) for call in _calls_in(entry)]
+    return list(chain.from_iterable(_calls_in.of_each(unit.entries_with(Tag.CALL))))
 
 
 @per_entry

@@ -75,7 +75,7 @@ def omits(holder: Node, *keys: str) -> bool:
 
 def section_presence(unit: Unit, *names: str) -> Presence:
     """Whether a unit has one of these sections. It is unknown if a line that was not understood may be meant as one."""
-    if any(unit.sections(name) for name in names):
+    if any(map(unit.has_section, names)):
         return Presence.PRESENT
     return Presence.UNKNOWN if any(_may_be(source.text, names) for _, source in unit.unread()) else Presence.ABSENT
 

@@ -193,7 +193,7 @@ def _edge_to(step: Step | Occurrence, source: str | None, kind: EdgeKind) -> Edg
 def flow_graph(unit: Unit) -> FlowGraph:
     naming = cast("list[Entry]", [use.place.chunk for use in unit.occurrences(Kind.STEP)])
     entries = dict.fromkeys(chain(naming, *map(unit.entries_with, _INTERRUPTIONS)))
-    return FlowGraph(map(_part_in, entries), aliases(unit))
+    return FlowGraph(_part_in.of_each(entries), aliases(unit))
 
 
 @derived

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from abl_lsp.document.entry import ancestry, with_parents
-from abl_lsp.document.unit import Unit, derived
+from abl_lsp.document.entry import Entry, ancestry, with_parents
+from abl_lsp.document.unit import Unit, derived, digest
 from abl_lsp.index.facts import Anchors, Table
 from abl_lsp.index.view import View, per_view
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Role
 from abl_lsp.semantics.links import GrantFact, Link, incoming
-from abl_lsp.semantics.options import boolean
+from abl_lsp.semantics.options import is_off
 from abl_lsp.semantics.routes import routes
 from abl_lsp.semantics.sensitivity import is_sensitive_in_store
 from abl_lsp.semantics.variables import granted_uses
@@ -125,11 +125,16 @@ class GrantUse(NamedTuple):
         return self.reasons or any(path in ancestry(name) or name in ancestry(path) for name in named)
 
 
+@digest
+def _steps_are_scripted(entry: Entry) -> Iterator[bool]:
+    return (is_off(step, "REASONING") for step in entry.tagged.get(Tag.STEP, ()))
+
+
 @derived
 def reasons(unit: Unit) -> bool:
     """A model has a say in the agent: it has no flow, or a step that is not scripted."""
-    scripted = {flag.parent for flag in unit.nodes(Tag.REASONING) if boolean(flag) is False}
-    return not scripted or not scripted.issuperset(unit.nodes(Tag.STEP))
+    scripted = _steps_are_scripted(unit)
+    return not scripted or not all(scripted)
 
 
 @Table

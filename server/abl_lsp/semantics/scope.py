@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
-from abl_lsp.document.entry import GRANTED, ancestry, split_prefix
-from abl_lsp.document.unit import Unit, derived
+from abl_lsp.document.entry import GRANTED, Entry, ancestry, split_prefix
+from abl_lsp.document.unit import Unit, derived, digest
 from abl_lsp.index.facts import Anchors, Table
 from abl_lsp.index.view import View, per_view
 from abl_lsp.schema.builtins import OPEN_ROOTS, VARIABLES
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import UnreadWords, unread_words
-from abl_lsp.semantics.fields import fields
+from abl_lsp.semantics.fields import Field
 from abl_lsp.semantics.grants import reasons, received
 from abl_lsp.semantics.links import incoming, knows_all_callers
 from abl_lsp.semantics.memory import memory
@@ -89,13 +90,27 @@ class OwnVariables(NamedTuple):
     unread: UnreadWords
 
 
+@digest
+def _field_variables(entry: Entry) -> Iterator[Variable]:
+    return (Variable(node.key, Origin.FIELD, Field(node).type) for node in entry.tagged.get(Tag.FIELD, ()))
+
+
+@derived
+def _fields(unit: Unit) -> list[Variable]:
+    """The first field of each name."""
+    first: dict[str, Variable] = {}
+    for variable in _field_variables(unit):
+        first.setdefault(variable.name, variable)
+    return list(first.values())
+
+
 @derived
 def _declared(unit: Unit) -> tuple[Variable, ...]:
     state = unit.nodes(Tag.STATE_VARIABLE)
     return (
         *(Variable(path, Origin.MEMORY, declared.type) for path, declared in memory(unit).items()),
         *(Variable(f"{node.parent.key}.{node.key}", Origin.STATE, node.get("type")) for node in state if node.parent),
-        *(Variable(name, Origin.FIELD, field.type) for name, field in fields(unit).items()),
+        *_fields(unit),
     )
 
 
@@ -107,7 +122,7 @@ def own_variables(unit: Unit) -> OwnVariables:
 @derived
 def own_names(unit: Unit) -> frozenset[str]:
     """The names that the agent declares or assigns. A rule need ask its scope only about others."""
-    return assigned(unit).union(variable.name for variable in _declared(unit))
+    return assigned(unit).union(map(attrgetter("name"), _declared(unit)))
 
 
 @Table

@@ -4,19 +4,25 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from abl_lsp.document.entry import ancestry
-from abl_lsp.document.unit import Unit, derived
+from abl_lsp.document.entry import Entry, ancestry
+from abl_lsp.document.unit import Unit, derived, digest
 from abl_lsp.index.view import View, per_view
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.memory import declarations, declared_paths
 from abl_lsp.semantics.options import is_off, is_on
 from abl_lsp.syntax.source import Place
+from abl_lsp.syntax.tree import Node
 
 
 class Mark(NamedTuple):
     name: str
     kind: Literal["memory", "field", "entity"]
     place: Place
+
+
+@digest
+def _fields_that_may_be_marked(entry: Entry) -> list[Node]:
+    return [field for field in entry.tagged.get(Tag.FIELD, ()) if field.child("sensitive", "entity_ref")]
 
 
 @derived
@@ -27,7 +33,7 @@ def marks(unit: Unit) -> dict[str, Mark]:
     for declared in declarations(unit):
         if declared.is_sensitive:
             found[declared.path] = Mark(declared.path, "memory", declared.place)
-    for field in unit.nodes(Tag.FIELD):
+    for field in _fields_that_may_be_marked(unit):
         if is_on(field, "sensitive") or (field.get("entity_ref") in entities and not is_off(field, "sensitive")):
             found[field.key] = Mark(field.key, "field", field.key_place)
     return found

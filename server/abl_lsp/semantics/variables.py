@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from abl_lsp.document.entry import Occurrence, ancestry
-from abl_lsp.document.unit import Unit, derived
+from abl_lsp.document.entry import Entry, Occurrence, ancestry
+from abl_lsp.document.unit import Unit, derived, digest
 from abl_lsp.index.facts import Anchors, Table
 from abl_lsp.index.view import View
 from abl_lsp.schema.tags import Tag
@@ -26,20 +26,29 @@ def granted_uses(unit: Unit) -> list[Occurrence]:
     return [use for use in unit.selection("prefixed") if use.is_granted]
 
 
+@digest
+def _assigned_names(entry: Entry) -> Iterator[str]:
+    for use in entry.selections.get("writes", ()):
+        if not use.is_granted and use.node.tag is not Tag.CLEARED:
+            yield use.name
+
+
 @derived
 def assigned(unit: Unit) -> frozenset[str]:
     """The names that this agent gives a value, leaving aside what it was granted."""
-    cleared = set(unit.nodes(Tag.CLEARED))
-    return frozenset(
-        use.name for use in writes(unit) if not (use.prefix and use.is_granted) and use.node not in cleared
-    )
+    return frozenset(_assigned_names(unit))
+
+
+@derived
+def _assigned_paths(unit: Unit) -> list[str]:
+    return [name for name in assigned(unit) if "." in name]
 
 
 @Table
 def writers(unit: Unit, _: Anchors) -> Iterator[tuple[str, str]]:
     """By path, the agents that write it or give it a default. Only what could be shared memory is listed."""
     declared = memory(unit)
-    shared = {name for name in assigned(unit) if "." in name or name in declared}
+    shared = {*_assigned_paths(unit), *(declared.keys() & assigned(unit))}
     shared.update(
         use.name for use in unit.selection("prefixed") if use.role is Role.WRITE and use.node.tag is not Tag.CLEARED
     )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from abl_lsp.document.entry import GRANTED, Occurrence, ancestry
-from abl_lsp.document.unit import Unit, derived
+from abl_lsp.document.entry import GRANTED, Entry, Occurrence, ancestry
+from abl_lsp.document.unit import Unit, derived, digest
 from abl_lsp.index.view import View
 from abl_lsp.rules.expressions.conditions import syntax_code
 from abl_lsp.rules.findings import WARNING, Code, Finding
@@ -102,10 +102,18 @@ def _root(path: str) -> str:
     return path.partition(".")[0]
 
 
+@digest
+def _roots_in_conditions(entry: Entry) -> Iterator[str]:
+    uses = entry.occurrences.get(Kind.VARIABLE, ())
+    return (_root(use.name) for use in uses if use.via == "condition" and not use.prefix)
+
+
 @derived
 def _first_reads(unit: Unit) -> list[Occurrence]:
     """Of each name that conditions read, and that the agent neither declares nor assigns."""
     own = own_names(unit) | OPEN_ROOTS
+    if own.issuperset(_roots_in_conditions(unit)):
+        return []
     reads = [
         use
         for use in unit.occurrences(Kind.VARIABLE)

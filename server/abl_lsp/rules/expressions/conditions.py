@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from abl_lsp.document.unit import Unit
+from abl_lsp.document.entry import Entry
+from abl_lsp.document.unit import Unit, digest
 from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import (
     INVALID_CEL_SYNTAX,
@@ -331,14 +332,19 @@ def _over_budget(parsed: Parsed) -> Iterator[Finding]:
         yield EXPRESSION_LIMIT.at(parsed.source.place, message)
 
 
-@agent_rule()
-def presence_is_tested_with_is_set(unit: Unit) -> Iterator[Finding]:
-    with_empty = [
+@digest
+def _with_an_empty_string(entry: Entry) -> list[tuple[Node, Parsed]]:
+    return [
         (node, parsed)
-        for node in unit.nodes(Tag.EXPRESSION)
+        for node in entry.tagged.get(Tag.EXPRESSION, ())
         for parsed in node.expressions
         if '""' in parsed.source.text or "''" in parsed.source.text
     ]
+
+
+@agent_rule()
+def presence_is_tested_with_is_set(unit: Unit) -> Iterator[Finding]:
+    with_empty = _with_an_empty_string(unit)
     emptied = {node for node, parsed in with_empty if not parsed.is_condition}
     tests = [(parsed, *test) for _, parsed in with_empty if parsed.is_condition for test in _empty_tests(parsed)]
     if not tests:

@@ -65,7 +65,7 @@ def meant_steps(unit: Unit) -> dict[str, str | None]:
 def _guess(name: str, sorted_names: list[str]) -> str | None:
     """The nearest name. In a long flow only alphabetical neighbours are compared, as this runs on each keystroke."""
     at = bisect_left(sorted_names, name)
-    near = sorted_names if len(sorted_names) <= 80 else sorted_names[max(at - 10, 0) : at + 10]
+    near = sorted_names if len(sorted_names) <= 40 else sorted_names[max(at - 6, 0) : at + 6]
     return nearest(name, near)
 
 
@@ -79,7 +79,7 @@ def steps_exist(unit: Unit) -> Iterator[Finding]:
             guess = guess or nearest(use.name, _ENDINGS)
         message = f"There is no step named {quote(use.name)}.{did_you_mean(guess)}"
         if tag is not Tag.DIGRESSION_GOTO:
-            severity = ERROR if tag in _JUMPS and unit.section("FLOW") else WARNING
+            severity = ERROR if tag in _JUMPS and unit.has_section("FLOW") else WARNING
             yield UNKNOWN_STEP.at(use.place, message, change_to(use.place, guess), severity=severity)
         elif use.name.upper() in _ENDINGS:
             message = f"A digression's GOTO takes only a step, not {use.name}. Go to a step that ends the flow."
