@@ -9,8 +9,8 @@ import { EXTENSION, REPOSITORY } from "./folders";
 
 const LIBS = path.join(EXTENSION, "bundled", "libs");
 const SOURCES = ["pyproject.toml", "README.md", "LICENSE", "server", "grammar", "docs/__init__.py", "docs/rules.md"];
-// parsimonious falls back to `re` without `regex`; the others name paths of the building machine.
-const UNWANTED = /^(regex|regex-.*\.dist-info|bin)$|\.dist-info[\\/](direct_url\.json|RECORD)$/;
+// parsimonious and PyYAML do without their compiled parts; the others name paths of the building machine.
+const UNWANTED = /^(regex|regex-.*\.dist-info|_yaml|yaml[\\/]_yaml\..*|bin)$|\.dist-info[\\/](direct_url\.json|RECORD)$/;
 const COMPILED = /\.(so|pyd|dylib|dll)$/;
 
 export function bundleServer(python: string): void {
