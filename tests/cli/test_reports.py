@@ -77,7 +77,7 @@ def test_access_of_a_file_lists_what_its_agents_hold(shell):
 def test_access_keeps_projects_apart(shell):
     shutil.copytree(EXAMPLES, "all")
     headings = [line for line in shell.run("access").out.splitlines() if line.startswith("Project")]
-    assert headings == ["Project all/bike-shop", "Project all/needs-fixing"]
+    assert headings == [f"Project all/{project.name}" for project in sorted(EXAMPLES.iterdir())]
 
 
 def test_access_with_no_memory_says_so(shell):
