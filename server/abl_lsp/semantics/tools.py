@@ -9,6 +9,7 @@ from abl_lsp.document.unit import Unit, derived
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.options import chosen, is_off
+from abl_lsp.semantics.types import UNKNOWN, Type, record_of, type_written, union
 from abl_lsp.syntax.source import Place, Source
 from abl_lsp.syntax.tree import Node
 
@@ -30,6 +31,7 @@ class Signature(NamedTuple):
     results: tuple[str, ...] | None
     # Whether it is a workflow that answers later. None if this declaration does not bind the tool.
     is_asynchronous: bool | None
+    result_type: Type
 
 
 class Tool(NamedTuple):
@@ -48,14 +50,23 @@ def tools(unit: Unit) -> dict[str, Tool]:
 
 
 def _signature(name: str, node: Node) -> Signature:
-    results = tuple(source.text for rule, source in node.parts if rule == "result_name")
+    result_type = _result_type(node)
     answers_later = chosen(node, "type") == "workflow" and chosen(node, "mode") == "async"
     return Signature(
         name,
         _parameters(node) if node.part("tool") else None,
-        results or None,
+        result_type.field_names or None,
         answers_later if node.child("type") else None,
+        result_type,
     )
+
+
+def _result_type(tool: Node) -> Type:
+    """What the signature says, and the fields that `process.after` adds to a record."""
+    declared = type_written(tool.signature.result) if tool.signature else UNKNOWN
+    hooks = (after for process in tool.all("process") for after in process.all("after"))
+    added = [(field.key, UNKNOWN) for after in hooks for result in after.all("result") for field in result.children]
+    return union((declared, record_of(added))) if added else declared
 
 
 def _parameters(tool: Node) -> tuple[Parameter, ...]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from parsimonious.exceptions import ParseError
 from parsimonious.nodes import Node as PegNode
 
 from abl_lsp.syntax import peg
-from abl_lsp.syntax.source import Source
+from abl_lsp.syntax.source import Chunk, Source
 
 TypeKind = Literal["name", "literal", "record", "list", "nullable", "tuple", "union", "enum", "generic"]
 
@@ -72,6 +72,14 @@ def parse_signature(source: Source) -> WrittenSignature | None:
     return WrittenSignature(_text(source, tree.children[0]), tuple(parameters), result, captures)
 
 
+def parse_type(text: str) -> WrittenType | None:
+    """The tree of a type that stands in no file, so its sources have no place. None if the text is no whole type."""
+    try:
+        return _type(Source(cast("Chunk", None), 0, 0, text), peg.parse("signatures", "lone_type", text).children[1])
+    except (ParseError, peg.LimitError):
+        return None
+
+
 def declared_name(source: Source) -> Source | None:
     """The tool that a broken signature sets out to declare."""
     found = peg.captures("signatures", "signature_start", source.text, {"tool"})
@@ -93,7 +101,7 @@ def _slot(source: Source, match: PegNode) -> Slot:
 def _result(source: Source, match: PegNode) -> WrittenType:
     if match.expr_name == "type":
         return _type(source, match)
-    record, suffixes = match.children
+    record, suffixes, _ = match.children
     return _with_suffixes(source, record, suffixes)
 
 
