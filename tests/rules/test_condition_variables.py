@@ -47,12 +47,15 @@ def test_a_slip_is_reported_even_beside_a_tool_with_unknown_results():
         ("channel.capabilities.media AND NOT caller.is_authenticated", []),
         ('channel.tags.contains("a")', []),
         ('channel.tags.exists(tag, tag == "a")', []),
-        ("channel.tags.exists(tag, tag == wanted)", ["wanted"]),
+        ("channel.tags.exists(tag, tag == wanted)", []),
         ("true", []),
-        ('tier == "gold" OR session.plan == 1', ["tier", "session.plan"]),
+        ('tier == "gold" OR context.tier == "gold" OR session.plan == 1 OR env.stage == "test"', []),
+        ('channel == "sms" OR context.channel == "sms"', ["channel", "context.channel"]),
+        ("context.caller.is_authenticated", ["context.caller.is_authenticated"]),
+        ('channel.nmae == "sms" OR caller.loyalty == 1', ["channel.nmae"]),
     ],
 )
-def test_a_profile_reads_a_closed_list(condition, expected):
+def test_a_profile_reads_session_values_and_the_platforms_facts(condition, expected):
     source = f"AGENT: Desk\nGOAL: x\nBEHAVIOR_PROFILE: brief\nPRIORITY: 1\nWHEN: {condition}\n"
     assert underlined(source, "unavailable-variable") == expected
     assert underlined(source, CODE) == []

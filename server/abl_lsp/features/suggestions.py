@@ -98,7 +98,6 @@ def variables(
 ) -> Iterator[Suggestion]:
     if node.tag is Tag.PROFILE_CONDITION:
         yield from (Suggestion(name, Kind.VARIABLE) for name in PROFILE_VARIABLES)
-        return
     # Once the prefix is typed every grant shows, with its access, so that the author sees why one cannot be written.
     yield from granted_paths(member, unit, for_writing=for_writing and not typed.startswith(GRANTED))
     if typed.startswith(GRANTED):

@@ -127,10 +127,11 @@ OPEN_ROOTS = SYSTEM_IDENTIFIERS | frozenset(
     "input_transcript human decision response handoff_from request user_request customer_request query message "
     "utterance latest_user_utterance delegate_result call_result conversation_summary conversation_history now "
     "channel active_agent handoff_count routing_failures turn_count history messages session_principal_id secure "
-    "secrets route sip interaction language result error preferences always abl match".split()
+    "secrets route sip interaction language result error preferences always abl match agent_context "
+    "detected_language".split()
 )
 
-# A profile's WHEN can read these and nothing else.
+# What a profile's WHEN can read besides the session values of the agent.
 PROFILE_VARIABLES = tuple(
     f"{root}.{member}"
     for root, members in {

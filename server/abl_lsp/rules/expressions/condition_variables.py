@@ -39,8 +39,9 @@ UNAVAILABLE_VARIABLE = Code(
     "unavailable-variable",
     WARNING,
     "A condition reads something that is never there in its place.",
-    """A profile's WHEN sees a closed list of facts about the channel, the caller and the session, and no variables;
-    with anything else the profile is skipped. Elsewhere the channel is `session.channel`.""",
+    """In a profile's WHEN the channel is `channel.name`: `channel` alone is an object, and `context.channel` is a
+    session value of that name. A profile that reads a missing value is skipped. Elsewhere the channel is
+    `session.channel`.""",
     """
       BEHAVIOR_PROFILE: spoken
       PRIORITY: 10
@@ -49,26 +50,34 @@ UNAVAILABLE_VARIABLE = Code(
     """,
 )
 
-_PROFILE_SPELLINGS = {
-    **dict.fromkeys(("channel", "session.channel", "system.channel"), "channel.name"),
-    "session.interaction.current.language": "session.language",
-}
+# Under these roots a profile reads the platform's facts, which hide any session value of the same name.
+_FACT_ROOTS = ("channel", "caller", "interaction")
 _CHANNEL_ELSEWHERE = ("channel.name", "system.channel")
 
 
 @entry_rule(Tag.PROFILE_CONDITION)
-def profile_reads_its_own_facts(node: Node) -> Iterator[Finding]:
+def profile_facts_are_read_by_their_names(node: Node) -> Iterator[Finding]:
     for parsed in node.expressions:
         for path in parsed.free_paths():
-            if not _is_profile_fact(path.text):
-                guess = _PROFILE_SPELLINGS.get(path.text) or nearest(path.text, PROFILE_VARIABLES)
-                message = f"A profile's WHEN cannot read {quote(path.text)}, so the profile is skipped."
+            if meant := _meant_fact(path.text):
+                message = f"In a profile's WHEN, {quote(path.text)} is not one of the platform's facts."
                 place = parsed.place(path)
-                yield UNAVAILABLE_VARIABLE.at(place, message + did_you_mean(guess), change_to(place, guess))
+                yield UNAVAILABLE_VARIABLE.at(place, message + did_you_mean(meant), change_to(place, meant))
 
 
-def _is_profile_fact(path: str) -> bool:
-    return path == "channel.capabilities" or any(name in PROFILE_VARIABLES for name in ancestry(path))
+def _meant_fact(path: str) -> str | None:
+    """The fact that a path just misses. Any other name may be a session value of the attaching agent."""
+    if path in ("channel", "context.channel", "system.channel"):
+        return "channel.name"
+    fact = path.removeprefix("context.")
+    root, _, member = fact.partition(".")
+    if root not in _FACT_ROOTS or not member:
+        return None
+    if fact == "channel.capabilities" or any(name in PROFILE_VARIABLES for name in ancestry(fact)):
+        return None if fact == path else fact
+    members = [name.partition(".")[2] for name in PROFILE_VARIABLES if _root(name) == root]
+    guess = nearest(member, members) if fact == path else None
+    return guess and f"{root}.{guess}"
 
 
 @entry_rule(Tag.EXPRESSION)
