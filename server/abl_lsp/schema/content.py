@@ -44,7 +44,7 @@ _CONTROL_KEYS = (
     Key("value", "What is sent back when it is used.", TEMPLATE),
     Key("url|link|web_url", "Where a button leads.", TEMPLATE),
     _collection("options", "The choices of a select.", _OPTION),
-    Key("inputType", "What an input accepts.", choice("text number date time email")),
+    Key("inputType", "What an input accepts.", choice("text number date time email password")),
     Key("required", "Whether an input must be filled.", BOOLEAN),
     Key("BUTTON", 'A button: `"Label" -> id`.', phrase("button", code=None)),
     Key("SELECT", 'A list to choose from: `"Label" -> id`.', phrase("button", code=None)),
@@ -178,6 +178,9 @@ _FORMATS = (
             _WHEN,
             _TITLE,
             Key("type", "Its shape.", choice("pie bar line"), required="missing-key"),
+            *_texts("x_axis_title y_axis_title", "For `bar`: the name of this axis."),
+            Key("show_values", "For `bar`: write each value above its bar.", BOOLEAN),
+            Key("tilt_labels", "For `bar`: slant the labels below the bars.", BOOLEAN),
             _collection(
                 "data", "Its points.", _element(*_texts("label value color", "Part of one point.")), "missing-key"
             ),
@@ -223,6 +226,7 @@ TEMPLATES = Key(
         TEMPLATE,
         (
             Key("DEFAULT", "The reply as plain text.", TEMPLATE),
+            Key("VOICE_INSTRUCTIONS", "How to speak it on a call.", TEMPLATE),
             *_FORMATS,
             RICH_CONTENT,
             ACTIONS,

@@ -107,7 +107,7 @@ GUARDRAILS = Key(
             free_form("description", "What the check is for.", hidden=True),
         ),
         unknown="GUARDRAIL_UNKNOWN_PROPERTY",
-        locals="input output response text tool_input tool_output content session_state tool_results",
+        locals="input output response text tool_input tool_output handoff content session_state tool_results",
         tag=Tag.GUARDRAIL,
         snippet="${1:name}:\n\tkind: ${2:output}\n\tcheck: $3\n\taction: ${4:block}",
     ),

@@ -1,7 +1,7 @@
 """TOOLS, in an agent and in a tool library."""
 
 from abl_lsp.schema import actions
-from abl_lsp.schema.keys import Key, flagged, free_form, listing
+from abl_lsp.schema.keys import Key, free_form, listing
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
     BOOLEAN,
@@ -30,18 +30,37 @@ BUILT_IN_TOOLS = frozenset(
     "deflect_to_chat get_attachment_url route_attachment check_workflow_status __return_to_parent__".split()
 )
 
-_SOURCES = "model system runtime config auth expr lookup"
+# Fields of an object stand among these keys, under any name, so a rule judges the values.
+_SOURCE = choice("model system runtime config auth expr lookup", None, also="computed")
+_FLAG = BOOLEAN._replace(code=None)
+_CONTEXT_ACCESS = Key(
+    "context_access",
+    "The variables that the tool itself may use.",
+    keys=(
+        listing("read", "Variables that it reads.", READS, item_tag=Tag.CONTEXT_READ),
+        listing("write", "Variables that it writes.", WRITES, item_tag=Tag.CONTEXT_WRITE),
+    ),
+)
 _PARAMETER = free_form(
     "",
     "More about one parameter.",
     (
         Key("description", "What it means, for the model.", PLAIN),
-        Key("required", "Whether a call must give it.", BOOLEAN._replace(code=None)),
+        Key("required", "Whether a call must give it.", _FLAG),
         free_form("default", "Its value when none is given."),
-        Key("source|default_source", "Where its value comes from.", suggest(_SOURCES)),
-        Key("value", "The expression or path for that source.", QUOTED_EXPRESSION),
-        Key("hidden", "Keep it from the model.", BOOLEAN._replace(code=None)),
-        free_form("visibility", "Whether the `model` and the `trace` see it."),
+        Key("source|default_source", "Where its value comes from.", _SOURCE),
+        Key("value", "For `runtime` and `system`, a session key; for `expr`, an expression.", QUOTED_EXPRESSION),
+        Key("table", "For `lookup`: the lookup table.", PLAIN),
+        Key("key", "For `lookup`: the entry of that table.", PLAIN),
+        Key("hidden", "Keep it from the model and the trace.", _FLAG),
+        free_form(
+            "visibility",
+            "Who sees it.",
+            (Key("model", "The model sees it.", _FLAG), Key("trace", "The trace shows it.", _FLAG)),
+        ),
+        Key("visibility_model", "The model sees it. Default: `true`.", _FLAG),
+        Key("visibility_trace", "The trace shows it. Default: `true`.", _FLAG),
+        _CONTEXT_ACCESS.but(hidden=True),
         free_form("properties", "The fields of an object."),
         free_form("items", "The elements of a list."),
         Key("template", "For a SIP address: built from `{{route.*}}`.", TEMPLATE),
@@ -136,7 +155,14 @@ _ANY_TOOL = (
         tag=Tag.RESULT_CONTEXT,
     ),
     free_form(
-        "compaction", "How a long result is shortened.", (listing("essential_fields", "Paths that are always kept."),)
+        "compaction",
+        "How a long result is shortened.",
+        (
+            listing("essential_fields", "Paths that are always kept."),
+            Key("max_description_length", "The longest description that is kept.", NUMBER),
+            Key("summary_timeout_ms", "How long to wait for a summary.", NUMBER),
+            Key("max_search_tokens", "The most tokens of a search's results that are kept.", NUMBER),
+        ),
     ),
     Key(
         "process",
@@ -161,14 +187,8 @@ _ANY_TOOL = (
     ),
     Key("pii_access", "The form in which it receives personal data.", choice("original tools user logs llm")),
     Key("scrub_secrets", "Remove secrets from the result. Default: `true`.", BOOLEAN),
-    Key(
-        "context_access",
-        "The variables that the tool itself may use.",
-        keys=(
-            listing("read", "Variables that it reads.", READS, item_tag=Tag.CONTEXT_READ),
-            listing("write", "Variables that it writes.", WRITES, item_tag=Tag.CONTEXT_WRITE),
-        ),
-    ),
+    listing("expects_pii_reply", "The project's patterns of personal data that the next reply is expected to hold."),
+    _CONTEXT_ACCESS,
     Key("store_result", "Keep the result as `last_<tool>_result`.", BOOLEAN),
     TOOL_VOICE,
     Key(
@@ -198,7 +218,33 @@ _BINDINGS = (
     Key("endpoint", "The URL. `{name}` stands for a parameter.", TEMPLATE),
     Key("method", "The HTTP method.", choice("GET POST PUT PATCH DELETE HEAD OPTIONS")),
     *_HTTP_DEFAULTS,
-    *_settings("auth_config query_params retry_policy circuit_breaker", "For `http`: how the request is made."),
+    free_form(
+        "auth_config",
+        "For `http`: the details of `auth`.",
+        (
+            *_settings("token_url client_id client_secret scopes provider", "For OAuth: how a token is obtained."),
+            Key("header_name", "For `api_key`: the header that carries it.", TEMPLATE),
+            free_form("custom_headers", "For `custom`: the headers that sign in."),
+        ),
+    ),
+    free_form("query_params", "For `http`: the query, as a map or as items with `key` and `value`."),
+    free_form(
+        "retry_policy",
+        "For `http`: how a failed request is repeated.",
+        (
+            Key("strategy", "Whether the wait grows.", choice("fixed exponential")),
+            Key("max_retries", "How often to try again.", COUNT),
+            Key("initial_delay_ms", "The first wait.", NUMBER),
+            Key("multiplier", "How much each wait grows.", NUMBER),
+            Key("max_delay_ms", "The longest wait.", NUMBER),
+            Key("jitter", "Whether the waits vary at random.", choice("none full")),
+        ),
+    ),
+    free_form(
+        "circuit_breaker",
+        "For `http`: when to stop calling a service that fails.",
+        (Key("threshold", "How many failures stop it.", NUMBER), Key("resetMs", "How long it stays stopped.", NUMBER)),
+    ),
     *_settings("body_template|body body_schema use_body_schema", "For `http`: what the request carries."),
     Key(
         "request_variants",
@@ -226,9 +272,11 @@ _BINDINGS = (
     *_settings("workflow_id param_mapping", "For `workflow`: which one, and how it gets its input."),
     Key("mode", "For `workflow`: whether to wait for it.", choice("sync async")),
     Key("timeout_ms", "For `workflow`: how long to wait.", number(0, 300_000)),
+    # The platform's exports write these, so they are no slip of the author's.
+    *(free_form(name, "Retired, and ignored.", hidden=True) for name in ("workflow_version", "trigger_id")),
     *(
-        flagged(name, "ignored-key", "is retired and ignored.", remove=True, safe=True)
-        for name in ("workflow_version", "trigger_id")
+        free_form(name, "For `table`: the version of its schema, which the platform records.", hidden=True)
+        for name in ("schema_version", "table_schema_versions")
     ),
     *_settings(
         "index_id kb_name search_instructions retrieval_profile business_rules tenant_id",
@@ -240,7 +288,7 @@ _BINDINGS = (
     listing(
         "operations",
         "For `table`: what it may do.",
-        choice("get query count insert update delete upsert bulkInsert bulkUpsert"),
+        suggest("get query count insert update delete upsert bulkInsert bulkUpsert"),
     ),
 )
 

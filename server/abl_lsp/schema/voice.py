@@ -53,6 +53,7 @@ TURN_TAKING = (
     ),
     Key("END_OF_SPEECH_TIMEOUT_MS", "The silence that ends the caller's turn.", NUMBER),
 )
+_SSML = free_form("ssml", "One `<speak>` document, or one for each locale.", tag=Tag.NO_INPUT_SSML)
 ON_NO_INPUT = free_form(
     "ON_NO_INPUT",
     "What to do when the caller stays silent.",
@@ -65,18 +66,25 @@ ON_NO_INPUT = free_form(
         Key(
             "on_exhausted",
             "What follows the last reminder: an action, the hook, or a step.",
-            phrase("transition", "hangup transfer custom hook", None, kind=Kind.STEP),
+            phrase("transition", "hangup transfer custom hook", None, kind=Kind.STEP)._replace(
+                also=("COMPLETE", "ESCALATE")
+            ),
             tag=Tag.NO_INPUT_EXIT,
         ),
         free_form("exhausted_message", "What is said after the last reminder.", value=TEMPLATE),
-        Key("exhausted_ssml", "The same, as SSML.", TEMPLATE),
+        _SSML.but("exhausted_ssml", help="The same, as SSML: one document, or one for each locale."),
         Key("order", "The order of the reminders.", choice("sequence random")),
         Key("play_style", "Whether the reminders start over.", choice("looped once non_looped")),
-        free_form("messages", "The reminders, each with its `text`."),
+        free_form(
+            "messages",
+            "The reminders, each with its `text` or `ssml`.",
+            item=free_form("", "A reminder.", (free_form("text", "Its words.", value=TEMPLATE), _SSML)),
+        ),
         free_form("generation", "For `dynamic`: the model that writes the reminders."),
         BARGE_IN.but("barge_in"),
         STREAMING.but("streaming"),
     ),
+    tag=Tag.NO_INPUT,
 )
 
 LISTENING = flagged(
@@ -157,7 +165,7 @@ ASR = Key(
         Key("model", "The provider's model.", PLAIN),
         Key("language", "The language expected.", PLAIN),
         Key("no_input_timeout_ms", "The silence that counts as no answer.", number(1000, 60_000)),
-        Key("asr_timeout_ms", "The silence that ends an answer.", NUMBER),
+        Key("asr_timeout_ms", "The pause that still joins an answer given in parts.", NUMBER),
         Key("armable", "Lets a reasoning agent apply these settings to a top-level field.", BOOLEAN),
         Key("restore_pii", "Allows terms that come from personal data.", BOOLEAN, hidden=True),
         Key(
@@ -180,6 +188,8 @@ def _open_keys(names: str, help: str) -> list[Key]:
     return [free_form(name, help) for name in names.split()]
 
 
+# The values of `on_overlap` that come to `barge_in: disallow`.
+KEEPS_TALKING = ("ignore_overlap", "continue", "talk_over")
 _ENABLED = Key("enabled", "Turns it on.", BOOLEAN)
 _PHRASES = listing("phrases", "The words that count.")
 # The vendor calls its own lists of these keys incomplete, so the blocks stay open.
@@ -252,8 +262,13 @@ CONVERSATION = free_form(
                 DTMF.but("dtmf", help="Keypad defaults for the whole call.", unknown=None),
                 free_form("asr", "Recognition defaults for the whole call."),
                 TURN_TAKING[0].but("turn_detection"),
+                Key(
+                    "on_overlap",
+                    "What to do when the caller talks over a reply, where `barge_in` is not given.",
+                    suggest(f"stop_and_listen listen yield yield_to_user {' '.join(KEEPS_TALKING)}"),
+                ),
                 *_open_keys(
-                    "backchannels on_pause on_overlap on_unclear_audio on_self_correction use_audio_cues",
+                    "backchannels on_pause on_unclear_audio on_self_correction use_audio_cues",
                     "How the agent reacts to this in the caller's speech.",
                 ),
             ),

@@ -168,6 +168,7 @@ _read_common = lru_cache(maxsize=256)(_read)
 
 def parse_condition(written: Source, *, allow_prose: bool) -> Parsed:
     """Tell an expression from plain language as the platform does: by its operators, with or without quotes."""
+    written = _without_comment_lines(written)
     quoted = written.is_quoted
     source = written.unquoted().unescaped().stripped() if quoted else written
     has_operator = looks_like_expression(source.text)
@@ -183,6 +184,14 @@ def parse_condition(written: Source, *, allow_prose: bool) -> Parsed:
     elif quoted and allow_prose and not has_operator and _reads_as_words(parsed.tree):
         parsed = Parsed(source, None)
     return parsed._replace(is_condition=True, quoted=quoted)
+
+
+def _without_comment_lines(written: Source) -> Source:
+    """With blanks for each line that starts with `#`. The platform skips those, even in a `|` block."""
+    if "#" not in written.text or written.is_quoted:
+        return written
+    lines = (" " * len(line) if line.lstrip().startswith("#") else line for line in written.text.split("\n"))
+    return written.with_text("\n".join(lines)).stripped()
 
 
 def _is_unfinished(text: str) -> bool:
