@@ -135,8 +135,3 @@ def may_name(unit: Unit, name: str, *sections: str) -> bool:
     `sections` are where to look, besides unknown ones; none means everywhere.
     """
     return unread_words(unit).may_name(name, *sections)
-
-
-def is_being_typed(unit: Unit, *names: str) -> bool:
-    """Some unreadable line of the unit may be meant as one of these keys."""
-    return any(_may_be(source.text, names) for _, source in unit.unread())

@@ -13,7 +13,7 @@ from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.certainty import is_being_typed, lacks, may_name
+from abl_lsp.semantics.certainty import Presence, lacks, may_name, section_presence
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -201,7 +201,7 @@ def wording_ignores_the_rating(rule: Node) -> Iterator[Finding]:
 def templates_exist(unit: Unit) -> Iterator[Finding]:
     declared = unit.declared(Kind.TEMPLATE)
     unknown = [use for use in unit.occurrences(Kind.TEMPLATE) if use.role is Role.READ and use.name not in declared]
-    if unknown and is_being_typed(unit, "TEMPLATES"):
+    if unknown and section_presence(unit, "TEMPLATES") is Presence.UNKNOWN:
         return
     for use in unknown:
         if not may_name(unit, use.name):
