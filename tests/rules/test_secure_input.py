@@ -51,14 +51,36 @@ def test_a_valid_block():
         ("payer.name", "a.b.c.d.e.f", "SECURE_INPUT_INVALID_RESULT_CONTRACT a.b.c.d.e.f"),
         ("[paid, held]", "[]", "SECURE_INPUT_INVALID_RESULT_CONTRACT state"),
         ("SAVE_AS: postcode", "SAVE_AS: receipt", "SECURE_INPUT_INVALID_SAVE_AS receipt"),
-        ("postal_code", "phone", "SECURE_INPUT_INVALID_NOT_SECRET NOT_SECRET"),
-        ("5..9", "3..4", "SECURE_INPUT_INVALID_NOT_SECRET NOT_SECRET"),
-        ("- zip:", "- cvv:", "SECURE_INPUT_INVALID_NOT_SECRET NOT_SECRET"),
+        ("            NOT_SECRET: postal_code\n", "", "SECURE_INPUT_INVALID_NOT_SECRET SAVE_AS"),
+        ('n: "{{secure.card}}"', 'n: "{{secure.zip}}"', "SECURE_INPUT_INVALID_NOT_SECRET secure.zip"),
         ('"For {{postcode}}"', '"{{secure.zip}}"', "SECURE_INPUT_INVALID_NOT_SECRET secure.zip"),
     ],
 )
 def test_one_mistake_gives_one_error(old, new, expected):
     assert marks(VALID.replace(old, new)) == [f"error {expected}"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("postal_code", "true"),
+        ("5..9", "3..4"),
+        ("- zip:", "- cvv:"),
+        ("COLLECT: { digits: 5..9 }", 'VALIDATE: [ CALL check WITH: { n: "{{secure.zip}}" } ]'),
+    ],
+)
+def test_any_field_may_be_readable(old, new):
+    assert marks(VALID.replace(old, new)) == []
+
+
+def test_beside_a_readable_field_a_secret_is_delivered():
+    source = VALID.replace('card: { number: "{{ secure.card }}" }, ', "")
+    assert marks(source) == ['error SECURE_INPUT_INVALID_NOT_SECRET { note: "For {{postcode}}" }']
+
+
+def test_a_prompt_names_a_template():
+    source = VALID.replace('{ en: "Your card number." }', "{ template: ask_crad }")
+    assert marks(source + 'TEMPLATES:\n  ask_card: "Your card?"') == ["warning unknown-template ask_crad"]
 
 
 def test_a_half_typed_line_draws_no_flood():

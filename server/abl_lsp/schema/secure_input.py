@@ -2,21 +2,22 @@
 
 from abl_lsp.schema.keys import Key, free_form, listing
 from abl_lsp.schema.tags import Tag
-from abl_lsp.schema.values import BOOLEAN, COUNT, WRITES, Kind, choice, declares, phrase, refers, suggest
+from abl_lsp.schema.values import BOOLEAN, COUNT, WRITES, Kind, choice, declares, phrase, refers
 
 # A field is read as `{{secure.<name>}}`.
 SECRET_PREFIX = "secure."
 
 _DURATION = phrase("seconds", code="W213", otherwise="Write a whole number with `s` or `ms`.")
+_FROM_TEMPLATE = (Key("template", "An entry of TEMPLATES that gives the words.", refers(Kind.TEMPLATE)),)
 _PROGRESS = Key(
     "PROGRESS_PROMPT",
     "What the caller hears while a call is running.",
     phrase("message", code=None),
     (
-        free_form("TEXT", "The words.", tag=Tag.SECURE_PROMPT),
+        free_form("TEXT", "The words.", _FROM_TEMPLATE, tag=Tag.SECURE_PROMPT),
         Key("AFTER", "The wait before it is first said, up to `60s`.", _DURATION),
         Key("REPEAT_EVERY", "The wait between repeats, from `5s` to `60s`.", _DURATION),
-        free_form("REPEAT_TEXT", "The words of the repeats.", tag=Tag.SECURE_PROMPT),
+        free_form("REPEAT_TEXT", "The words of the repeats.", _FROM_TEMPLATE, tag=Tag.SECURE_PROMPT),
     ),
     unknown="W212",
     tag=Tag.SECURE_PROGRESS,
@@ -30,13 +31,13 @@ _FIELD = Key(
     "",
     "A secret, readable as `{{secure.<name>}}` in the delivery call.",
     keys=(
-        free_form("PROMPT", 'The request, by language: `{ en: "..." }`.'),
-        free_form("RETRY_PROMPT", "The request after a failed check.", tag=Tag.SECURE_PROMPT),
-        free_form("NO_INPUT_PROMPT", "The request after silence.", tag=Tag.SECURE_PROMPT),
+        free_form("PROMPT", 'The request, by language: `{ en: "..." }`.', _FROM_TEMPLATE),
+        free_form("RETRY_PROMPT", "The request after a failed check.", _FROM_TEMPLATE, tag=Tag.SECURE_PROMPT),
+        free_form("NO_INPUT_PROMPT", "The request after silence.", _FROM_TEMPLATE, tag=Tag.SECURE_PROMPT),
         free_form("COLLECT", "Keypad settings, such as `{ digits: 4..6 }`."),
         free_form("VALIDATE", "Checks: `luhn`, a length, a pattern or a call."),
         Key("READ_ONCE", "Forget it after its first use.", BOOLEAN),
-        Key("NOT_SECRET", "Keep this value readable; needs SAVE_AS.", suggest("postal_code")),
+        Key("NOT_SECRET", "Keep this value readable; needs SAVE_AS.", BOOLEAN._replace(code=None)),
         Key("SAVE_AS", "The variable that takes a NOT_SECRET value.", WRITES._replace(code=None)),
         listing("MODE", "How a NOT_SECRET value is entered.", choice("dtmf speech", "SECURE_INPUT_INVALID_FIELD_MODE")),
         Key("RECORD", "Whether a NOT_SECRET value may be recorded.", BOOLEAN),

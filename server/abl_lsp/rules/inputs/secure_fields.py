@@ -16,12 +16,11 @@ from abl_lsp.semantics.certainty import (
     omits,
     presence,
 )
-from abl_lsp.semantics.options import boolean, choice, choices, is_on
-from abl_lsp.semantics.secrets import delivery_calls, result_settings, secret_reads, secure_fields
-from abl_lsp.syntax.phrases import digit_range
+from abl_lsp.semantics.options import boolean, choice, is_on
+from abl_lsp.semantics.secrets import delivery_calls, knows_all_secrets, result_settings, secret_reads, secure_fields
 from abl_lsp.syntax.tree import Node
 
-_POSTCODE = '  - postcode:\n      PROMPT: { en: "And your postcode." }\n      NOT_SECRET: postal_code\n'
+_POSTCODE = '  - postcode:\n      PROMPT: { en: "And your postcode." }\n      NOT_SECRET: true\n'
 _READABLE = _POSTCODE + "      SAVE_AS: postcode\n"
 
 UNKNOWN_FIELD_KEY = Code(
@@ -56,8 +55,8 @@ INVALID_NOT_SECRET = Code(
     "SECURE_INPUT_INVALID_NOT_SECRET",
     ERROR,
     "A field cannot be kept readable.",
-    """NOT_SECRET is for a postal code of 5 to 10 digits. It needs SAVE_AS and is read through that variable. It
-    excludes READ_ONCE and a name that suggests card data, and some other field must stay secret.""",
+    """NOT_SECRET and SAVE_AS need each other. Outside its own VALIDATE the field is read through that variable, and
+    it cannot be READ_ONCE. Some other field must stay secret, and be delivered.""",
     among_the_fields(_POSTCODE + "+     SAVE_AS: postcode"),
 )
 READABLE_CARD_DATA = Code(
@@ -96,8 +95,6 @@ UNUSED_SPEECH_AS = Code(
     among_the_fields(_READABLE + "+     MODE: [speech]\n      SPEECH_AS: text"),
 )
 
-_CARD_NAMES = frozenset("card_number pan cvv cvc cvv2 csc security_code expiry exp pin passcode".split())
-
 
 @entry_rule(Tag.SECURE_INPUT)
 def fields_are_listed(block: Node) -> Iterator[Finding]:
@@ -132,13 +129,15 @@ def _marker(field: Node) -> Node | None:
 
 
 @entry_rule(Tag.SECURE_FIELD)
-def voice_settings_apply(field: Node) -> Iterator[Finding]:
+def settings_suit_the_secrecy(field: Node) -> Iterator[Finding]:
     block = field.enclosing(Tag.SECURE_INPUT)
     if _marker(field) is None:
         if presence(field, "NOT_SECRET") is Presence.UNKNOWN:
             return
         for node in field.all("MODE", "RECORD", "SPEECH_AS"):
             yield VOICE_SETTING_ON_SECRET.at(node.key_place, f"Only a NOT_SECRET field can have {node.name}.")
+        for node in field.all("SAVE_AS"):
+            yield INVALID_NOT_SECRET.at(node.key_place, "A secret is never saved. SAVE_AS needs `NOT_SECRET: true`.")
     elif (speech := field.child("SPEECH_AS")) and block:
         mode = field.child("MODE") or (block.child("MODE") if lacks(field, "MODE") else None)
         if mode and set(map(choice, mode.items)) == {"dtmf"}:
@@ -163,30 +162,42 @@ def readable_fields_are_harmless(block: Node) -> Iterator[Finding]:
     readable = [(field, marker) for field in fields if (marker := _marker(field))]
     if not readable:
         return
-    delivered = {read.name: read.place for call in delivery_calls(block) for read in secret_reads(call)}
     for field, marker in readable:
-        if problem := _refusal(field, marker, is_alone=len(readable) == len(fields)):
+        if problem := _refusal(field, is_alone=len(readable) == len(fields)):
             yield INVALID_NOT_SECRET.at(marker.key_place, f"{quote(field.key)} cannot be NOT_SECRET: {problem}.")
-        elif field.key in delivered:
-            message = f"{quote(field.key)} is not a secret. Read it through its SAVE_AS variable."
-            yield INVALID_NOT_SECRET.at(delivered[field.key], message)
         for check in (node for listed in field.all("VALIDATE") for node in listed.walk()):
             if (name := check.key or check.value) in ("luhn", "date_mmYY"):
                 yield READABLE_CARD_DATA.at(check.key_place, f"{quote(name)} tests card data, which must stay secret.")
 
 
-def _refusal(field: Node, marker: Node, *, is_alone: bool) -> str | None:
-    # The vendor shows both the kind and a boolean here.
-    if not any(kind.startswith(marker.value.lower()) for kind in (*choices(marker), "true", "false")):
-        return "the only kind allowed is postal_code"
+def _refusal(field: Node, *, is_alone: bool) -> str | None:
     if lacks(field, "SAVE_AS"):
         return "it has no SAVE_AS"
     if is_on(field, "READ_ONCE"):
         return "it is READ_ONCE"
-    if field.key.lower() in _CARD_NAMES:
-        return "its name suggests card data or a PIN"
-    collect = (node for block in field.all("COLLECT") for node in block.children if node.key == "digits")
-    bounds = next((digit_range(node.value) for node in collect), None)
-    if choice(marker) == "postal_code" and bounds and (bounds.fewest < 5 or bounds.most > 10):
-        return "a postal code has 5 to 10 digits"
     return "no field would stay secret" if is_alone else None
+
+
+@entry_rule(Tag.SECURE_INPUT)
+def only_secrets_are_read_as_secrets(block: Node) -> Iterator[Finding]:
+    fields, calls = secure_fields(block), delivery_calls(block)
+    readable = {field.key for field in fields if _marker(field)}
+    if not readable or len(readable) == len(fields):
+        return
+    delivered = [read for call in calls for read in secret_reads(call)]
+    checked_by_others = [
+        read
+        for field in fields
+        for checks in field.all("VALIDATE")
+        for read in secret_reads(checks)
+        if read.name != field.key
+    ]
+    for read in (*checked_by_others, *delivered):
+        if read.name in readable:
+            message = f"{quote(read.name)} is not a secret. Read it through its SAVE_AS variable."
+            yield INVALID_NOT_SECRET.at(read.place, message)
+    # Arguments with no `secure` in them at all are not on their way to naming a secret.
+    arguments = calls[0].part("secure_arguments") if len(calls) == 1 else None
+    if arguments and "secure" not in arguments.text and knows_all_secrets(block):
+        message = "Beside a NOT_SECRET field, the call must deliver one that is secret, as `{{secure.<name>}}`."
+        yield INVALID_NOT_SECRET.at(arguments.place, message)
