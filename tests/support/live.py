@@ -19,6 +19,7 @@ class LiveProject:
             self.project.remove(self.project.members[identity])
             del self.shown[identity]
             self._publish()
+        self.project.set_surroundings(next(iter(wanted.values())).project.surroundings)
         for identity, model in wanted.items():
             member, content = self.project.members.get(identity), str(model.document.text)
             if member is None:

@@ -10,6 +10,9 @@ from abl_lsp.document.document import Document
 from abl_lsp.index.project import Project
 from abl_lsp.semantics.tables import TABLES
 from abl_lsp.text import Text
+from abl_lsp.workspace.memory import MemoryFileSystem
+from abl_lsp.workspace.snapshot import Snapshot
+from abl_lsp.workspace.surroundings import read_surroundings
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ROOT = os.path.abspath("/project")
@@ -40,7 +43,9 @@ def build(source, *, marked=True, config=""):
         re.search(r"(?i:agent|supervisor): Billing\b", re.sub(r"- AGENT:", "", text)) for text in files.values()
     ):
         add("agents/billing.agent.abl", 'AGENT: Billing\nGOAL: "Settle bills"\n')
-    return {name: add(name, content) for name, content in files.items()}
+    stored = {os.path.join(ROOT, name): content.encode(errors="replace") for name, content in files.items()}
+    project.set_surroundings(read_surroundings(Snapshot(MemoryFileSystem(stored)), ROOT))
+    return {name: add(name, content) for name, content in files.items() if not name.endswith(".json")}
 
 
 def at_cursor(source, **options):

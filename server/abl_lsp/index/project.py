@@ -11,9 +11,11 @@ from abl_lsp.crashes import Crash
 from abl_lsp.document.document import Document
 from abl_lsp.index.extent import Extent
 from abl_lsp.index.facts import Export, Fact, Table
+from abl_lsp.index.surroundings import Surroundings
 
-# Something that a member can look at: a table's name or one of the three below, and a key in it.
+# Something that a member can look at: a table's name or one of those below, and a key in it.
 Lookup = tuple[str, str]
+SURROUNDINGS: Lookup = ("surroundings", "")
 # The positions in one file, by its path; the list of a table's keys, by its name; the project's extent.
 POSITIONS, KEYS, EXTENT = "positions", "keys", "extent"
 
@@ -55,6 +57,7 @@ class Project:
         # Every file has been read. Never true of a buffer that stands alone.
         self.is_complete = is_complete
         self.extent = Extent(root, is_marked)
+        self.surroundings = Surroundings()
         # By identity, and by the path of the document.
         self.members: dict[str, Member] = {}
         self.by_path: dict[str, Member] = {}
@@ -127,6 +130,11 @@ class Project:
             self._invalidate((table, key))
             if had_key != (key in providers):
                 self._invalidate((KEYS, table))
+
+    def set_surroundings(self, surroundings: Surroundings) -> None:
+        if surroundings != self.surroundings:
+            self.surroundings = surroundings
+            self._invalidate(SURROUNDINGS)
 
     def _invalidate(self, lookup: Lookup) -> None:
         self._sorted.pop(lookup, None)

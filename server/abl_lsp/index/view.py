@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from abl_lsp.index.extent import Extent
 from abl_lsp.index.facts import Fact, Table
-from abl_lsp.index.project import EXTENT, KEYS, Lookup, Member
+from abl_lsp.index.project import EXTENT, KEYS, SURROUNDINGS, Lookup, Member
+from abl_lsp.index.surroundings import Surroundings
 
 Subject = TypeVar("Subject", bound=Hashable)
 T = TypeVar("T")
@@ -43,6 +44,11 @@ class View:
     def extent(self) -> Extent:
         self.looked_up.add((EXTENT, ""))
         return self._project.extent
+
+    @property
+    def surroundings(self) -> Surroundings:
+        self.looked_up.add(SURROUNDINGS)
+        return self._project.surroundings
 
 
 def per_view(function: Callable[[View, Subject], T]) -> Callable[[View, Subject], T]:

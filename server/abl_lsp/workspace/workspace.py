@@ -19,6 +19,7 @@ from abl_lsp.workspace.contents import Contents, read
 from abl_lsp.workspace.filesystem import FileSystem
 from abl_lsp.workspace.roots import Root, Survey
 from abl_lsp.workspace.snapshot import Change, Snapshot
+from abl_lsp.workspace.surroundings import read_surroundings
 
 # Each step yields the share of the work that is done, if it has just read a file.
 Steps = Iterator[float | None]
@@ -197,6 +198,7 @@ class Workspace:
             pass
 
     def sync_project(self, project: Project) -> Steps:
+        project.set_surroundings(read_surroundings(self._snapshot, project.root))
         root = Root(project.root, project.is_marked)
         walk = self.survey.walk_of(root)
         yield from walk.steps()
