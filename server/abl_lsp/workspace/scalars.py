@@ -97,6 +97,7 @@ def _yaml_tokens(content: str) -> Iterator[_Token]:
 
     try:
         for event in yaml.parse(content, yaml.SafeLoader):
+            assert event.start_mark and event.end_mark
             start, end = event.start_mark.index, event.end_mark.index
             if isinstance(event, yaml.CollectionStartEvent):
                 yield _Token("{" if isinstance(event, yaml.MappingStartEvent) else "[", "", start, end)
