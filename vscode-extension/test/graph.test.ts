@@ -38,3 +38,11 @@ test("a long list of grants is cut short without hiding the write grant", () => 
     ["✎ pin ◆", "a", "b", "c", "d", "and 2 more"],
   );
 });
+
+test("a grant whose access is unknown is not shown as a plain read", () => {
+  const route = { grants: [{ path: "pin", access: "unknown", sensitive: false }] } as Route;
+  assert.deepEqual(
+    routeLines(route).map(({ text }) => text),
+    ["? pin"],
+  );
+});

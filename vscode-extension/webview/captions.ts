@@ -41,6 +41,9 @@ export function isWrite(grant: Grant): boolean {
 
 function grantLine(grant: Grant): Line {
   const text = shorten(grant.path) + (grant.sensitive ? " ◆" : "");
+  if (grant.access === "unknown") {
+    return { text: `? ${text}`, style: "reads" };
+  }
   return isWrite(grant) ? { text: `✎ ${text}`, style: "writes" } : { text, style: "reads" };
 }
 

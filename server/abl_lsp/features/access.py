@@ -5,6 +5,7 @@ from __future__ import annotations
 from abl_lsp.features import markdown
 from abl_lsp.semantics.access import Holder, PathAccess
 from abl_lsp.semantics.grants import Defect
+from abl_lsp.semantics.repeats import UNKNOWN
 
 CAVEAT = "This lists grants, not copies of a value. PASS, INPUT, summaries and history can carry a copy further."
 HOLDER_COLUMNS = ("Agent", "Read", "Write", "How")
@@ -12,6 +13,8 @@ _DEFECTS = {
     Defect.RETIRED: "retired grant_memory",
     Defect.WRITE_NOT_ALLOWED: "readwrite is written, and not allowed",
     Defect.UNKNOWN_ACCESS: "its access is not understood",
+    Defect.DISPUTED_ACCESS: "its access rests on a setting that is written twice",
+    Defect.DISPUTED_SUBJECT: "its path or its route's target is written twice",
 }
 
 
@@ -36,6 +39,8 @@ def _how(holder: Holder) -> str:
 
 
 def holder_cells(holder: Holder) -> tuple[str, str, str, str]:
+    if holder.access == UNKNOWN:
+        return holder.agent, "yes" if holder.defect is Defect.DISPUTED_ACCESS else UNKNOWN, UNKNOWN, _how(holder)
     can_read, can_write = holder.access != "write", "write" in holder.access
     return holder.agent, "yes" if can_read else "no", "yes" if can_write else "no", _how(holder)
 

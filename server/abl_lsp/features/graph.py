@@ -11,6 +11,7 @@ from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
 from abl_lsp.semantics.grants import gift
 from abl_lsp.semantics.links import Destination, all_links, destination
+from abl_lsp.semantics.repeats import UNKNOWN
 from abl_lsp.semantics.units import agents
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
@@ -31,7 +32,11 @@ class EdgeGrant(NamedTuple):
 
     @property
     def label(self) -> str:
-        marks = {"(readwrite)": self.access == "readwrite", "(sensitive)": self.sensitive}
+        marks = {
+            "(readwrite)": self.access == "readwrite",
+            "(access unknown)": self.access == UNKNOWN,
+            "(sensitive)": self.sensitive,
+        }
         return " ".join([self.path, *(mark for mark, applies in marks.items() if applies)])
 
 

@@ -152,6 +152,6 @@ def _of_agent(member: Member, agent: Unit) -> str:
 
 def _caller_row(view: View, link: Link) -> tuple[str, ...]:
     gifts = (gift(view, link, grant) for grant in link.grants)
-    grants = [code(given.path) + (" (**readwrite**)" if given.can_write else " (read)") for given in gifts]
+    grants = [code(given.path) + (" (**readwrite**)" if given.can_write else f" ({given.access})") for given in gifts]
     sent = [code(value.name) for value in link.sent if not value.is_dropped]
     return code(link.caller), link.kind, ", ".join(grants) or "none", ", ".join(sent) or "none", plain(link.history)

@@ -104,7 +104,7 @@ class Key:
     Completion:
         snippet    The text to insert, with a tab for each level of indentation.
         hidden     It is never offered.
-        repeats    It is offered even where it stands already.
+        repeats    It may stand twice in one block, so it is offered even where it stands already.
     """
 
     def __init__(

@@ -22,6 +22,7 @@ INTENTS = Key(
     item=_INTENT,
     line=_INTENT.but(value=declares(Kind.INTENT), names=None),
     split=True,
+    repeats=True,
 )
 
 _ENTITY_KEYS = (

@@ -93,15 +93,15 @@ class AccessTable:
     def _grantees(self, path: str, sources: dict[str, bool]) -> Iterator[Holder]:
         """`sources` says of each agent that has the path whether it may share it for writing."""
         # The list grows as grants are followed. An agent is followed once for each kind of access that it gets.
-        pending: list[tuple[tuple[str, ...], bool]] = [((agent,), can_write) for agent, can_write in sources.items()]
-        followed: set[tuple[str, bool]] = set()
-        listed: set[tuple[int, bool]] = set()
+        pending: list[tuple[tuple[str, ...], bool | None]] = [((agent,), may) for agent, may in sources.items()]
+        followed: set[tuple[str, str]] = set()
+        listed: set[tuple[int, str]] = set()
         for through, is_writable in pending:
             for number, link, grant in self._grants_of(through[-1], path):
                 given = passed_through(grant, is_writable)
-                if grant.is_onward != (len(through) > 1) or (number, given.can_write) in listed:
+                if grant.is_onward != (len(through) > 1) or (number, given.access) in listed:
                     continue
-                listed.add((number, given.can_write))
+                listed.add((number, given.access))
                 granted_as = "" if grant.path == path else grant.path
                 yield Holder(
                     link.target,
@@ -113,9 +113,9 @@ class AccessTable:
                     link.is_remote,
                     given.defect,
                 )
-                if (link.target, given.can_write) not in followed:
-                    followed.add((link.target, given.can_write))
-                    pending.append(((*through, link.target), given.can_write))
+                if (link.target, given.access) not in followed:
+                    followed.add((link.target, given.access))
+                    pending.append(((*through, link.target), given.is_writable))
 
     def _grants_of(self, agent: str, path: str) -> list[_Edge]:
         """Of the path itself, of an object that holds it, or of a member that is not declared on its own."""

@@ -12,8 +12,9 @@ from abl_lsp.index.facts import Anchors, Table
 from abl_lsp.index.view import View, per_view
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Role
-from abl_lsp.semantics.links import GrantFact, Link, incoming
+from abl_lsp.semantics.links import Dispute, GrantFact, Link, incoming
 from abl_lsp.semantics.options import is_off
+from abl_lsp.semantics.repeats import UNKNOWN
 from abl_lsp.semantics.routes import routes
 from abl_lsp.semantics.sensitivity import is_sensitive_in_store
 from abl_lsp.semantics.variables import granted_uses
@@ -21,11 +22,14 @@ from abl_lsp.syntax.layout import Owner
 
 
 class Defect(Enum):
-    """Why a grant does not give what it says. Each has a finding of its own, at the grant."""
+    """Why a grant does not give what it says. Each has a finding of its own."""
 
     RETIRED = auto()
     WRITE_NOT_ALLOWED = auto()
     UNKNOWN_ACCESS = auto()
+    # With these two it is unknown what the grant gives: whether the target may write, and whether it gets anything.
+    DISPUTED_ACCESS = auto()
+    DISPUTED_SUBJECT = auto()
 
 
 class Gift(NamedTuple):
@@ -37,16 +41,25 @@ class Gift(NamedTuple):
     is_sensitive: bool = False
 
     @property
+    def is_writable(self) -> bool | None:
+        """None if that is unknown."""
+        return None if self.defect in (Defect.DISPUTED_ACCESS, Defect.DISPUTED_SUBJECT) else self.can_write
+
+    @property
     def access(self) -> str:
-        return "readwrite" if self.can_write else "read"
+        return {True: "readwrite", False: "read", None: UNKNOWN}[self.is_writable]
 
 
-def passed_through(grant: GrantFact, source_is_writable: bool) -> Gift:
-    """What a grant gives, if the granting agent may or may not share the value for writing."""
+def passed_through(grant: GrantFact, source_is_writable: bool | None) -> Gift:
+    """What a grant gives, if the granting agent may, may not or may perhaps share the value for writing."""
+    if grant.dispute is Dispute.SUBJECT:
+        return Gift(grant.path, False, Defect.DISPUTED_SUBJECT)
     if grant.is_retired:
         return Gift(grant.path, False, Defect.RETIRED)
+    if grant.dispute or (grant.access == "readwrite" and source_is_writable is None):
+        return Gift(grant.path, False, Defect.DISPUTED_ACCESS)
     if grant.access == "readwrite":
-        return Gift(grant.path, source_is_writable, None if source_is_writable else Defect.WRITE_NOT_ALLOWED)
+        return Gift(grant.path, True) if source_is_writable else Gift(grant.path, False, Defect.WRITE_NOT_ALLOWED)
     return Gift(grant.path, False, None if grant.access.lower() == "read" else Defect.UNKNOWN_ACCESS)
 
 
@@ -55,7 +68,8 @@ def gift(view: View, link: Link, grant: GrantFact) -> Gift:
     if not grant.is_onward:
         return passed_through(grant, grant.allows_writing)._replace(is_sensitive=_is_sensitive(view, grant))
     roots = _roots(view, (link.caller, grant.path))
-    given = passed_through(grant, any(is_writable for _, is_writable in roots))
+    chains = {is_writable for _, is_writable in roots}
+    given = passed_through(grant, next((most for most in (True, None) if most in chains), False))
     return given._replace(is_sensitive=any(_is_sensitive(view, root) for root, _ in roots))
 
 
@@ -64,15 +78,16 @@ def _is_sensitive(view: View, grant: GrantFact) -> bool:
 
 
 @per_view
-def _roots(view: View, held: tuple[str, str]) -> list[tuple[GrantFact, bool]]:
+def _roots(view: View, held: tuple[str, str]) -> list[tuple[GrantFact, bool | None]]:
     """The grants of own memory by which an agent holds a path, each with whether it can write through that chain."""
     agent, path = held
     roots = []
-    pending = [(agent, True)]
+    pending: list[tuple[str, bool | None]] = [(agent, True)]
     seen = set(pending)
     for holder, is_open in pending:
         for link, grant in received(view, holder).covering(path):
-            lets_write = is_open and passed_through(grant, grant.is_onward or grant.allows_writing).can_write
+            by_itself = passed_through(grant, grant.is_onward or grant.allows_writing).is_writable
+            lets_write = False if False in (is_open, by_itself) else is_open and by_itself
             if not grant.is_onward:
                 roots.append((grant, lets_write))
             elif (link.caller, lets_write) not in seen:

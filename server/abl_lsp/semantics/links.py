@@ -6,16 +6,28 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from abl_lsp.document.entry import TREE
 from abl_lsp.document.unit import Unit
 from abl_lsp.index.facts import Anchor, Anchors, Table
 from abl_lsp.index.view import View, per_view
 from abl_lsp.schema.values import Kind
 from abl_lsp.semantics import payload
 from abl_lsp.semantics.memory import Declaration, declaration_of, members_by_parent, memory
+from abl_lsp.semantics.repeats import is_disputed
 from abl_lsp.semantics.routes import RETURN_TO_PARENT, Grant, Route, TransferKind, routes
 from abl_lsp.semantics.sensitivity import mark_of
 from abl_lsp.semantics.transfers import Transfer, distinct_transfers, target_of
 from abl_lsp.semantics.units import agents, sees_everything
+
+
+class Dispute(StrEnum):
+    """What is written twice, and differently, so that nobody can say what a grant gives."""
+
+    # The route's target, or the grant's path.
+    SUBJECT = auto()
+    ACCESS = auto()
+    # The SCOPE or ACCESS on which a `readwrite` depends.
+    DECLARATION = auto()
 
 
 class GrantFact(NamedTuple):
@@ -36,6 +48,7 @@ class GrantFact(NamedTuple):
     allows_writing: bool
     is_sensitive: bool
     anchor: Anchor[Grant]
+    dispute: Dispute | None = None
 
 
 class SentFact(NamedTuple):
@@ -78,7 +91,7 @@ def _links(unit: Unit, anchors: Anchors) -> Iterator[Link]:
             tuple(map(_sent_fact, payload.sent_values(route))) if route else (),
             summary.value if summary else None,
             payload.history(route) if route else default_history,
-            unit.is_opaque or (route is not None and route.node.chunk in broken),
+            unit.is_opaque or (route is not None and (route.node.chunk in broken or route.has_two_targets)),
             anchors.to(transfer, target),
         )
 
@@ -88,10 +101,27 @@ def _sent_fact(sent: payload.Sent) -> SentFact:
 
 
 def _grant_facts(unit: Unit, route: Route, anchors: Anchors) -> Iterator[GrantFact]:
+    accesses: dict[str, set[str]] = {}
+    has_two_targets = route.has_two_targets
+    for grant in route.grants:
+        accesses.setdefault(grant.written.removeprefix(TREE), set()).add(grant.access.lower())
     for held in route.grant_lists:
         for grant in held.grants:
             if grant.path and held.standing != "misplaced":
-                yield _grant_fact(unit, grant, held.standing == "retired", anchors.to(grant, f"{route.target} grant"))
+                fact = _grant_fact(unit, grant, held.standing == "retired", anchors.to(grant, f"{route.target} grant"))
+                on_route = accesses.get(grant.written.removeprefix(TREE), set())
+                dispute = Dispute.SUBJECT if has_two_targets else _dispute(unit, grant, on_route)
+                yield fact._replace(dispute=dispute) if dispute else fact
+
+
+def _dispute(unit: Unit, grant: Grant, accesses_on_route: set[str]) -> Dispute | None:
+    if is_disputed(grant.node, "path"):
+        return Dispute.SUBJECT
+    if grant.has_two_accesses or len(accesses_on_route) > 1:
+        return Dispute.ACCESS
+    sources = _covered(unit, grant) if grant.asks_to_write else []
+    is_open = any(declared.is_disputed and declared.allows_write_grant for declared in sources)
+    return Dispute.DECLARATION if is_open else None
 
 
 def _grant_fact(unit: Unit, grant: Grant, is_retired: bool, anchor: Anchor[Grant]) -> GrantFact:

@@ -13,6 +13,7 @@ from abl_lsp.schema.memory import MEMORY_ACCESS, MEMORY_SCOPE
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import is_half_typed
 from abl_lsp.semantics.options import is_on
+from abl_lsp.semantics.repeats import UNKNOWN, is_disputed
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
@@ -21,7 +22,7 @@ _ACCESS_OF_GROUP = {"READS": "read", "WRITES": "write"}
 
 class Declaration(NamedTuple):
     path: str
-    # With their defaults filled in. A misspelt value stays as it was written.
+    # With their defaults filled in. A misspelt value stays as it was written. Two that differ are UNKNOWN.
     scope: str
     access: str
     node: Node
@@ -33,7 +34,12 @@ class Declaration(NamedTuple):
 
     @property
     def allows_write_grant(self) -> bool:
-        return self.scope == "execution_tree" and self.access == "readwrite"
+        """Nothing that is known of it forbids a `readwrite` grant."""
+        return self.scope in ("execution_tree", UNKNOWN) and self.access in ("readwrite", UNKNOWN)
+
+    @property
+    def is_disputed(self) -> bool:
+        return UNKNOWN in (self.scope, self.access)
 
     @property
     def is_understood(self) -> bool:
@@ -72,21 +78,35 @@ def _declaration(node: Node) -> Declaration | None:
         default_scope = "session"
     else:
         default_scope = "execution_tree" if written.startswith(TREE) else "user"
-    access = node.get("ACCESS").lower() or _ACCESS_OF_GROUP.get(group, "readwrite")
-    return Declaration(path, node.get("SCOPE").lower() or default_scope, access, node, place)
+    access = _setting(node, "ACCESS") or _ACCESS_OF_GROUP.get(group, "readwrite")
+    return Declaration(path, _setting(node, "SCOPE") or default_scope, access, node, place)
+
+
+def _setting(declaration: Node, key: str) -> str:
+    return UNKNOWN if is_disputed(declaration, key) else declaration.get(key).lower()
 
 
 @derived
 def memory(unit: Unit) -> dict[str, Declaration]:
-    """By path. Of two declarations of one path, the one that allows more is believed."""
+    """By path. Two declarations of one path count as one."""
     found: dict[str, Declaration] = {}
     for declaration in declarations(unit):
         first = found.setdefault(declaration.path, declaration)
-        if declaration.allows_write_grant and not first.allows_write_grant:
-            found[declaration.path] = declaration
-        elif declaration.access != first.access and not first.allows_write_grant:
-            found[declaration.path] = first._replace(access="readwrite")
+        if first is not declaration:
+            found[declaration.path] = _merged(first, declaration)
     return found
+
+
+def _merged(first: Declaration, again: Declaration) -> Declaration:
+    """READS and WRITES add to what else is said of a path. Where other declarations differ, neither is believed."""
+    if any(declared.node.parent and declared.node.parent.name in _ACCESS_OF_GROUP for declared in (first, again)):
+        if first.allows_write_grant or again.allows_write_grant:
+            return first if first.allows_write_grant else again
+        return first if first.access == again.access else first._replace(access="readwrite")
+    return first._replace(
+        scope=first.scope if first.scope == again.scope else UNKNOWN,
+        access=first.access if first.access == again.access else UNKNOWN,
+    )
 
 
 def declaration_of(unit: Unit, path: str) -> Declaration | None:
@@ -121,6 +141,10 @@ class MemoryFact(NamedTuple):
     @property
     def is_persistent(self) -> bool:
         return self.scope != "session"
+
+    @property
+    def is_disputed(self) -> bool:
+        return UNKNOWN in (self.scope, self.access)
 
 
 @Table

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from abl_lsp.schema.routes import HISTORY_MODES
 from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.repeats import UNKNOWN, is_disputed
 from abl_lsp.semantics.routes import Route
 from abl_lsp.syntax.expressions import Expr, Parsed
 from abl_lsp.syntax.source import Place
@@ -87,12 +88,22 @@ def history_word(word: str) -> str | None:
 
 
 def history(route: Route) -> str:
-    """What the target sees of the conversation. Whatever the platform does not understand counts as `full`."""
+    """What the target sees of the conversation. Whatever the platform does not understand counts as `full`.
+
+    UNKNOWN if the route says two different things.
+    """
     if route.is_delegation:
         return "none"
-    node = route.setting("history")
-    if node is None or node.expanded:
+    inner = (node for context in route.node.all("CONTEXT") for node in context.all("history") if node.key == "history")
+    modes = set(map(_history_mode, [*inner, *route.node.all("HISTORY")])) or {"full"}
+    return modes.pop() if len(modes) == 1 else UNKNOWN
+
+
+def _history_mode(node: Node) -> str:
+    if node.expanded:
         return "full"
+    if is_disputed(node, "mode") or is_disputed(node, "count"):
+        return UNKNOWN
     mode = (node.get("mode") or node.value).lower()
     if mode == "last_n":
         return f"last_{node.get('count')}" if node.get("count").lstrip("0").isdecimal() else "full"

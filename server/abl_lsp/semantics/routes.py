@@ -10,6 +10,7 @@ from abl_lsp.document.unit import Unit, derived
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import lacks
 from abl_lsp.semantics.options import boolean, choice
+from abl_lsp.semantics.repeats import is_disputed
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
@@ -38,6 +39,10 @@ class Grant(NamedTuple):
     def is_bare(self) -> bool:
         """A string, where `- path:` is wanted."""
         return bool(self.node.source.text) and not self.node.expanded
+
+    @property
+    def has_two_accesses(self) -> bool:
+        return is_disputed(self.node, "access")
 
     @property
     def is_onward(self) -> bool:
@@ -87,6 +92,11 @@ class Route(NamedTuple):
     def grants(self) -> list[Grant]:
         """Those that have the right key and place."""
         return [grant for held in self.grant_lists if held.standing == "live" for grant in held.grants if grant.path]
+
+    @property
+    def has_two_targets(self) -> bool:
+        """As when the next route lacks its dash. Then nothing that the entry says is known to be for `target`."""
+        return is_disputed(self.node, "TO")
 
     @property
     def is_remote(self) -> bool | None:

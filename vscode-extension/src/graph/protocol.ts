@@ -19,7 +19,7 @@ export interface Agent {
 
 export interface Grant {
   path: string;
-  access: "read" | "readwrite";
+  access: "read" | "readwrite" | "unknown";
   sensitive: boolean;
 }
 

@@ -1,5 +1,5 @@
 """A document's headers and sections, and behavior profiles."""
 
-from abl_lsp.rules.documents import execution, identity, profiles, structure
+from abl_lsp.rules.documents import execution, identity, profiles, repeats, structure
 
-MODULES = (execution, identity, profiles, structure)
+MODULES = (execution, identity, profiles, repeats, structure)

@@ -1,19 +1,16 @@
-"""Where one step ends and the next begins: headers that the platform misses, and keys or names written twice."""
+"""Where one step ends and the next begins: headers that the platform misses."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
 
-from abl_lsp.document.unit import Unit
 from abl_lsp.rules import edits
-from abl_lsp.rules.findings import WARNING, Code, Finding, Fix, Related
-from abl_lsp.rules.moves import removal
-from abl_lsp.rules.scopes import agent_rule, entry_rule
+from abl_lsp.rules.findings import WARNING, Code, Finding, Fix
+from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import quote, series
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import is_half_typed
-from abl_lsp.semantics.flow import flow_graph
 from abl_lsp.syntax.lines import read_line
 from abl_lsp.syntax.tree import Node
 
@@ -35,43 +32,9 @@ W217 = Code(
           RESPOND: "Goodbye."
     """,
 )
-W218 = Code(
-    "W218",
-    WARNING,
-    "A step has the same key twice.",
-    """Only one of the two takes effect. SET, LOG, DO and a few other keys add up and may be repeated. A second
-    REASONING mostly means that the header of a step is missing.""",
-    """
-      FLOW:
-        greet:
-          REASONING: false
-    -     RESPOND: "Hello."
-    -     RESPOND: "How can I help?"
-    +     RESPOND: "Hello. How can I help?"
-    """,
-)
-DUPLICATE_STEP = Code(
-    "duplicate-step",
-    WARNING,
-    "Two steps have one name.",
-    "A name leads to one step, so only one of the two can ever run.",
-    """
-      FLOW:
-        greet:
-          REASONING: false
-          THEN: part
-        part:
-          REASONING: false
-          RESPOND: "Thank you."
-    -   part:
-    -     REASONING: false
-          THEN: COMPLETE
-    """,
-)
 
 # A tab counts as one level, and a non-breaking space has a finding of its own.
 _HEADER_INDENTS = ("", "  ", "\t")
-_SINGLE_BLOCKS = ("CALL", "RESPOND", "ON_INPUT", "ON_RESULT")
 
 
 @entry_rule(Tag.STEP)
@@ -105,42 +68,3 @@ def _tidy_header(step: Node, keeps_indentation: bool) -> Iterator[Fix]:
         lines.append(2 * level + line[margin:] if line.strip() else line)
     place = step.place._replace(column=0, end_row=end_row, end_column=len(step.chunk.lines[end_row]))
     yield Fix("Make it a step header", [edits.replace(place, "\n".join(lines))], safe=True, preferred=True)
-
-
-@entry_rule(Tag.STEP)
-def single_keys_stand_once(step: Node) -> Iterator[Finding]:
-    seen: dict[str, Node] = {}
-    for node in step.children:
-        spec = node.spec
-        if spec is None or spec.repeats or spec.flag or is_half_typed(node):
-            continue
-        if spec.is_block and spec.name not in _SINGLE_BLOCKS:
-            continue
-        first = seen.setdefault(spec.name, node)
-        if first is node:
-            continue
-        advice = "Only one takes effect."
-        if spec.name == "REASONING":
-            # What follows is most likely another step, whose other keys are no further mistakes.
-            seen, advice = {spec.name: node}, "Is the header of a step missing above it?"
-        message = f"{quote(step.key)} already has {spec.name}. {advice}"
-        yield W218.at(
-            node.key_place, message, partial(_keep_one, first, node), related=[Related(first.key_place, "The first.")]
-        )
-
-
-def _keep_one(first: Node, again: Node) -> Iterator[Fix]:
-    yield from removal(first, f"Remove the earlier {first.name}")
-    yield from removal(again, f"Remove this {again.name}")
-
-
-@agent_rule()
-def step_names_are_unique(unit: Unit) -> Iterator[Finding]:
-    steps, first_of = unit.nodes(Tag.STEP), flow_graph(unit).steps
-    if len(steps) == len(first_of):
-        return
-    for step in steps:
-        first = first_of.get(step.key)
-        if first and first.node is not step and not is_half_typed(step) and not is_half_typed(first.node):
-            message = f"There is already a step named {quote(step.key)}. Only one of the two can run."
-            yield DUPLICATE_STEP.at(step.key_place, message, related=[Related(first.place, "The first.")])

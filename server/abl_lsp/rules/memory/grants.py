@@ -176,7 +176,7 @@ def _grant_findings(unit: Unit, view: View, route: Route, held: GrantList, grant
     elif grant.is_onward:
         message = f"Granting {quote(grant.written)} onward is not documented: a grant names the agent's own MEMORY."
         yield INVALID_GRANT.at(grant.place, message, severity=WARNING)
-    elif declared is None and may_name(unit, grant.path, "MEMORY"):
+    elif (declared.is_disputed or grant.has_two_accesses) if declared else may_name(unit, grant.path, "MEMORY"):
         return
     elif grant.has_tree_prefix and (declared is None or declared.scope != "execution_tree"):
         yield _undeclared_in_tree(unit, view, held, grant, declared)

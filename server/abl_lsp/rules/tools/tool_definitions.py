@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from abl_lsp.document.entry import Occurrence, ancestry
+from abl_lsp.document.entry import ancestry
 from abl_lsp.document.unit import Unit, derived
 from abl_lsp.index.view import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import MODEL_CONTEXT_INVALID
 from abl_lsp.rules.example_frames import framed
-from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.moves import key_removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.tools import LIBRARY_TOOLS
-from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.certainty import (
     is_half_typed,
     lacks,
@@ -94,18 +93,6 @@ UNDECLARED_PARAMETER = Code(
     "A tool's setting names a parameter that its signature lacks.",
     "The setting then applies to nothing. Under `immutable`, the parameter that was meant can change after consent.",
     on_a_tool("  confirm: always\n- immutable: [loanid]\n+ immutable: [loan_id]"),
-)
-DUPLICATE_TOOL = Code(
-    "duplicate-tool",
-    WARNING,
-    "Two tools of one agent or library have the same name.",
-    "Calls go by name alone, so only one of the two can ever be used.",
-    """
-      TOOLS:
-        find_book(title: string) -> object
-    -   find_book(author: string) -> object
-    +   find_author(author: string) -> object
-    """,
 )
 
 _WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")
@@ -250,22 +237,6 @@ def model_sees_fields_or_a_template(context: Node) -> Iterator[Finding]:
                 yield code.at(item.value_place, "A path has at most 16 parts.")
             elif outer := next((above for above in ancestry(path)[1:] if above in paths), None):
                 yield code.at(item.value_place, f"{quote(item.value)} is part of {quote(outer)}. List only one.")
-
-
-@agent_rule(Owner.AGENT, Owner.TOOLS, Owner.PROFILE)
-def tool_names_are_unique(unit: Unit) -> Iterator[Finding]:
-    first = unit.declared(Kind.TOOL)
-    for use in unit.occurrences(Kind.TOOL):
-        is_repeated = use.role is Role.DECLARE and first[use.name] is not use
-        if is_repeated and _is_finished(use) and _is_finished(first[use.name]):
-            related = [Related(first[use.name].place, "The first of that name.")]
-            yield DUPLICATE_TOOL.at(use.place, f"There is already a tool {quote(use.name)}.", related=related)
-
-
-def _is_finished(declaration: Occurrence) -> bool:
-    """A `name:` with its colon, or a signature that can be read."""
-    node = declaration.node
-    return not is_half_typed(node) if node.key else bool(node.parts)
 
 
 @project_rule(needs_whole_project=False)
