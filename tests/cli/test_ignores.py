@@ -17,15 +17,15 @@ IGNORE = "# abl: ignore[unknown-key]"
 @pytest.mark.parametrize(
     ("source", "left"),
     [
-        (f"EXECUTION:\n  {IGNORE}\n  one: 1\n  two: 2\n", ["two"]),
-        (f"EXECUTION:\n  one: 1\n  {IGNORE} due in May\n\n  # Why.\n  two: 2\n", ["one"]),
-        (f"{IGNORE}\nEXECUTION:\n  one: 1\n  two: 2\nBEHAVIOR:\n  three: 3\n", ["three"]),
+        (f"NLU:\n  {IGNORE}\n  one: 1\n  two: 2\n", ["two"]),
+        (f"NLU:\n  one: 1\n  {IGNORE} due in May\n\n  # Why.\n  two: 2\n", ["one"]),
+        (f"{IGNORE}\nNLU:\n  one: 1\n  two: 2\nBEHAVIOR:\n  three: 3\n", ["three"]),
         (f"FLOW:\n  {IGNORE}\n  a:\n    THEN: b\n    one: 1\n  b:\n    THEN: COMPLETE\n    two: 2\n", ["two"]),
         (f"HANDOFF:\n  {IGNORE}\n  - TO: Billing\n    one: 1\n  - TO: Billing\n    two: 2\n", ["two"]),
-        ("EXECUTION:\n  one: 1\n  two: 2\n# abl: ignore-file[unknown-key]\n", []),
-        ("EXECUTION:\n  #abl:ignore[ E322 ,unknown-key ]\n  one: 1\n", []),
-        ("EXECUTION:\n  # abl: ignore[E322]\n  one: 1\n", ["one"]),
-        (f"PERSONA: |\n  Brief.\n  {IGNORE}\nEXECUTION:\n  one: 1\n", ["one"]),
+        ("NLU:\n  one: 1\n  two: 2\n# abl: ignore-file[unknown-key]\n", []),
+        ("NLU:\n  #abl:ignore[ E322 ,unknown-key ]\n  one: 1\n", []),
+        ("NLU:\n  # abl: ignore[E322]\n  one: 1\n", ["one"]),
+        (f"PERSONA: |\n  Brief.\n  {IGNORE}\nNLU:\n  one: 1\n", ["one"]),
     ],
 )
 def test_what_a_comment_covers(source, left):
@@ -33,7 +33,7 @@ def test_what_a_comment_covers(source, left):
 
 
 def test_nested_and_stacked_comments_all_count_as_used():
-    assert marks(f"{IGNORE}\nEXECUTION:\n  {IGNORE}\n  {IGNORE}\n  one: 1\n  two: 2\n") == []
+    assert marks(f"{IGNORE}\nNLU:\n  {IGNORE}\n  {IGNORE}\n  one: 1\n  two: 2\n") == []
 
 
 def test_check_obeys_them_and_does_not_fix_what_is_ignored(shell):
@@ -50,7 +50,7 @@ def test_check_obeys_them_and_does_not_fix_what_is_ignored(shell):
         ("# abl: ignore[unknown-kye]\n", "'unknown-kye' is not a diagnostic code. Did you mean 'unknown-key'?"),
         ("# abl: ignore\n", "This comment ignores nothing."),
         ("# abl: ignore[]\n", "This comment ignores nothing."),
-        (f"EXECUTION:\n  one: 1  {IGNORE}\n", "An ignore comment works only on a line of its own."),
+        (f"NLU:\n  one: 1  {IGNORE}\n", "An ignore comment works only on a line of its own."),
     ],
 )
 def test_a_comment_that_does_nothing_is_reported(source, message):
@@ -61,7 +61,7 @@ def test_a_comment_that_does_nothing_is_reported(source, message):
 
 @pytest.mark.parametrize("options", [["--ignore=unknown-key"], ["--select=unused-ignore"], []])
 def test_a_comment_is_not_unused_because_its_code_is_filtered_out(shell, options):
-    shell.write({"desk.abl": WARNED.replace("EXECUTION", f"{IGNORE}\nEXECUTION")})
+    shell.write({"desk.abl": WARNED.replace("NLU", f"{IGNORE}\nNLU")})
     shell.write({"abl-lsp.toml": 'severity.unknown-key = "off"'})
     assert shell.codes(*options) == []
 
@@ -70,8 +70,8 @@ def test_a_comment_is_not_unused_because_its_code_is_filtered_out(shell, options
     ("before", "after"),
     [
         ("# abl: ignore[E322]\nPERSONA: Brief\n", "PERSONA: Brief\n"),
-        ("# abl: ignore[E322, unknown-key] Why.\nEXECUTION:\n  one: 1\n", f"{IGNORE} Why.\nEXECUTION:\n  one: 1\n"),
-        ("# abl: ignore[unknown-kye]\nEXECUTION:\n  one: 1\n", f"{IGNORE}\nEXECUTION:\n  one: 1\n"),
+        ("# abl: ignore[E322, unknown-key] Why.\nNLU:\n  one: 1\n", f"{IGNORE} Why.\nNLU:\n  one: 1\n"),
+        ("# abl: ignore[unknown-kye]\nNLU:\n  one: 1\n", f"{IGNORE}\nNLU:\n  one: 1\n"),
     ],
 )
 def test_the_fix_for_an_unused_code(before, after):
@@ -89,14 +89,14 @@ def ignoring(source, code, title):
 @pytest.mark.parametrize(
     ("before", "title", "after"),
     [
-        (WARNED, "here", f"{CLEAN}EXECUTION:\n  {IGNORE}\n  sparkle: true\n"),
+        (WARNED, "here", f"{CLEAN}NLU:\n  {IGNORE}\n  sparkle: true\n"),
         (WARNED, "in this file", f"# abl: ignore-file[unknown-key]\n{WARNED}"),
         (f"\ufeff{WARNED}", "in this file", f"\ufeff# abl: ignore-file[unknown-key]\n{WARNED}"),
         (f"# abl: ignore-file[E322]\n{WARNED}", "in this file", f"# abl: ignore-file[E322, unknown-key]\n{WARNED}"),
         (
-            f"{CLEAN}EXECUTION:\r\n\t# abl: ignore[E322] Why.\r\n\tone: 1",
+            f"{CLEAN}NLU:\r\n\t# abl: ignore[E322] Why.\r\n\tone: 1",
             "here",
-            f"{CLEAN}EXECUTION:\r\n\t# abl: ignore[E322, unknown-key] Why.\r\n\tone: 1",
+            f"{CLEAN}NLU:\r\n\t# abl: ignore[E322, unknown-key] Why.\r\n\tone: 1",
         ),
     ],
 )

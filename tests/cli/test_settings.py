@@ -64,9 +64,7 @@ def test_an_excluded_path_is_skipped_even_when_named_as_pre_commit_does(shell, p
     )
 
 
-@pytest.mark.parametrize(
-    ("key", "codes"), [("sparkle", []), ("EXECUTION.sparkle", []), ("FLOW.sparkle", ["unknown-key"])]
-)
+@pytest.mark.parametrize(("key", "codes"), [("sparkle", []), ("NLU.sparkle", []), ("FLOW.sparkle", ["unknown-key"])])
 def test_known_keys(shell, key, codes):
     shell.write({"desk.abl": WARNED, "abl-lsp.toml": f'[known]\nkeys = ["{key}"]'})
     assert shell.codes() == codes

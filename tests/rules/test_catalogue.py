@@ -35,7 +35,7 @@ def test_a_code_is_reported_or_retired_or_left_out():
 
 
 def test_every_code_that_the_schema_names_is_documented():
-    named = {code for row in all_rows() for code in (row.required, row.unknown, row.miscased)}
+    named = {code for row in all_rows() for code in (row.required, row.unknown, row.miscased, row.stray, row.valued)}
     named |= {part.code for row in all_rows() for part in (row.flag, row.value, row.names) if part}
     assert sorted(filter(None, named - CODES.keys())) == []
 

@@ -3,7 +3,7 @@
 CLEAN = 'AGENT: Desk\nGOAL: "Help"\n'
 BILLING = 'AGENT: Billing\nGOAL: "Bill in {{granted_memory.user.language}}"\n'
 # One warning, unknown-key.
-WARNED = CLEAN + "EXECUTION:\n  sparkle: true\n"
+WARNED = CLEAN + "NLU:\n  sparkle: true\n"
 _ROUTE = """\
 MEMORY:
   persistent:

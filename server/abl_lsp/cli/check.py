@@ -59,7 +59,8 @@ def check_command(options: Namespace, streams: Streams) -> int:
 def _filter(selected: list[str], ignored: list[str]) -> Wanted:
     if unknown := [code for code in selected + ignored if not is_code(code)]:
         raise UsageError(*map(not_a_code, unknown))
-    return lambda finding: finding.code.name not in ignored and (not selected or finding.code.name in selected)
+    wanted, unwanted = set(selected), set(ignored)
+    return lambda found: unwanted.isdisjoint(found.code.names) and not (wanted and wanted.isdisjoint(found.code.names))
 
 
 def _select(selection: Selection, options: Namespace, source: Input) -> bytes | None:

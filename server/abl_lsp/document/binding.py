@@ -13,6 +13,7 @@ from abl_lsp.document.entry import Entry, Problem
 from abl_lsp.document.values import ValueReader
 from abl_lsp.schema.documents import INLINE_PROFILE
 from abl_lsp.schema.keys import Key
+from abl_lsp.schema.parallel import DEFAULT_ITEM
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import TEMPLATE, Form, Kind, Role
 from abl_lsp.syntax import peg
@@ -26,6 +27,7 @@ from abl_lsp.syntax.tree import Node, build_tree, continued, text_below
 FREE = Key("", unknown=None)
 _RUNNING_TEXT = (Form.PLAIN, Form.TEMPLATE, Form.EXPRESSION, Form.CONDITION, Form.PHRASE, Form.SIGNATURE)
 _CONTINUATIONS = ("->", "AND ", "OR ", "&&", "||")
+_NAMING_LOCALS = (Tag.TRANSFORM, Tag.PARALLEL_CALL)
 STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u201e\u2018\u2019", '"""\'\'')
 
 
@@ -87,6 +89,8 @@ class _Binder:
             below = node.chunk.lines[node.row][node.source.column :], *node.chunk.lines[node.row + 1 : node.end_row + 1]
             node.source = node.source.with_text("\n".join(below)) if node.source.text else text_below(node)
             node.children = []
+        if node.block and spec.value and spec.value.form is Form.CONDITION:
+            node.source, node.children = _without_comment_lines(text_below(node)), []
         if spec.item and not node.source.text and _holds_only_brackets(node):
             node.source, node.children = node.children[0].source, []
         if node.source.text and not node.block:
@@ -97,7 +101,7 @@ class _Binder:
         siblings = self.bind_children(node) if node.children else []
         if node.source.text and not node.expanded and (spec.value or spec.unknown is None):
             self.values.read(node, spec.value or TEMPLATE)
-        if (spec.locals or spec.tag is Tag.TRANSFORM) and (local_names := spec.locals | _own_locals(node)):
+        if (spec.locals or spec.tag in _NAMING_LOCALS) and (local_names := locals_of(node)):
             found[first:] = [
                 use
                 for use in found[first:]
@@ -203,10 +207,19 @@ def _is_curly(character: str) -> bool:
     return ord(character) in STRAIGHT_QUOTES
 
 
-def _own_locals(node: Node) -> set[str]:
-    """A tool's parameters, and the item of a TRANSFORM."""
-    holders = [node, *node.all("AS", "SOURCE")]
-    return {source.text for holder in holders for rule, source in holder.parts if rule in ("local", "parameter_name")}
+def locals_of(node: Node) -> set[str]:
+    """The names that hold only below a node: those of its row, a tool's parameters, and the item of a list."""
+    holders = [node, *node.all("AS", "SOURCE", "ITEM_AS", "INDEX_AS")]
+    names = {source.text for holder in holders for rule, source in holder.parts if rule in ("local", "parameter_name")}
+    if node.child("FOR_EACH") and not node.child("ITEM_AS"):
+        names.add(DEFAULT_ITEM)
+    return names | node.spec.locals if node.spec else names
+
+
+def _without_comment_lines(block: Source) -> Source:
+    """Unlike other block text, a condition drops each line that starts with `#`."""
+    lines = ("" if line.lstrip().startswith("#") else line for line in block.text.split("\n"))
+    return block.with_text("\n".join(lines)).stripped()
 
 
 def _make_key(node: Node) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from abl_lsp.document.binding import locals_of
 from abl_lsp.document.entry import GRANTED, TREE
 from abl_lsp.document.unit import Unit
 from abl_lsp.features.hover import declaration_summary
@@ -133,8 +134,7 @@ def _being_assigned(unit: Unit, word: Span) -> str:
 
 def _local_names(node: Node | None) -> Iterator[str]:
     while node is not None:
-        yield from sorted(node.spec.locals) if node.spec else ()
-        yield from (part.text for rule, part in node.parts if rule in ("local", "parameter_name"))
+        yield from sorted(locals_of(node))
         node = node.parent
 
 

@@ -21,9 +21,9 @@ UNKNOWN_KEY = Code(
     """Most blocks drop an unknown key without a word. It is a warning, since the platform may have added the key after
     this release; list such keys under `[known]` in `abl-lsp.toml`.""",
     """
-      EXECUTION:
-    -   temprature: 0.2
-    +   temperature: 0.2
+      BEHAVIOR:
+    -   rolle: assistant
+    +   role: assistant
     """,
 )
 INVALID_VALUE = Code(
@@ -99,6 +99,24 @@ INVALID_CEL_SYNTAX = Code(
       COMPLETE:
     -   - WHEN: input === "bye"
     +   - WHEN: input == "bye"
+    """,
+)
+PARALLEL_EXPRESSION_INVALID = Code(
+    "PARALLEL_EXPRESSION_INVALID",
+    ERROR,
+    "An expression in a call of a PARALLEL block does not parse.",
+    "This covers WHEN, FILTER and KEY_BY, and the formulas of SET and WITH.",
+    """
+      TOOLS:
+        list_loans() -> {titles: string[]}
+          effect: read_only
+      FLOW:
+        load:
+          REASONING: false
+          PARALLEL:
+            - CALL: list_loans
+    -         WHEN: session.tier === "gold"
+    +         WHEN: session.tier == "gold"
     """,
 )
 MODEL_CONTEXT_INVALID = Code(

@@ -107,7 +107,7 @@ def _configured(finding: Finding, member: Member) -> Finding | None:
         section = chunk.section_name if isinstance(chunk, Entry) else ""
         if not config.known_keys.isdisjoint((finding.subject, f"{section}.{finding.subject}")):
             return None
-    level = config.severity.get(name)
+    level = next((config.severity[known] for known in finding.code.names if known in config.severity), None)
     return finding if level is None else None if level == "off" else finding._replace(severity=Severity(level))
 
 

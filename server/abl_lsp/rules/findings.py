@@ -93,7 +93,15 @@ class Code:
     """
 
     def __init__(
-        self, name: str, severity: Severity, summary: str, explanation: str, example: str, *, limit: int = 0
+        self,
+        name: str,
+        severity: Severity,
+        summary: str,
+        explanation: str,
+        example: str,
+        *,
+        limit: int = 0,
+        formerly: str = "",
     ) -> None:
         self.name = name
         self.severity = severity
@@ -102,6 +110,8 @@ class Code:
         self.example = example
         # The most findings that one file gets under this code; 0 for any number.
         self.limit = limit
+        # An earlier release reported the same under `formerly`. Settings, flags and ignore comments take either name.
+        self.names = (name, formerly) if formerly else (name,)
 
     @property
     def is_vendors(self) -> bool:

@@ -81,7 +81,7 @@ def _section_ends(document: Document) -> dict[int, int]:
 
 
 def _unused(ignores: list[_Ignore], findings: list[Finding]) -> Iterator[_Ignore]:
-    found = sorted((finding.code.name, finding.place.span.line) for finding in findings)
+    found = sorted((name, finding.place.span.line) for finding in findings for name in finding.code.names)
     for ignore in ignores:
         first, after = (bisect_left(found, (ignore.code, line)) for line in (ignore.lines.start, ignore.lines.stop))
         if first == after and ignore.code != UNUSED_IGNORE.name and ignore.code not in RETIRED:
@@ -97,7 +97,11 @@ def _not_covered(findings: list[Finding], ignores: list[_Ignore]) -> list[Findin
         begun = bisect_left(starts, (code, line + 1))
         return begun > 0 and reach[begun - 1] > (code, line)
 
-    return [finding for finding in findings if not is_covered(finding.code.name, finding.place.span.line)]
+    return [
+        finding
+        for finding in findings
+        if not any(is_covered(name, finding.place.span.line) for name in finding.code.names)
+    ]
 
 
 def _trailing(findings: list[Finding]) -> Iterator[Finding]:

@@ -25,6 +25,14 @@ def move_below(node: Node, holder: Node, *, safe: bool = False) -> Iterator[Fix]
         yield Fix(f"Move {node.name} below {holder.name}", to_end_of(holder, node), safe, preferred=True)
 
 
+def align_with(node: Node, sibling: Node) -> Iterator[Fix]:
+    """Shift a key, and all below it, to the column of another."""
+    if node.dash < 0 and not (node.inline or sibling.inline):
+        shifted = edits.indent(edits.lines_of(node), edits.indentation(sibling), node.chunk.file)
+        edit = edits.replace(node.place._replace(column=0), shifted)
+        yield Fix(f"Align with {quote(sibling.key)}", [edit], preferred=True)
+
+
 def removal(node: Node, title: str = "", *, safe: bool = False) -> Iterator[Fix]:
     yield Fix(title or f"Remove {node.name}", edits.remove(node), safe)
 

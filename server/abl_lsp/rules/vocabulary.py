@@ -69,7 +69,10 @@ def _stranger(node: Node, parent: Node, holder: Key) -> Finding:
         message = f"{quote(node.key)} is not {what}.{dropped}{did_you_mean(guess)}"
         return code.at(node.key_place, message, change_to(node.key_place, guess))
     if node.is_item:
-        return INVALID_VALUE.at(node.key_place, f"A list item cannot stand here: {where} takes no list.")
+        code = CODES[holder.stray] if holder.valued else INVALID_VALUE
+        return code.at(node.key_place, f"A list item cannot stand here: {where} takes no list.")
+    if holder.stray:
+        code = CODES[holder.stray]
     own_code = code.is_vendors and code.name not in ("E105", "W170")
     expected = "a `- ` item" if holder.item and not holder.keys and not holder.named else "`key: value`"
     return (code if own_code else SYNTAX_ERROR).at(node.key_place, f"Expected {expected} in {where}.")
@@ -137,6 +140,10 @@ def insertions(node: Node, key: Key) -> Iterator[Fix]:
 
 def _value_finding(node: Node, spec: Key) -> Finding | None:
     value, text = spec.value, node.source.text
+    if spec.valued and text:
+        return CODES[spec.valued].at(
+            node.source.place, f"{node.key} takes its content on the lines below it, indented."
+        )
     if node.expanded or (value is None and (not text or spec.unknown is None)):
         return None
     name = node.key or (node.parent.key if node.parent else "") or "this"
@@ -147,8 +154,10 @@ def _value_finding(node: Node, spec: Key) -> Finding | None:
     if not node.value:
         is_needed = value.form is not Form.CONDITION and not (node.children or spec.bare or spec.split)
         is_own_code = value.form in (Form.NAME, Form.PHRASE) and value.code != "syntax-error"
-        code = CODES[value.code] if is_own_code else INVALID_VALUE
+        code = CODES[value.code] if is_own_code or value.literal else INVALID_VALUE
         return code.at(node.key_place, f"{name} has no value.") if is_needed and not node.is_item else None
+    if value.literal and value.form in (Form.NUMBER, Form.BOOLEAN) and node.source.is_quoted:
+        return _report(value, node.source.place, f"In quotes, this is text and no value for {name}.", node.value)
     if value.form is Form.CHOICE:
         return _choice_finding(node.value, node.value_place, value, name)
     if value.form is Form.BOOLEAN:
@@ -186,7 +195,7 @@ def _choice_finding(text: str, place: Place, value: Value, name: str) -> Finding
 
 def _boolean_finding(node: Node, value: Value, name: str) -> Finding | None:
     word = node.value.lower()
-    written = word if value.any_case else node.source.text
+    written = word if value.any_case and not value.literal else node.source.text
     if written in value.choices + value.also or (not value.any_case and word in _MEANS_FALSE):
         return None
     meant = "true" if word in _MEANS_TRUE else "false" if word in _MEANS_FALSE else None
@@ -212,6 +221,8 @@ def _number_finding(node: Node, value: Value, name: str) -> Finding | None:
         guess = _plain(
             amount / 100 if is_percentage else min(max(round(amount) if value.integer else amount, low), high)
         )
+        if value.range_code and (amount.is_integer() or not value.integer):
+            value = value._replace(code=value.range_code)
     return _report(value, node.value_place, message, guess)
 
 

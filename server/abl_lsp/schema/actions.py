@@ -114,10 +114,17 @@ ON_RETURN = Key(
         RETURN_MAP,
         SET,
         CLEAR,
+        CALL.but(
+            help="Run a tool of this agent, after MAP and SET. Several run in order.",
+            value=phrase("call", code="E337", kind=Kind.TOOL, otherwise="Write the name of a tool."),
+            repeats=True,
+        ),
+        *(key.but(hidden=True, tag=Tag.BESIDE_CALL) for key in (WITH, AS)),
         RESPOND.but(hidden=True),
         Key("WHEN", "Apply this only if the condition holds.", condition(None, prose=True), hidden=True),
     ),
     locals="result",
+    tag=Tag.ON_RETURN,
 )
 _RETURNING = (RETURN, ON_RETURN)
 HANDOFF = Key(

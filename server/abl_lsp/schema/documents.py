@@ -6,7 +6,7 @@ from abl_lsp.schema.flow import FLOW, STEP
 from abl_lsp.schema.keys import Key, flagged, free_form, listing
 from abl_lsp.schema.memory import MEMORY
 from abl_lsp.schema.tags import Tag
-from abl_lsp.schema.values import BOOLEAN, COUNT, PLAIN, TEMPLATE, Kind, condition, declares, refers, suggest
+from abl_lsp.schema.values import BOOLEAN, COUNT, PLAIN, TEMPLATE, Kind, choice, condition, declares, refers, suggest
 from abl_lsp.schema.voice import CONVERSATION, FREE_STANDING_VOICE
 
 _INSTRUCTIONS = Key("INSTRUCTIONS", "Further guidance for the model. Write it below GOAL.", TEMPLATE, verbatim=True)
@@ -33,7 +33,12 @@ _PROFILE_HEADER = Key(
     "BEHAVIOR_PROFILE", "A change of behaviour for some channels or callers.", declares(Kind.PROFILE), tag=Tag.HEADER
 )
 INLINE_PROFILE = _PROFILE_HEADER.but(
-    keys=_PROFILE_KEYS,
+    keys=(
+        *_PROFILE_KEYS,
+        flagged(
+            "APPLIES_TO", "ignored-key", "is not read in an inline profile. Move the profile to a file of its own."
+        ),
+    ),
     tag=Tag.INLINE_PROFILE,
     repeats=True,
     snippet='BEHAVIOR_PROFILE: ${1:name}\nPRIORITY: ${2:10}\nWHEN: $3\nINSTRUCTIONS: "$4"',
@@ -124,16 +129,21 @@ PROFILE_DOCUMENT = Key(
     "",
     keys=(
         _PROFILE_HEADER,
+        Key(
+            "APPLIES_TO",
+            "`all_agents` attaches the profile to every agent of the project, with no USE line.",
+            choice("all_agents", "PROFILE_INVALID_APPLIES_TO"),
+        ),
         *_PROFILE_KEYS,
         *_ABOUT,
         listing("CONSTRAINTS", "Rules for the model, in words.", TEMPLATE),
         Key(
-            "RESPONSE",
+            "RESPONSE|RESPONSE_RULES",
             "Limits of the channel.",
             keys=(
                 Key("max_buttons", "The most buttons in a reply.", COUNT),
                 Key("max_response_length", "The longest reply, in characters.", COUNT),
-                Key("fallback_format", "What rich content is reduced to.", suggest("text")),
+                Key("fallback_format", "What rich content is reduced to.", suggest("text plain_text")),
                 listing("media_types", "The media that can be shown."),
             ),
         ),
@@ -174,7 +184,7 @@ PROFILE_DOCUMENT = Key(
             "FLOW",
             "Changes to the agent's steps.",
             keys=(
-                listing("SKIP", "Steps to leave out.", _STEP_NAME),
+                listing("SKIP", "Steps to leave out.", _STEP_NAME, item_tag=Tag.SKIPPED_STEP),
                 Key("REPLACE", "The name of a flow to use instead.", PLAIN),
                 Key(
                     "OVERRIDES|OVERRIDE",

@@ -180,5 +180,6 @@ COMPLETE = Key(
         tag=Tag.COMPLETION,
         snippet='- WHEN: $1\n  RESPOND: "$2"',
     ).extended(COMPLETION_VOICE),
+    unknown="W362",
     split=True,
 )

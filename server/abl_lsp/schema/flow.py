@@ -3,9 +3,11 @@
 from abl_lsp.schema import actions
 from abl_lsp.schema.actions import AS, CALL, CLEAR, DO, GOTO, LOG, REPLY, RESUME, SET, THEN, TRANSITION, WITH
 from abl_lsp.schema.content import CAROUSEL
+from abl_lsp.schema.execution import STEP_EXECUTION
 from abl_lsp.schema.gather import AWAIT_ATTACHMENT, STEP_GATHER
-from abl_lsp.schema.keys import Flag, Key, flagged, listing
+from abl_lsp.schema.keys import Flag, Key, flagged, free_form, listing
 from abl_lsp.schema.lifecycle import ON_ERROR
+from abl_lsp.schema.parallel import PARALLEL
 from abl_lsp.schema.secure_input import SECURE_INPUT
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import (
@@ -137,6 +139,14 @@ STEP = Key(
             value=BOOLEAN._replace(code=None),
             tag=Tag.CONTEXT_UPDATES,
         ),
+        STEP_EXECUTION,
+        Key(
+            "USE BEHAVIOR_PROFILE|USE_BEHAVIOR_PROFILE",
+            "Attach a profile while this step runs.",
+            refers(Kind.PROFILE),
+            tag=Tag.STEP_PROFILE_USE,
+            repeats=True,
+        ),
         Key("MAX_ATTEMPTS", "How often the step may run before ON_EXHAUSTED.", number(1, integer=True)),
         Key("ON_EXHAUSTED", "Where to go when the attempts are spent.", TRANSITION, tag=Tag.TRANSITION),
         *REPLY,
@@ -149,6 +159,7 @@ STEP = Key(
         CALL,
         WITH.but(hidden=True),
         AS.but(hidden=True),
+        PARALLEL,
         SET,
         CLEAR,
         LOG,
@@ -162,6 +173,7 @@ STEP = Key(
         _TRANSFORM,
         AWAIT_ATTACHMENT,
         SECURE_INPUT,
+        free_form("HUMAN_APPROVAL", "Wait for a person to approve. Its keys are not published.", hidden=True),
         Key(
             "RESOLVE_SIP_DESTINATION",
             "Look up where a call is to be transferred.",
@@ -174,6 +186,7 @@ STEP = Key(
         THEN,
         *(key.but(hidden=True) for key in (GOTO, actions.HANDOFF, actions.DELEGATE)),
         _outcome("ON_SUCCESS", "What follows a successful call."),
+        _outcome("ON_PARTIAL", "What follows a PARALLEL block in which some calls failed, none of them REQUIRED."),
         _outcome("ON_FAIL", "What follows a failed CHECK or call."),
         _outcome("ON_FAILURE", "What follows a failed call."),
         Key("ON_RESULT", "Branches on the values at hand.", item=_BRANCH, tag=Tag.BRANCHES),
@@ -202,7 +215,6 @@ STEP = Key(
             ),
         ),
         Key("PERSONA", "Ignored on a step.", TEMPLATE, flag=_AGENT_LEVEL),
-        Key("USE BEHAVIOR_PROFILE|USE_BEHAVIOR_PROFILE", "Ignored on a step.", refers(Kind.PROFILE), flag=_AGENT_LEVEL),
         flagged("on_no_input", "ignored-key", "is the YAML form's spelling. Here it goes inside the step's VOICE."),
     ),
     names=declares(Kind.STEP),

@@ -38,6 +38,8 @@ class _Traits(TypedDict, total=False):
     required: str
     flag: Flag | None
     miscased: str
+    stray: str
+    valued: str
     locals: str
     snippet: str
     hidden: bool
@@ -100,6 +102,8 @@ class Key:
         flag       The finding for writing it at all.
         unknown    The code for an unknown key below it. None if any key is fine.
         miscased   The code for a key below it in the wrong case. Without one, any case and camelCase are accepted.
+        stray      The code for a line below it that has no key, where that is not the code in `unknown`.
+        valued     The code for a value on its line, where it takes only a block and the vendor has a code for that.
 
     Completion:
         snippet    The text to insert, with a tab for each level of indentation.
@@ -123,6 +127,8 @@ class Key:
         flag: Flag | None = None,
         unknown: str | None = "unknown-key",
         miscased: str = "",
+        stray: str = "",
+        valued: str = "",
         locals: str = "",
         snippet: str = "",
         hidden: bool = False,
@@ -150,6 +156,8 @@ class Key:
         self.flag = flag
         self.unknown = unknown
         self.miscased = miscased
+        self.stray = stray
+        self.valued = valued
         self.snippet = snippet
         self.hidden = hidden or flag is not None
         self.repeats = repeats

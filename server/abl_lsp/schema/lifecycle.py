@@ -149,7 +149,8 @@ HOOKS = Key(
 
 ERROR_TYPES = suggest("default llm_error tool_error routing_error validation_error timeout_error unknown_error")
 TOOL_ERROR_CAUSES = ("rate_limit", "auth_failure", "network_error", "tool_timeout")
-_SUBTYPE = suggest(" ".join((*TOOL_ERROR_CAUSES, "max_retries_exceeded")))
+_MODEL_ERROR_CAUSES = ("timeout", "content_filter", "rate_limited", "context_exceeded", "api_error")
+_SUBTYPE = suggest(" ".join((*TOOL_ERROR_CAUSES, *_MODEL_ERROR_CAUSES, "max_retries_exceeded")))
 _RECOVERY = phrase(
     "action",
     "CONTINUE COMPLETE ESCALATE HANDOFF RETRY_STEP BACKTRACK",
@@ -188,7 +189,10 @@ _MESSAGE_KEYS = (
     "conversation_complete handoff_message handoff_message_voice routing_message invalid_handoff self_handoff "
     "escalation_format gather_prompt gather_correction_applied gather_correction_dependents_cleared "
     "tool_confirmation_request multi_intent_disambiguate_header multi_intent_queued_notice max_iterations "
-    "voice_repeat voice_nomatch voice_noinput filler_general filler_tool_call filler_reasoning filler_handoff"
+    "voice_repeat voice_nomatch voice_noinput filler_general filler_tool_call filler_reasoning "
+    "filler_handoff filler_delegation filler_extraction filler_constraint_check tool_fallback_desc "
+    "multi_intent_disambiguate_option multi_intent_disambiguation_reprompt multi_intent_queued_follow_up "
+    "multi_intent_sequential_start multi_intent_sequential_transition tool_confirmation_duplicate_effect"
 )
 MESSAGES = Key(
     "MESSAGES",
@@ -202,5 +206,6 @@ MESSAGES = Key(
         names=suggest(_MESSAGE_KEYS),
         tag=Tag.MESSAGE,
     ),
-    locals="fields cleared_fields reason priority action_suffix details index confidence next_intent",
+    locals="fields cleared_fields reason priority action_suffix details index confidence next_intent "
+    "agent escalated_at",
 )

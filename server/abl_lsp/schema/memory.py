@@ -20,7 +20,7 @@ from abl_lsp.schema.values import (
 )
 
 MEMORY_SCOPE = choice("user project execution_tree", also="session")
-MEMORY_ACCESS = choice("read write readwrite")
+MEMORY_ACCESS = choice("read write readwrite", "MEMORY_INVALID_ACCESS", otherwise="It acts as `readwrite`.")
 DATA_TYPE = suggest("string number boolean date datetime array object")
 SENSITIVE_DISPLAY = choice(
     "redact mask replace", "sensitive-value-shown", any_case=False, otherwise="The raw value is shown."
@@ -58,7 +58,7 @@ _PERSISTENT_ONLY = (
     Key(
         "SCOPE",
         "Who shares the value: one user (the default), the project, or one chain of handoffs and delegations.",
-        MEMORY_SCOPE,
+        MEMORY_SCOPE._replace(code="MEMORY_INVALID_SCOPE", also=(), otherwise="It falls back to `user`."),
     ),
     Key("ACCESS", "What this agent may do with it. Default: `readwrite`.", MEMORY_ACCESS),
     Key("DEFAULT_VALUE|DEFAULT", "Its value while nothing is stored.", EXPRESSION),

@@ -97,6 +97,8 @@ _CONTEXT = Key(
         DELEGATE_GRANTS.but(hidden=True),
         RETIRED_GRANTS,
     ),
+    unknown="CONFIGURATION_UNKNOWN_KEY",
+    stray="syntax-error",
     miscased="ignored-key",
 )
 _MISPLACED_GRANTS = GRANTS.but("memory_grants|MEMORY_GRANTS", hidden=True)
@@ -115,6 +117,11 @@ HANDOFF = Key(
             _CONTEXT,
             *(key.but(key.name.upper()) for key in _SHARED),
             RETURN,
+            Key(
+                "HAND_BACK",
+                "When a target that only reasons gives the conversation back. Default: `after_reply`.",
+                choice("after_reply when_finished", "W324", otherwise="It acts as `after_reply`."),
+            ),
             ON_RETURN,
             RETURN_MAP.but(hidden=True),
             Key(
@@ -215,7 +222,7 @@ DELEGATE = Key(
             ),
             GRANTS.but(hidden=True),
             RETIRED_GRANTS,
-            _CONTEXT.but(hidden=True, miscased="", tag=Tag.DELEGATE_CONTEXT),
+            _CONTEXT.but(hidden=True, unknown="unknown-key", miscased="", tag=Tag.DELEGATE_CONTEXT),
         ),
         tag=Tag.DELEGATE,
         snippet='- TO: $1\n  PURPOSE: "$2"\n  INPUT:\n  \t${3:field}: ${4:variable}',

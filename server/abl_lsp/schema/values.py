@@ -67,6 +67,10 @@ class Value(NamedTuple):
     rule: str = ""
     # A sentence added to the finding: what the platform does with a wrong value.
     otherwise: str = ""
+    # The finding for a NUMBER that is out of range, where that is not `code`.
+    range_code: str = ""
+    # Nothing is converted: in quotes, a NUMBER or BOOLEAN is text.
+    literal: bool = False
 
 
 def choice(

@@ -58,6 +58,11 @@ def read_call(node: Node) -> Call | None:
     return Call(node, tool.text, tool.place, arguments, names_all, result_name)
 
 
+def default_result_name(tool: str) -> str:
+    """Where a call in ON_START or ON_RETURN keeps its result, if it has no AS."""
+    return f"_{tool}_result"
+
+
 def called_tool(node: Node) -> str:
     """The tool of the CALL that a node stands under or beside; empty if there is none."""
     above: Node | None = node

@@ -19,7 +19,7 @@ from abl_lsp.semantics.routes import aliases
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
-_WAITING_KEYS = ("GATHER", "ON_INPUT", "ON_ACTION", "AWAIT_ATTACHMENT", "SECURE_INPUT")
+_WAITING_KEYS = ("GATHER", "ON_INPUT", "ON_ACTION", "AWAIT_ATTACHMENT", "SECURE_INPUT", "HUMAN_APPROVAL")
 # Outside a step, every way on from one of these interrupts the flow. From anything else only a jump to a step does.
 _INTERRUPTIONS = (
     Tag.ENTRY_POINT, Tag.DIGRESSION, Tag.ACTION_HANDLER, Tag.ERROR_HANDLER, Tag.CONSTRAINT, Tag.NO_INPUT_EXIT,

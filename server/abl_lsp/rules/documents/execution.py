@@ -23,6 +23,44 @@ MANY_STOP_SEQUENCES = Code(
     +   stop_sequences: [END, STOP, DONE, BYE]
     """,
 )
+CONFIGURATION_UNKNOWN_KEY = Code(
+    "CONFIGURATION_UNKNOWN_KEY",
+    WARNING,
+    "A key of the agent's EXECUTION, or of a handoff's CONTEXT, is unknown.",
+    """It is dropped, and the other keys apply. If the platform has added the key since this release, list it under
+    `[known]` in `abl-lsp.toml`. Settings and ignore comments for `unknown-key` cover it too.""",
+    """
+      EXECUTION:
+    -   temprature: 0.2
+    +   temperature: 0.2
+    """,
+    formerly="unknown-key",
+)
+CONFIGURATION_INVALID_VALUE = Code(
+    "CONFIGURATION_INVALID_VALUE",
+    WARNING,
+    "A setting of the agent's EXECUTION is out of range, or has a block where it takes one value.",
+    """`conversation_history_window` runs from 0 to 10, and `compaction_threshold` from 0 to 1. A handoff's history that
+    is not understood is reported as `whole-history-sent`.""",
+    """
+      EXECUTION:
+    -   conversation_history_window: 20
+    +   conversation_history_window: 10
+    """,
+    formerly="invalid-value",
+)
+W497 = Code(
+    "W497",
+    WARNING,
+    "A setting of the agent's EXECUTION has a value outside its set.",
+    "The default applies.",
+    """
+      EXECUTION:
+    -   prompt_version: v3
+    +   prompt_version: v2
+    """,
+    formerly="invalid-value",
+)
 
 
 @entry_rule(Tag.STOP_SEQUENCES)

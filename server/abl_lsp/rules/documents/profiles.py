@@ -83,6 +83,13 @@ UNKNOWN_TOOL = Code(
         "- HIDE: [show_maps]\n+ HIDE: [show_map]",
     ),
 )
+INVALID_APPLIES_TO = Code(
+    "PROFILE_INVALID_APPLIES_TO",
+    ERROR,
+    "A profile's APPLIES_TO is not `all_agents`.",
+    "It takes no other value. To attach the profile to some agents, give each a `USE BEHAVIOR_PROFILE` line.",
+    _profile("- APPLIES_TO: Desk\n+ APPLIES_TO: all_agents\n  PRIORITY: 10\n  WHEN: true"),
+)
 DUPLICATE_PROFILE = Code(
     "duplicate-profile",
     WARNING,

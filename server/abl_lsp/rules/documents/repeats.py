@@ -8,7 +8,7 @@ from functools import partial
 from abl_lsp.document.entry import Entry
 from abl_lsp.document.unit import Unit
 from abl_lsp.rules.dashes import add_dash
-from abl_lsp.rules.findings import WARNING, Code, Finding, Fix, Related
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.moves import removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule, whole_entry_rule
 from abl_lsp.rules.wording import quote
@@ -87,6 +87,24 @@ W218 = Code(
     -     RESPOND: "Hello."
     -     RESPOND: "How can I help?"
     +     RESPOND: "Hello. How can I help?"
+    """,
+)
+E582 = Code(
+    "E582",
+    ERROR,
+    "A PARALLEL block, or one of its calls, has the same key twice.",
+    "That holds for SET too: put several assignments on the lines below one SET.",
+    """
+      TOOLS:
+        list_loans() -> {titles: string[]}
+          effect: read_only
+      FLOW:
+        load:
+          REASONING: false
+          PARALLEL:
+            - CALL: list_loans
+              RETRY: 1
+    -         RETRY: 2
     """,
 )
 DUPLICATE_STEP = Code(
@@ -169,6 +187,8 @@ def _verdict(repeat: Repeat) -> tuple[Code, str]:
     if holder.tag is Tag.STEP and (not node.spec.is_block or name in _SINGLE_BLOCKS):
         advice = "Is the header of a step missing above it?" if repeat.starts_over else "Only one takes effect."
         return W218, f"{quote(holder.key)} already has {name}. {advice}"
+    if holder.tag in (Tag.PARALLEL, Tag.PARALLEL_CALL):
+        return E582, f"{_title(holder)} already has {name}."
     advice = "The two are the same." if is_copy(repeat.first.node, node) else _NO_WINNER
     if repeat.starts_over:
         advice = "Is the name of another entry missing above it?"

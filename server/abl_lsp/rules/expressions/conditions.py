@@ -11,6 +11,7 @@ from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import (
     INVALID_CEL_SYNTAX,
     INVALID_VALUE,
+    PARALLEL_EXPRESSION_INVALID,
 )
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import agent_rule, entry_rule
@@ -141,7 +142,10 @@ _MEANT_SIGNS = {
     "&": "&&",
     "|": "||",
 }
-_SYNTAX_CODES = {code.name: code for code in (INVALID_CEL_SYNTAX, PROFILE_INVALID_WHEN, MALFORMED_CONDITION)}
+_SYNTAX_CODES = {
+    code.name: code
+    for code in (INVALID_CEL_SYNTAX, PARALLEL_EXPRESSION_INVALID, PROFILE_INVALID_WHEN, MALFORMED_CONDITION)
+}
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 

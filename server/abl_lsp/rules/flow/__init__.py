@@ -1,5 +1,25 @@
 """Steps, and the ways between them."""
 
-from abl_lsp.rules.flow import branches, digressions, reachability, step_headers, step_variables, steps, transitions
+from abl_lsp.rules.flow import (
+    branches,
+    digressions,
+    parallel_shape,
+    reachability,
+    step_execution,
+    step_headers,
+    step_variables,
+    steps,
+    transitions,
+)
 
-MODULES = (branches, digressions, reachability, step_headers, step_variables, steps, transitions)
+MODULES = (
+    branches,
+    digressions,
+    parallel_shape,
+    reachability,
+    step_execution,
+    step_headers,
+    step_variables,
+    steps,
+    transitions,
+)

@@ -73,7 +73,19 @@ UNREACHABLE_BRANCH = Code(
 )
 
 # Any of these says something, or gives an unmatched message somewhere to go.
-_WAYS_ON = ("RESPOND", "MESSAGE_KEY", "PRESENT", "PROMPT", "RICH_CONTENT", "CAROUSEL", "ACTIONS", "CALL", "DO", "THEN")
+_WAYS_ON = (
+    "RESPOND",
+    "MESSAGE_KEY",
+    "PRESENT",
+    "PROMPT",
+    "RICH_CONTENT",
+    "CAROUSEL",
+    "ACTIONS",
+    "CALL",
+    "PARALLEL",
+    "DO",
+    "THEN",
+)
 
 
 @entry_rule(Tag.STEP)

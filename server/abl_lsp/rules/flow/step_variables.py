@@ -116,7 +116,7 @@ def checks_read_earlier_values(unit: Unit) -> Iterator[Finding]:
 
 def _reads_of_later_values(check: Node) -> list[tuple[Occurrence, Occurrence]]:
     """Each read in the CHECK of a variable that its step's GATHER or CALL writes, with that write."""
-    sources = check.parent.all("GATHER", "CALL", "AS") if check.parent else []
+    sources = check.parent.all("GATHER", "CALL", "AS", "PARALLEL") if check.parent else []
     if not sources or not isinstance(check.chunk, Entry):
         return []
     # Asking whether a value is set yet is a fair question.

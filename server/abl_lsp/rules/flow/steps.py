@@ -9,6 +9,7 @@ from abl_lsp.document.unit import Unit
 from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import IGNORED_KEY
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
+from abl_lsp.rules.flow.step_execution import NON_REASONING_STEP
 from abl_lsp.rules.flow.step_variables import CONTEXT_UPDATES_INVALID
 from abl_lsp.rules.moves import removal
 from abl_lsp.rules.scopes import agent_rule, entry_rule
@@ -33,8 +34,8 @@ E200 = Code(
 W498 = Code(
     "W498",
     WARNING,
-    "A step holds a key that only an agent can have.",
-    "PERSONA and USE BEHAVIOR_PROFILE are dropped from a step. To steer one reasoning step, use its BEHAVIOR.",
+    "A step has a PERSONA.",
+    "It is dropped from a step. To steer one reasoning step, use its BEHAVIOR or attach a profile to it.",
     """
     + PERSONA: "Brief and polite"
       FLOW:
@@ -113,7 +114,13 @@ ATTEMPT_CONTRACT = Code(
     """,
 )
 
-_FOR_THE_MODEL = {"GOAL": W200, "AVAILABLE_TOOLS": W201, "EXIT_WHEN": IGNORED_KEY, "MAX_TURNS": IGNORED_KEY}
+_FOR_THE_MODEL = {
+    "GOAL": W200,
+    "AVAILABLE_TOOLS": W201,
+    "EXECUTION": NON_REASONING_STEP,
+    "EXIT_WHEN": IGNORED_KEY,
+    "MAX_TURNS": IGNORED_KEY,
+}
 
 
 @entry_rule(Tag.STEP)

@@ -26,6 +26,18 @@ IGNORED_IN_COMPLETION = Code(
     +     SET: left_early = true
     """,
 )
+OUTSIDE_COMPLETIONS = Code(
+    "W362",
+    WARNING,
+    "A line stands directly below COMPLETE, in no entry.",
+    "Only entries that start with `- WHEN:` are read, so the agent never completes by this line.",
+    """
+      COMPLETE:
+    -   WHEN: input == "bye"
+    +   - WHEN: input == "bye"
+    """,
+    formerly="unknown-key",
+)
 ENDLESS_COMPLETION = Code(
     "completion-repeats",
     WARNING,

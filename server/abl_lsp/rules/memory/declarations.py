@@ -172,6 +172,34 @@ READONLY_MISMATCH = Code(
         SET: plan = "paid"
     """,
 )
+INVALID_SCOPE = Code(
+    "MEMORY_INVALID_SCOPE",
+    WARNING,
+    "A persistent path has an unknown SCOPE.",
+    "The scopes are `user`, `project` and `execution_tree`. With any other word the value is kept for the user.",
+    """
+      MEMORY:
+        persistent:
+          - PATH: workflow.ticket
+    -       SCOPE: workflow
+    +       SCOPE: execution_tree
+    """,
+    formerly="invalid-value",
+)
+INVALID_ACCESS = Code(
+    "MEMORY_INVALID_ACCESS",
+    WARNING,
+    "A persistent path has an unknown ACCESS.",
+    "It takes `read`, `write` or `readwrite`. With any other word the agent may both read and write the value.",
+    """
+      MEMORY:
+        persistent:
+          - PATH: user.tier
+    -       ACCESS: readonly
+    +       ACCESS: read
+    """,
+    formerly="invalid-value",
+)
 
 _EVENTS = (
     "session:start, session:end, agent:NAME:before, agent:NAME:after, tool:NAME:after, entity:NAME:extracted, "

@@ -66,6 +66,32 @@ WITHOUT_RETURN = Code(
             action: continue
     """,
 )
+W324 = Code(
+    "W324",
+    WARNING,
+    "HAND_BACK has an unknown value.",
+    """A target that only reasons gives the conversation back after any reply (`after_reply`), or once a reply settles
+    the request (`when_finished`). Any other word acts as `after_reply`.""",
+    """
+      HANDOFF:
+        - TO: Billing
+          RETURN: true
+    -     HAND_BACK: when_done
+    +     HAND_BACK: when_finished
+    """,
+)
+W325 = Code(
+    "W325",
+    WARNING,
+    "HAND_BACK stands on a handoff that never returns.",
+    "The conversation comes back only with a bare, lower-case `RETURN: true`.",
+    """
+      HANDOFF:
+        - TO: Billing
+    +     RETURN: true
+          HAND_BACK: when_finished
+    """,
+)
 REPLIES_AND_RESUMES = Code(
     "HANDOFF_ON_RETURN_ACTION_AND_HANDLER",
     ERROR,
@@ -128,12 +154,14 @@ def waiting_is_for_remote_agents(node: Node) -> Iterator[Finding]:
 
 
 @entry_rule(Tag.HANDOFF)
-def on_return_can_run(node: Node) -> Iterator[Finding]:
-    reaction, flag = finished(node, "ON_RETURN"), node.child("RETURN")
-    if reaction is not None and lone_route(node).returns is False:
-        key = flag.key if flag else "RETURN"
-        message = f"{reaction.key} never runs: the conversation comes back only with '{key}: true'."
-        yield WITHOUT_RETURN.at(reaction.key_place, message, partial(_make_it_return, reaction, flag))
+def return_settings_have_a_return(node: Node) -> Iterator[Finding]:
+    flag = node.child("RETURN")
+    for name, code, loss in (("ON_RETURN", WITHOUT_RETURN, "never runs"), ("HAND_BACK", W325, "has no effect")):
+        setting = finished(node, name)
+        if setting is not None and lone_route(node).returns is False:
+            key = flag.key if flag else "RETURN"
+            message = f"{setting.key} {loss}: the conversation comes back only with '{key}: true'."
+            yield code.at(setting.key_place, message, partial(_make_it_return, setting, flag))
 
 
 def _make_it_return(reaction: Node, flag: Node | None) -> Iterator[Fix]:
