@@ -39,7 +39,7 @@ def saying(path):
 )
 def test_a_write_needs_readwrite_on_every_route(grant_lists, severity):
     expected = [f"{severity} write-to-read-only-grant granted_memory.workflow.ticket"] * bool(severity)
-    assert marks(project(*grant_lists, target=WRITES)) == expected
+    assert marks(project(*grant_lists, target=WRITES), "write-to-read-only-grant") == expected
 
 
 def test_a_refused_write_points_at_the_grants_and_can_widen_them():
@@ -71,11 +71,15 @@ def test_a_yaml_caller_leaves_room_for_doubt():
     ],
 )
 def test_what_counts_as_granted(items, path):
-    assert marks(project(items, "- path: user.profile\n", target=saying(f"granted_memory.{path}"))) == []
+    assert marks(project(items, target=saying(f"granted_memory.{path}"))) == []
 
 
-def test_an_agent_with_no_caller_is_not_judged():
-    assert marks(saying("granted_memory.anything") + WRITES) == []
+def test_an_agent_with_no_caller_gets_one_hint_for_each_path():
+    source = saying("granted_memory.workflow.ticket") + WRITES
+    (finding,) = findings(source)
+    assert (finding.severity, finding.place.span.line) == ("hint", 2)
+    assert finding.message == "No caller grants 'workflow.ticket': no route in this project leads to Desk."
+    assert marks(source, marked=False) == []
 
 
 def test_an_ungranted_path_can_be_granted_from_the_caller():
@@ -125,6 +129,46 @@ def test_a_granted_path_needs_a_value_from_somewhere(items, memory, target, is_r
         marks(project(items, target=target, memory=memory))
         == ["hint granted-without-value workflow.ticket"] * is_reported
     )
+
+
+def test_a_value_that_nothing_writes_is_a_warning_once_the_target_reads_it():
+    source = project(READ, target=saying("granted_memory.workflow.ticket.id"), memory=NO_DEFAULT)
+    assert marks(source) == ["warning granted-without-value workflow.ticket"]
+
+
+SESSION = "MEMORY:\n  session:\n    - region\n"
+READS_REGION = saying("granted_memory.region")
+FRONT = '# file: agents/front.agent.abl\nAGENT: Front\nGOAL: "Greet"\nHANDOFF:\n  - TO: Desk\n'
+
+
+@pytest.mark.parametrize(
+    ("memory", "target", "severity"),
+    [
+        (SESSION, READS_REGION, "warning"),
+        (SESSION, "", None),
+        (SESSION, READS_REGION + FRONT, "warning"),
+        (SESSION + '      INITIAL: "north"\n', READS_REGION, None),
+        (SESSION + "      MODEL_WRITERS: [Desk]\n", READS_REGION, None),
+        (SESSION + 'ON_START:\n  SET: region = "north"\n', READS_REGION, None),
+        (SESSION + 'GATHER:\n  region:\n    prompt: "Where?"\n', READS_REGION, None),
+        (SESSION + "TOOLS:\n  locate() -> {region: string}\n", READS_REGION, None),
+        (SESSION + "ON_START:\n  SET region\n", READS_REGION, None),
+        (SESSION, READS_REGION + FRONT + "    PASS: [region]\n", None),
+        (SESSION, READS_REGION + FRONT + 'ON_START:\n  SET: region = "north"\n', None),
+        (SESSION, READS_REGION + FRONT + SESSION + '      INITIAL: "north"\n', None),
+    ],
+)
+def test_a_granted_session_variable_needs_a_value_from_somewhere(memory, target, severity):
+    found = findings(project("- path: region\n", target=target, memory=memory), "granted-without-value")
+    assert [finding.severity for finding in found] == ([severity] if severity else [])
+
+
+@pytest.mark.parametrize(
+    ("access", "expected"), [("read", []), ("readwrite", ["hint granted-without-value user.seat"])]
+)
+def test_a_users_memory_may_be_filled_from_outside(access, expected):
+    memory = f"MEMORY:\n  persistent:\n    - PATH: user.seat\n      ACCESS: {access}\n"
+    assert marks(project("- path: user.seat\n", target=saying("granted_memory.user.seat"), memory=memory)) == expected
 
 
 @pytest.mark.parametrize(

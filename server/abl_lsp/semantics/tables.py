@@ -5,10 +5,24 @@ from __future__ import annotations
 from typing import Any
 
 from abl_lsp.index.facts import Table
-from abl_lsp.semantics import fields, grants, links, memory, profiles, scope, toolbox, units, variables
+from abl_lsp.semantics import (
+    fields,
+    granted_values,
+    grants,
+    links,
+    memory,
+    profiles,
+    scope,
+    shared_paths,
+    tool_copies,
+    toolbox,
+    units,
+    variables,
+)
 
 TABLES: tuple[Table[Any], ...] = (
     fields.demanded_fields,
+    granted_values.granted_reads,
     grants.grant_uses,
     links.link_order,
     links.links_to,
@@ -21,6 +35,8 @@ TABLES: tuple[Table[Any], ...] = (
     profiles.named_steps,
     profiles.priorities,
     scope.variables_by_agent,
+    shared_paths.statements,
+    tool_copies.definitions,
     toolbox.broken_libraries,
     toolbox.libraries,
     toolbox.shared_tools,

@@ -13,19 +13,30 @@ from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View, per_view
 from abl_lsp.rules import edits
 from abl_lsp.rules.declaring import declare_new
-from abl_lsp.rules.findings import ERROR, HINT, WARNING, Code, Finding, Fix, FixesAcrossFiles, Related, RelatedFact
+from abl_lsp.rules.findings import (
+    ERROR,
+    HINT,
+    WARNING,
+    Code,
+    Finding,
+    Fix,
+    FixesAcrossFiles,
+    Related,
+    RelatedFact,
+    Severity,
+)
 from abl_lsp.rules.memory import grant_fixes
 from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, quote, series
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.certainty import Presence, may_name
+from abl_lsp.semantics.granted_values import has_no_source, reads_grant
 from abl_lsp.semantics.grants import gift, grant_use, received
 from abl_lsp.semantics.links import GrantFact, Link, incoming, knows_all_callers
 from abl_lsp.semantics.memory import Declaration, declaration_of, memory
 from abl_lsp.semantics.routes import Grant, Route, routes
 from abl_lsp.semantics.scope import Doubt, Origin, scope_of
-from abl_lsp.semantics.variables import granted_uses, value_in_store
+from abl_lsp.semantics.variables import granted_uses
 from abl_lsp.spelling import nearest
 from abl_lsp.text import Edit
 
@@ -62,11 +73,18 @@ UNGRANTED_MEMORY = Code(
     "ungranted-memory",
     WARNING,
     "No route to this agent grants the path.",
-    """The value is absent at run time. A member of a granted object counts as granted, and a path that only some routes
-    grant is fine. An agent with no known caller is not checked.""",
-    f"""{_CALLER}{_TARGET}
-    - PERSONA: "Works on {{{{granted_memory.workflow.tiket}}}}"
-    + PERSONA: "Works on {{{{granted_memory.workflow.ticket}}}}"
+    """The value is absent at run time. A member of a granted object counts as granted. An agent that no route leads
+    to may be called from outside the project, so there it is a hint, and only in a project with a manifest.""",
+    f"""
+      MEMORY:
+        persistent:
+          - PATH: user.home_branch
+      HANDOFF:
+        - TO: Billing
+    +     CONTEXT:
+    +       memory_grants:
+    +         - path: user.home_branch{_TARGET}
+      PERSONA: "Works at {{{{granted_memory.user.home_branch}}}}"
     """,
 )
 MISSING_PREFIX = Code(
@@ -82,8 +100,11 @@ MISSING_PREFIX = Code(
 GRANTED_WITHOUT_VALUE = Code(
     "granted-without-value",
     HINT,
-    "Nothing gives a granted execution-tree path a value.",
-    "It has no default and no agent of the project writes it, so the target finds it absent.",
+    "Nothing gives a granted path a value.",
+    """It has no default or INITIAL and no agent of the project writes it, so the target finds it absent. Where the
+    target reads it by name, that is a warning for a session variable or an execution-tree path; an execution-tree path
+    that is not read gets a hint. Memory of user or project scope may be filled from outside: it gets a hint only if it
+    is read, and is declared `ACCESS: readwrite`.""",
     _CALLER.replace("        DEFAULT", "+       DEFAULT"),
 )
 UNUSED_WRITE_GRANT = Code(
@@ -103,7 +124,7 @@ UNUSED_WRITE_GRANT = Code(
 )
 
 
-class _ReadOnly(NamedTuple):
+class ReadOnly(NamedTuple):
     """The routes to an agent that grant a path only for reading."""
 
     grants: list[tuple[Link, GrantFact]]
@@ -117,7 +138,11 @@ class _ReadOnly(NamedTuple):
 @project_rule()
 def granted_memory_is_granted(unit: Unit, view: View) -> Iterator[Finding]:
     uses = [use for use in granted_uses(unit) if use.name not in ("", "execution_tree")]
-    if not uses or not incoming(view, unit.name) or not knows_all_callers(view, unit.name):
+    if not uses or not knows_all_callers(view, unit.name):
+        return
+    if not incoming(view, unit.name):
+        if view.is_marked:
+            yield from _without_callers(unit, uses)
         return
     granted = received(view, unit.name)
     ungranted = [use for use in uses if not granted.touches(use.name)]
@@ -131,12 +156,20 @@ def granted_memory_is_granted(unit: Unit, view: View) -> Iterator[Finding]:
         yield UNGRANTED_MEMORY.at(use.place, message, FixesAcrossFiles(fixes))
 
 
+def _without_callers(unit: Unit, uses: list[Occurrence]) -> Iterator[Finding]:
+    """One for each path, at its first use."""
+    first_uses = {use.name: use for use in reversed(uses) if not use.node.enclosing(Tag.GRANT)}
+    for name, use in first_uses.items():
+        message = f"No caller grants {quote(name)}: no route in this project leads to {unit.name}."
+        yield UNGRANTED_MEMORY.at(use.place, message, severity=HINT)
+
+
 @project_rule()
 def writes_are_granted(unit: Unit, view: View) -> Iterator[Finding]:
     for use in granted_uses(unit):
         if use.role is not Role.WRITE:
             continue
-        grants, is_always, names, fixes = _read_only(
+        grants, is_always, names, fixes = read_only(
             view, (unit.name, received(view, unit.name).nearest_grant(use.name))
         )
         if grants:
@@ -153,7 +186,7 @@ def writes_are_granted(unit: Unit, view: View) -> Iterator[Finding]:
 
 
 @per_view
-def _read_only(view: View, held: tuple[str, str]) -> _ReadOnly:
+def read_only(view: View, held: tuple[str, str]) -> ReadOnly:
     agent, path = held
     covering = received(view, agent).covering(path)
     gifts = [(link, gift(view, link, grant)) for link, grant in covering]
@@ -162,11 +195,11 @@ def _read_only(view: View, held: tuple[str, str]) -> _ReadOnly:
     grants = [(link, grant) for link, grant in covering if link.anchor not in may_write]
     names = series(dict.fromkeys(f"{link.caller}'s {link.kind}" for link, _ in grants), "and", 4)
     fixes = FixesAcrossFiles(cache(lambda trees: list(_widen(grants, trees))))
-    return _ReadOnly(grants, not may_write and knows_all_callers(view, agent), names, fixes)
+    return ReadOnly(grants, not may_write and knows_all_callers(view, agent), names, fixes)
 
 
-def _widen(read_only: list[tuple[Link, GrantFact]], trees: Trees) -> Iterator[Fix]:
-    allowed = [(link, trees.source(grant.anchor)) for link, grant in read_only if grant.allows_writing]
+def _widen(grants: list[tuple[Link, GrantFact]], trees: Trees) -> Iterator[Fix]:
+    allowed = [(link, trees.source(grant.anchor)) for link, grant in grants if grant.allows_writing]
     names = series(dict.fromkeys(link.caller for link, _ in allowed), "and", 3)
     yield Fix(f"Grant readwrite in {names}", [edit for _, grant in allowed for edit in _set_access(grant, "readwrite")])
 
@@ -185,10 +218,10 @@ def _ungranted_fixes(
     for link in links[:8]:
         if route := trees.source(link.anchor).route:
             has_twin = sum(other.caller == link.caller for other in links) > 1
-            yield from _grant_on(trees.unit(link.anchor), route, use.name, is_written=is_written, has_twin=has_twin)
+            yield from grant_on(trees.unit(link.anchor), route, use.name, is_written=is_written, has_twin=has_twin)
 
 
-def _grant_on(caller: Unit, route: Route, name: str, *, is_written: bool, has_twin: bool) -> Iterator[Fix]:
+def grant_on(caller: Unit, route: Route, name: str, *, is_written: bool, has_twin: bool) -> Iterator[Fix]:
     declared = declaration_of(caller, name)
     if declared and is_written and not declared.allows_write_grant:
         return
@@ -237,30 +270,55 @@ def _lacks_its_prefix(view: View, unit: Unit, name: str, grants: list[tuple[Link
 
 
 @project_rule()
-def grants_are_of_use(unit: Unit, view: View) -> Iterator[Finding]:
-    may_be_written = set()
-    for route, grant, declared in _tree_grants(unit):
-        if not grant.asks_to_write:
-            continue
-        use = None if route.is_remote else grant_use(view, route.target)
-        if use is None or use.may_write(grant.path):
-            may_be_written.add(grant.path)
-        elif declared.allows_write_grant and (access := grant.node.child("access")):
+def write_grants_are_of_use(unit: Unit, view: View) -> Iterator[Finding]:
+    for route, grant, declared in _declared_grants(unit):
+        access = grant.node.child("access")
+        if access and grant.asks_to_write and declared.allows_write_grant and not _may_write(view, route, grant):
             message = f"{route.target} never writes {quote(grant.path)} and has no reasoning step, so read would do."
             yield UNUSED_WRITE_GRANT.at(access.value_place, message, change_to(access.value_place, "read"))
-    for _, grant, declared in _tree_grants(unit):
-        if grant.path in may_be_written or may_name(unit, grant.path):
+
+
+def _may_write(view: View, route: Route, grant: Grant) -> bool:
+    use = None if route.is_remote else grant_use(view, route.target)
+    return use is None or use.may_write(grant.path)
+
+
+@project_rule()
+def grants_have_values(unit: Unit, view: View) -> Iterator[Finding]:
+    grants = _declared_grants(unit)
+    empty = [(route, grant, declared) for route, grant, declared in grants if has_no_source(unit, view, declared)]
+    left_to_targets = {
+        grant.path for route, grant, _ in empty if grant.asks_to_write and _may_write(view, route, grant)
+    }
+    for route, grant, declared in empty:
+        is_read = route.is_local and reads_grant(view, route.target, grant.path)
+        severity = _gravity_of_absence(declared, is_read=is_read)
+        if severity is None or grant.path in left_to_targets:
             continue
-        if value_in_store(view, grant.path) is Presence.ABSENT:
-            message = f"{quote(grant.path)} has no default and nothing in the project writes it, so it is absent."
-            yield GRANTED_WITHOUT_VALUE.at(grant.place, message, related=[Related(declared.place, "Declared here.")])
+        start = "default" if declared.is_persistent else "INITIAL"
+        outcome = f"{route.target} reads it in vain" if is_read else "it is absent"
+        yield GRANTED_WITHOUT_VALUE.at(
+            grant.place,
+            f"{quote(grant.path)} has no {start} and nothing in the project writes it, so {outcome}.",
+            severity=severity,
+            related=[Related(declared.place, "Declared here.")],
+        )
+
+
+def _gravity_of_absence(declared: Declaration, *, is_read: bool) -> Severity | None:
+    if declared.scope == "execution_tree":
+        return WARNING if is_read else HINT
+    if declared.scope == "session":
+        return WARNING if is_read else None
+    # The stores of a user and of the project can be filled from outside. Writing out the right to write says otherwise.
+    return HINT if is_read and declared.node.child("ACCESS") and declared.access == "readwrite" else None
 
 
 @derived
-def _tree_grants(unit: Unit) -> list[tuple[Route, Grant, Declaration]]:
+def _declared_grants(unit: Unit) -> list[tuple[Route, Grant, Declaration]]:
     return [
         (route, grant, declared)
         for route in routes(unit)
         for grant in route.grants
-        if (declared := memory(unit).get(grant.path)) and declared.scope == "execution_tree" and not grant.is_onward
+        if (declared := memory(unit).get(grant.path)) and not grant.is_onward
     ]
