@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 EXTENSION := vscode-extension
 
-.PHONY: demo test lint vsix e2e bench docs fuzz clean
+.PHONY: demo test lint vsix e2e bench slips docs fuzz clean
 
 # Status 1 means that errors were found, and that is what the demo is for.
 demo: .venv/installed
@@ -27,6 +27,10 @@ e2e: vsix .venv/installed-dev
 
 bench: .venv/installed benchmarks/node_modules/installed
 	$(BIN)/python -m benchmarks
+
+# Options go in ARGS, as in: make slips ARGS=--misses
+slips: .venv/installed
+	@$(BIN)/python -m slips $(ARGS)
 
 docs: .venv/installed
 	$(BIN)/abl-lsp explain --all > docs/rules.md
