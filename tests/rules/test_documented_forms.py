@@ -32,7 +32,6 @@ def in_a_step(lines):
         'request_variants:\n  - name: old\n    when: id == "1"\n    method: GET\n  - name: new\n    default: true',
         "params:\n  id:\n    source: lookup(shelves)\n    key: main\n    visibility:\n      model: false",
         "params:\n  id:\n    source: runtime\n    visibility_trace: false\n    context_access:\n      read: [id]",
-        "params:\n  id:\n    source: string\n    value: number\n    key: string\n    table: string[]",
         'on_result:\n  do:\n    - RESPOND: "Done."\n      MODEL_CONTEXT: ""\n      COMPLETE:',
         "RESULT_SECRETS:\n  pin -> door_pin (consumers: [find], ttl: 60, single_use: true)",
         'process:\n  before:\n    require: [params.id != "0"]\n    on_fail: reask("Which one?")',
@@ -47,6 +46,11 @@ def test_tools_of_a_library(lines):
 )
 def test_types_of_a_signature(written):
     assert marks(f"TOOLS:\n  find(id: {written}) -> {{found: {written}}}") == []
+
+
+def test_fields_of_an_object_may_be_named_like_settings():
+    fields = "source: string\nvalue: Money\nkey: string\ntable: string[]\nhidden: boolean"
+    assert marks(under("TOOLS:\n  pay(sum: object) -> object\n    params:\n      sum:", fields)) == []
 
 
 def test_a_call_on_the_line_below():

@@ -12,7 +12,6 @@ LEFT_OUT = (
     ("RESERVED_VARIABLE_NAME", "The reserved names are not published."),
     ("W480", "The size at which a fuzzy table counts as large is not stated."),
     ("GATHER_DTMF_FINISH_KEY_ALONE_INPUT_UNUSED", "The trigger is not stated exactly."),
-    ("GATHER_DTMF_FINISH_KEY_ALONE_NEVER_ACCEPTED", "Deciding it would mean running the author's regular expression."),
     (
         "UNKNOWN_STEP DUPLICATE_STEP INVALID_EXPRESSION",
         "Named on one page only, whose samples match no other. See `unknown-step` and `duplicate-step`.",
@@ -30,5 +29,9 @@ LEFT_OUT = (
         "ESCALATION_TRIGGER_NOT_MATCHED ESCALATION_VOICE_NOT_CONFIGURED NON_TERMINAL_COMPLETION_NO_PROGRESS "
         "INVALID_INTERACTION_LANGUAGE VOICE_LANGUAGE_NOT_CONFIGURED VOICE_LANGUAGE_OVERRIDE_UNAVAILABLE",
         "It arises at run time, not in the compiler.",
+    ),
+    (
+        "TOOL_REQUIRED_INPUT_MISSING",
+        "It arises at run time. See `missing-argument` and `CALL_WITH_REQUIRED_PARAM_EMPTY`.",
     ),
 )

@@ -30,6 +30,11 @@ BUILT_IN_TOOLS = frozenset(
     "deflect_to_chat get_attachment_url route_attachment check_workflow_status __return_to_parent__".split()
 )
 
+# All that a parameter of the source `expr` finds under `session.`.
+EXPRESSION_SESSION_MEMBERS = tuple(
+    "sessionId tenantId projectId userId callerContext source environment workflowToolVersions".split()
+)
+
 # Fields of an object stand among these keys, under any name, so a rule judges the values.
 _SOURCE = choice("model system runtime config auth expr lookup", None, also="computed")
 _FLAG = BOOLEAN._replace(code=None)

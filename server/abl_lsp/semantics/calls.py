@@ -25,6 +25,8 @@ class Call(NamedTuple):
     names_all_arguments: bool
     # The variable after AS. Without one, each field of the result becomes a variable.
     result_name: str
+    # The pairs below WITH whose value is an empty text.
+    empty_arguments: tuple[Node, ...] = ()
 
 
 @derived
@@ -55,7 +57,8 @@ def read_call(node: Node) -> Call | None:
         names_all &= len(pairs) == len(holder.children)
     inline, below = node.part("target"), setting_of(node, "AS")
     result_name = inline.text if inline else below.value if below else ""
-    return Call(node, tool.text, tool.place, arguments, names_all, result_name)
+    empty = tuple(pair for pair in holder.children if pair.source.text in ('""', "''")) if holder else ()
+    return Call(node, tool.text, tool.place, arguments, names_all, result_name, empty)
 
 
 def default_result_name(tool: str) -> str:

@@ -9,6 +9,7 @@ from abl_lsp.document.unit import Unit, derived
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.options import chosen, is_off
+from abl_lsp.semantics.parameters import is_hidden_from_model
 from abl_lsp.semantics.types import UNKNOWN, Type, record_of, type_written, union
 from abl_lsp.syntax.source import Place, Source
 from abl_lsp.syntax.tree import Node
@@ -95,7 +96,8 @@ def _supplied_parameters(tool: Node) -> set[str]:
 
 def _has_a_source(details: Node) -> bool:
     has_value = details.child("default", "value", "template") is not None
-    return has_value or details.get("source") not in ("", "model") or is_off(details, "required")
+    is_spared = is_off(details, "required") or is_hidden_from_model(details)
+    return has_value or is_spared or details.get("source") not in ("", "model")
 
 
 class Import(NamedTuple):

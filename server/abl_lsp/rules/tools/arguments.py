@@ -50,6 +50,25 @@ MISSING_ARGUMENT = Code(
     +       region: "north"
     """,
 )
+EMPTY_ARGUMENT = Code(
+    "CALL_WITH_REQUIRED_PARAM_EMPTY",
+    WARNING,
+    "WITH gives an empty text to a parameter that the tool needs.",
+    "An empty text counts as no value, so the call is stopped. Give a value, or mark the parameter with `?`.",
+    """
+      TOOLS:
+    -   load_profile(customer: string, region: string) -> {name: string}
+    +   load_profile(customer: string, region?: string) -> {name: string}
+      ON_START:
+        CALL: load_profile
+          WITH:
+            customer: session.userId
+            region: ""
+    """,
+)
+
+# The platform fills these in, though not `user_id`.
+_FILLED_IN = ("session_id", "tenant_id", "project_id")
 
 
 @derived
@@ -65,12 +84,12 @@ def _own_parameters(unit: Unit) -> dict[str, tuple[set[str], set[str]]]:
 
 @derived
 def _doubtful_calls(unit: Unit) -> list[Call]:
-    """Those that name arguments, and do not fit the file's own signature for the tool or have none to fit."""
+    """Those that name arguments, and give an empty one, do not fit the file's own signature or have none to fit."""
     own, found = _own_parameters(unit), []
     for call in calls(unit):
         if call.arguments and call.tool not in BUILT_IN_TOOLS:
             needed, allowed = own.get(call.tool, (set(), set()))
-            if not needed <= call.arguments.keys() <= allowed:
+            if call.empty_arguments or not needed <= call.arguments.keys() <= allowed:
                 found.append(call)
     return found
 
@@ -95,6 +114,10 @@ def _misfits(call: Call, signatures: list[tuple[Parameter, ...]]) -> Iterator[Fi
         advice = did_you_mean(guess) or (f" It takes {series(names, 'and')}." if names else " It takes none.")
         message = f"{quote(call.tool)} has no parameter {quote(name)}.{advice}"
         yield UNKNOWN_ARGUMENT.at(call.arguments[name], message, change_to(call.arguments[name], guess))
+    for pair in call.empty_arguments:
+        if pair.key in needed and pair.key not in _FILLED_IN:
+            message = f"{quote(call.tool)} needs {quote(pair.key)}, so an empty text stops the call."
+            yield EMPTY_ARGUMENT.at(pair.source.place, f"{message} Give a value, or mark the parameter with `?`.")
     # A wrong name is most likely the missing one.
     if missing and not unknown and call.names_all_arguments:
         message = f"{quote(call.tool)} also needs {series(map(quote, missing), 'and')}."
