@@ -65,7 +65,7 @@ UNSAFE_AUTHORITY = Code(
 )
 
 _ROUTE_FACTS = ("route.vdn", "route.ip", "route.port")
-_UNTRUSTED_SOURCES = ("expr", "lookup", "runtime", "auth")
+_UNTRUSTED_SOURCES = ("expr", "computed", "lookup", "runtime", "auth")
 
 
 @entry_rule(Tag.PARAMETER)

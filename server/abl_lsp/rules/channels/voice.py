@@ -12,6 +12,7 @@ from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import change_to, quote
 from abl_lsp.schema.keys import fold
 from abl_lsp.schema.tags import Tag
+from abl_lsp.schema.voice import KEEPS_TALKING
 from abl_lsp.semantics.options import choice, is_on
 from abl_lsp.syntax.tree import Node
 
@@ -137,9 +138,10 @@ def one_way_to_end_a_turn(detection: Node) -> Iterator[Finding]:
 @entry_rule(Tag.LISTENING)
 def settings_suit_the_mode(listening: Node) -> Iterator[Finding]:
     mode, overlap = choice(listening.child("mode")), listening.child("barge_in") or listening.child("on_overlap")
-    if mode == "background" and overlap and overlap.value == "disallow":
+    if mode == "background" and overlap and overlap.value in ("disallow", *KEEPS_TALKING):
         message = "Background listening is of little use if nobody may interrupt. Allow it, or use turn_taking."
-        yield BACKGROUND_WITHOUT_BARGE_IN.at(overlap.value_place, message, change_to(overlap.value_place, "allow"))
+        fixes = change_to(overlap.value_place, "allow" if overlap.name == "barge_in" else "stop_and_listen")
+        yield BACKGROUND_WITHOUT_BARGE_IN.at(overlap.value_place, message, fixes)
     if mode == "turn_taking":
         for node in listening.all("on_caller_backchannel", "barge_in_continuation"):
             message = f"{quote(node.key)} works only with `mode: background`."
