@@ -161,3 +161,12 @@ def test_a_route_is_an_expression_where_its_signs_say_so(condition, expected):
 )
 def test_a_sign_is_mended_unasked_only_if_the_condition_then_parses(condition, is_safe):
     assert [fix.safe for fix in findings(f"COMPLETE:\n  - WHEN: {condition}\n")[0].list_fixes()] == [is_safe]
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_text"),
+    [("user.done", True), ("user.done AND NOT user.busy", True), ("!user.busy", False), ("user.done IS SET", False)],
+)
+def test_a_quoted_completion_without_an_operator_is_text(condition, is_text):
+    expected = [f'warning prose-condition "{condition}"'] if is_text else []
+    assert marks(f'COMPLETE:\n  - WHEN: "{condition}"') == expected

@@ -23,7 +23,7 @@ def step(*lines):
         (top("type: enum", "options: [a, b]", "max_retries: 2"), []),
         (top("validat: a", "max_retries: 2"), ["warning W170 validat"]),
         (top("max_retries: 2", "retry_prompt: x"), ["error GATHER_VALIDATION_RULE_REQUIRED max_retries"]),
-        (step("- city: required", "  max_retries: 2"), ["error GATHER_VALIDATION_RULE_REQUIRED max_retries"]),
+        (step("- city: required", "  max_retries: 2"), ["warning GATHER_VALIDATION_RULE_REQUIRED max_retries"]),
         (top('validate: "^[a-z]+$"') + step("- city: required", "  max_retries: 2"), []),
         (top("type: enum"), ["warning missing-key city"]),
         (top("prompt_mode: extract_only"), ["warning missing-key extract_only"]),

@@ -16,7 +16,7 @@ def guardrail(*lines):
         (("action: reask",), []),
         (("kind: both", "action: reask", "check: input == output"), []),
         (("kind: handoff", "action: fix"), ["error INVALID_GUARDRAIL_ACTION fix"]),
-        (("kind: handoff", "check: input == output"), []),
+        (("kind: handoff", "check: handoff == text"), []),
         (("check: tool_input.n > 1",), ["warning GUARDRAIL_CHECK_WARNING tool_input"]),
         (('check: output == "input"',), []),
         (("kinde: input", "check: input == 'a'"), ["warning GUARDRAIL_UNKNOWN_PROPERTY kinde"]),
@@ -51,3 +51,14 @@ def test_tool_args_needs_the_setting(rest, expected):
 )
 def test_the_setting_is_switched_on(before, after):
     assert fixed(before + LIMIT, UNBOUND) == after + LIMIT
+
+
+@pytest.mark.parametrize(("kind", "read", "meant"), [("handoff", "input", "handoff"), ("both", "handoff", "text")])
+def test_each_kind_is_pointed_to_its_own_variable(kind, read, meant):
+    source = f"GUARDRAILS:\n  clean:\n    kind: {kind}\n    check: abl.contains_pii({read})\n"
+    assert fixed(source, "GUARDRAIL_CHECK_WARNING") == source.replace(f"({read})", f"({meant})")
+
+
+def test_content_can_be_read_as_text_without_the_setting():
+    source = "GUARDRAILS:\n  clean:\n    check: abl.contains_pii(content)\n"
+    assert fixed(source, "GUARDRAIL_BUILTIN_NOT_BOUND", "Change") == source.replace("content", "text")

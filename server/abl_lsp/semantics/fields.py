@@ -8,9 +8,10 @@ from typing import NamedTuple
 from abl_lsp.document.unit import Unit, derived
 from abl_lsp.index.facts import Anchor, Anchors, Table
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import is_whole, lacks
+from abl_lsp.semantics.certainty import finished, is_whole, lacks
 from abl_lsp.semantics.options import boolean, choice, chosen
 from abl_lsp.syntax.layout import Owner
+from abl_lsp.syntax.phrases import enumeration
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
@@ -30,6 +31,15 @@ class Field(NamedTuple):
     def type(self) -> str:
         """As written; empty where none is."""
         return self.node.get("type")
+
+    @property
+    def allowed_values(self) -> list[str]:
+        """Those of its own `options` or `validate: enum(...)`. Empty if it lists none, or the list is half typed."""
+        if options := finished(self.node, "options"):
+            return [item.value for item in options.items]
+        rule = finished(self.node, "validate")
+        enum = enumeration(rule.source.unquoted()) if rule else None
+        return [member.strip(" \"'") for member in enum.members.text.split(",")] if enum and enum.is_closed else []
 
     @property
     def is_top_level(self) -> bool:

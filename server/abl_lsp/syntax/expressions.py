@@ -115,6 +115,16 @@ class Parsed(NamedTuple):
         return self.tree is None and self.error is None
 
     @property
+    def stays_text(self) -> bool:
+        """It is in quotes and has only names, AND, OR and NOT, none of which makes the platform take the quotes off."""
+        if not self.quoted or self.tree is None or any(sign in self.source.text for sign in ("&&", "||", "!")):
+            return False
+        return all(
+            expr.kind == "path" or (expr.kind in ("binary", "prefix") and expr.text in ("AND", "OR", "NOT"))
+            for expr in self.walk()
+        )
+
+    @property
     def has_prose(self) -> bool:
         """Plain language, whole or as one side of AND or OR."""
         is_sentence = self.is_prose or (self.tree is not None and self.tree.kind == "prose")

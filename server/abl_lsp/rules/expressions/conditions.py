@@ -181,6 +181,9 @@ def _condition_finding(node: Node, parsed: Parsed, code: Code) -> Finding | None
         return code.at(parsed.source.place, "This condition is only a comment.")
     if "//" in text and not (parsed.quoted and parsed.is_prose) and (finding := _cutting_comment(node, parsed)):
         return finding
+    if parsed.stays_text and node.parent and node.parent.tag is Tag.COMPLETION:
+        message = "With no comparison or call in them, the quotes make this a text, which always counts as true."
+        return PROSE_CONDITION.at(node.source.place, message, change_to(node.source.place, text))
     if not text.strip() or not parsed.has_prose or node.name == "ENABLED_WHEN" or node.enclosing(Tag.DESTINATION):
         return None
     return _misread_prose(parsed) if is_for_the_model else _misplaced_prose(node, parsed)

@@ -88,7 +88,8 @@ RULE_REQUIRED = Code(
     ERROR,
     "A field has retry settings and nothing to validate.",
     """`retry_prompt`, `max_retries` and `validation_process` belong to a `validate` rule. A type is not such a rule.
-    A step's field may inherit the rule from the top-level field of its name.""",
+    A step's field may inherit the rule from the top-level field of its name. There it is a warning, since the vendor
+    documents the error for top-level fields only.""",
     """
       GATHER:
         postcode:
@@ -169,7 +170,8 @@ def retries_have_a_rule(unit: Unit) -> Iterator[Finding]:
             retries = _retry_settings(field)
             keys = series((node.key for node in retries), "and")
             message = f"{quote(field.key)} has {keys} but no validate rule. Add one, or remove {keys}."
-            yield RULE_REQUIRED.at(retries[0].key_place, message, partial(_removal, retries))
+            severity = ERROR if Field(field).is_top_level else WARNING
+            yield RULE_REQUIRED.at(retries[0].key_place, message, partial(_removal, retries), severity=severity)
 
 
 @entry_rule(Tag.FIELD)

@@ -16,7 +16,7 @@ from abl_lsp.semantics.certainty import (
     is_half_typed,
 )
 from abl_lsp.semantics.fields import Field
-from abl_lsp.semantics.options import choice, choices, chosen
+from abl_lsp.semantics.options import choice, choices, chosen, is_on
 from abl_lsp.syntax.phrases import digit_range
 from abl_lsp.syntax.tree import Node
 
@@ -59,7 +59,7 @@ LONE_KEY_OF_WRONG_TYPE = Code(
     "GATHER_DTMF_FINISH_KEY_ALONE_VALUE_TYPE",
     ERROR,
     "A field takes the finish key as its value, and its type cannot hold one.",
-    "The value would be `#` or `*`, which is no number, date or boolean.",
+    "The value would be `#` or `*`, which is no number, date, phone number, email address, boolean, list or range.",
     in_a_step("-   type: number\n+   type: string\n    DTMF: { finishKeyAlone: value }"),
 )
 LONE_KEY_WITHOUT_KEY = Code(
@@ -69,7 +69,14 @@ LONE_KEY_WITHOUT_KEY = Code(
     "With `finishOnKey: none` the case never arises.",
     in_a_step('    DTMF:\n      finishKeyAlone: value\n-     finishOnKey: none\n+     finishOnKey: "*"'),
 )
-_NOT_TEXT = ("number", "integer", "currency", "boolean", "date", "datetime")
+LONE_KEY_REFUSED = Code(
+    "GATHER_DTMF_FINISH_KEY_ALONE_NEVER_ACCEPTED",
+    WARNING,
+    "A field takes the finish key as its value, and does not allow that value.",
+    "The key is not among its options. Patterns are never run, so one that refuses the key is not reported.",
+    in_a_step('    DTMF: { finishKeyAlone: value }\n    options:\n      - "1"\n+     - "#"'),
+)
+_NOT_TEXT = ("number", "integer", "float", "currency", "boolean", "date", "datetime", "phone", "email")
 
 
 @entry_rule(Tag.KEYPAD)
@@ -102,5 +109,13 @@ def lone_finish_key_can_be_used(node: Node) -> Iterator[Finding]:
         yield LONE_KEY_AT_TOP_LEVEL.at(place, only_in_steps)
     elif meaning == "value" and field and chosen(field, "type") in _NOT_TEXT:
         yield LONE_KEY_OF_WRONG_TYPE.at(place, f"A field of type {field.get('type')} cannot hold '#' or '*'.")
+    elif meaning == "value" and field and (is_on(field, "list") or is_on(field, "range")):
+        yield LONE_KEY_OF_WRONG_TYPE.at(place, "A list or a range cannot hold '#' or '*'.")
     elif meaning in ("value", "input") and node.parent and chosen(node.parent, "finishOnKey") == "none":
         yield LONE_KEY_WITHOUT_KEY.at(node.key_place, f"{quote(node.key)} has no effect with `finishOnKey: none`.")
+    elif meaning == "value" and field and node.parent:
+        # Without one of its own, the field has the finish key of a profile, the agent or the project.
+        own = chosen(node.parent, "finishOnKey")
+        allowed = Field(field).allowed_values
+        if allowed and {own or "#", own or "*"}.isdisjoint(allowed):
+            yield LONE_KEY_REFUSED.at(place, f"{quote(field.key)} refuses the finish key: it is not among its options.")

@@ -11,7 +11,7 @@ from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import MISSING_KEY
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import entry_rule, project_rule
-from abl_lsp.rules.wording import change_to, quote, series
+from abl_lsp.rules.wording import change_to, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import (
     lacks,
@@ -53,7 +53,7 @@ WRONG_VARIABLE = Code(
     "GUARDRAIL_CHECK_WARNING",
     WARNING,
     "A guardrail's check reads the variable of another kind.",
-    "Each kind has the text in a variable of its own name. A guardrail with no `kind` checks output.",
+    "Each kind has the text in `text`, and in a variable of its own name. A guardrail with no `kind` checks output.",
     """
       GUARDRAILS:
         no_pii:
@@ -98,7 +98,7 @@ CONTENT_SHADOWS_VARIABLE = Code(
     """,
 )
 
-_TEXT_KINDS = ("input", "output", "tool_input", "tool_output")
+_TEXT_KINDS = ("input", "output", "tool_input", "tool_output", "handoff")
 _REFUSED_ACTIONS = {
     **dict.fromkeys(("input", "tool_input", "tool_output"), ("reask",)),
     "handoff": ("reask", "fix", "filter"),
@@ -133,10 +133,9 @@ def guardrail_suits_its_kind(guardrail: Node) -> Iterator[Finding]:
     if own[0] in _TEXT_KINDS:
         others = tuple(name for name in _TEXT_KINDS if name not in own)
         for name, place in _first_reads(guardrail.all("check"), others).items():
-            message = (
-                f"A guardrail of kind {kind} has no {quote(name)}. Read {series(map(quote, own))}, or change the kind."
-            )
-            yield WRONG_VARIABLE.at(place, message, change_to(place, kind if kind != "both" else None))
+            meant = "text" if kind == "both" else kind
+            message = f"A guardrail of kind {kind} has no {quote(name)}. Read {quote(meant)}, or change the kind."
+            yield WRONG_VARIABLE.at(place, message, change_to(place, meant))
 
 
 @derived
@@ -165,13 +164,15 @@ def builtins_are_switched_on(unit: Unit, view: View) -> Iterator[Finding]:
         elif switch is False and not is_variable:
             fate = "every call is refused" if name == "tool_args" else "this check fails to run"
             message = f"{quote(name)} needs `guardrail_builtins: true` under EXECUTION. Without it, {fate}."
-            yield BUILTIN_NOT_BOUND.at(place, message, partial(_switch_on, unit, setting))
+            yield BUILTIN_NOT_BOUND.at(place, message, partial(_binding_fixes, unit, setting, name, place))
 
 
-def _switch_on(unit: Unit, setting: Node | None) -> Iterator[Fix]:
+def _binding_fixes(unit: Unit, setting: Node | None, name: str, place: Place) -> Iterator[Fix]:
     line = "guardrail_builtins: true"
     if setting:
         change = edits.set_value(setting, "true")
     else:
         change = edits.add_to_section(unit, "EXECUTION", line, "TOOLS", "CONSTRAINTS", "GUARDRAILS")
     yield Fix(f"Set {quote(line)}", [change], preferred=True)
+    if name == "content":
+        yield Fix("Change to 'text'", [edits.replace(place, "text")])
