@@ -152,3 +152,35 @@ def test_a_template_needs_authorities():
 def test_a_transfer_template_takes_only_plain_facts_of_the_route(address, is_valid):
     found = findings(transfer(f'source: config\napproved_authorities: ["sip:1@a:5060"]\ntemplate: "{address}"'))
     assert [finding.code.name for finding in found] == ([] if is_valid else ["INVALID_SIP_TRANSFER_DESTINATION"])
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("type: table\noperations: [get, insert]\ncacheable: true", ["TOOL_CACHE_INELIGIBLE cacheable"]),
+        ("type: table\ncacheable: true", []),
+        ('cacheable: "{{ config.CACHE }}"', []),
+        ("cacheable: {{session.cache}}", ["TOOL_CACHE_INVALID {{session.cache}}"]),
+        ('cache_ttl_ms: "{{env.TTL}}000"', ["TOOL_CACHE_INVALID {{env.TTL}}000"]),
+        ("cache_invalidated_by: [renew]", ["TOOL_CACHE_INVALID renew"]),
+        ("cache_invalidated_by: [return_book, kept_on_the_platform]", []),
+        ("cache_invalidated_by: [retrun_book]", ["TOOL_CACHE_INVALID retrun_book"]),
+        ("cache_invalidated_by: [search]", ["TOOL_CACHE_INVALID search"]),
+    ],
+)
+def test_cache_settings(lines, expected):
+    others = "  return_book(loan: string)\n  search(text: string)\n    type: searchai\n"
+    assert marks(tool(lines) + others) == [f"warning {each}" for each in expected]
+
+
+def test_a_built_in_tool_is_not_cached():
+    assert marks("TOOLS:\n  check_hours()\n    cacheable: true") == ["warning TOOL_CACHE_INELIGIBLE cacheable"]
+
+
+def test_a_library_ignores_model_context():
+    assert marks(LIBRARY + "    model_context:\n      fields: [due]\n") == ["warning ignored-key model_context"]
+
+
+def test_a_workflows_inputs_are_mapped_from_parameters():
+    source = tool("type: workflow\nparam_mapping:\n  loan_id: laon")
+    assert fixed(source, "undeclared-parameter") == source.replace("laon", "loan")

@@ -5,9 +5,10 @@ from abl_lsp.rules.tools import (
     calls,
     parameter_sources,
     tool_bindings,
+    tool_cache,
     tool_copies,
     tool_definitions,
     tool_imports,
 )
 
-MODULES = (arguments, calls, parameter_sources, tool_bindings, tool_copies, tool_definitions, tool_imports)
+MODULES = (arguments, calls, parameter_sources, tool_bindings, tool_cache, tool_copies, tool_definitions, tool_imports)

@@ -1,4 +1,4 @@
-"""What a tool says of itself: its effects, confirmation, cache, parameters and access."""
+"""What a tool says of itself: its effects, confirmation, parameters and access."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from abl_lsp.document.entry import ancestry
 from abl_lsp.document.unit import Unit, derived
 from abl_lsp.index.view import View
 from abl_lsp.rules import edits
-from abl_lsp.rules.common_codes import MODEL_CONTEXT_INVALID
+from abl_lsp.rules.common_codes import IGNORED_KEY, MODEL_CONTEXT_INVALID
 from abl_lsp.rules.example_frames import framed
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.moves import key_removal
-from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
+from abl_lsp.rules.scopes import entry_rule, project_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.tools import LIBRARY_TOOLS
@@ -23,13 +23,12 @@ from abl_lsp.semantics.certainty import (
     may_name,
     omits,
 )
+from abl_lsp.semantics.effects import effect_of, hinted
 from abl_lsp.semantics.memory import memory
-from abl_lsp.semantics.options import boolean, choice, chosen
+from abl_lsp.semantics.options import chosen
 from abl_lsp.semantics.scope import Origin, scope_of
-from abl_lsp.semantics.tools import tools
 from abl_lsp.semantics.variables import writes
 from abl_lsp.spelling import nearest
-from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
@@ -57,22 +56,6 @@ PHRASE_NOT_ACTION = Code(
     such as "Renew". Only an opening article or a common verb in the third person is reported.""",
     on_a_tool('- description: "Renews a loan"\n+ description: "Renew a loan"\n  confirm: always'),
 )
-CACHE_INELIGIBLE = Code(
-    "TOOL_CACHE_INELIGIBLE",
-    WARNING,
-    "A tool is marked cacheable, and the platform will not cache it.",
-    """A tool that writes or answers later is never cached. An MCP, sandbox, lambda or workflow tool counts as writing
-    unless it says `effect: read_only`.""",
-    on_a_tool("  type: mcp\n  server: loans\n  cacheable: true\n+ effect: read_only"),
-)
-CACHE_INVALID = Code(
-    "TOOL_CACHE_INVALID",
-    WARNING,
-    "A cache setting cannot be used.",
-    """`cache_ttl_ms` is a whole number from 1000 to 3600000. `cache_invalidated_by` names tools that write; only a tool
-    of the same file that is known to be read-only is reported.""",
-    on_a_tool("- cache_ttl_ms: 60\n+ cache_ttl_ms: 60000"),
-)
 SECRET_FOR_OTHER_TYPE = Code(
     "SECRET_REF_UNSUPPORTED_CONSUMER_TYPE",
     ERROR,
@@ -95,7 +78,6 @@ UNDECLARED_PARAMETER = Code(
     on_a_tool("  confirm: always\n- immutable: [loanid]\n+ immutable: [loan_id]"),
 )
 
-_WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")
 _NOT_COMMANDS = frozenset(
     "a an the this tool adds books cancels changes charges closes creates deletes executes initiates issues makes "
     "moves pays places processes refunds removes renews reserves saves schedules sends sets submits transfers "
@@ -107,32 +89,15 @@ def is_in_library(tool: Node) -> bool:
     return tool.parent is not None and tool.parent.spec is LIBRARY_TOOLS
 
 
-def _setting(tool: Node, name: str) -> Node | None:
-    """Some keys stand either on the tool or among its hints."""
-    return next((node for holder in (tool, *tool.all("hints")) for node in holder.all(name)), None)
-
-
-def _effect(tool: Node) -> str:
-    """The tool's `effect`, stated or implied; empty where it is not known."""
-    if stated := tool.child("effect"):
-        return choice(stated) or ""
-    if switch := _setting(tool, "side_effects"):
-        return {True: "side_effect", False: "read_only", None: ""}[boolean(switch)]
-    method = chosen(tool, "method")
-    if chosen(tool, "type") != "http" or method is None or not lacks(tool, "effect", "side_effects"):
-        return ""
-    return "side_effect" if method in _WRITING_METHODS else "read_only"
-
-
 @entry_rule(Tag.TOOL)
 def side_effects_are_confirmed(tool: Node) -> Iterator[Finding]:
     # The agent that takes a tool from a library may set the policy itself.
-    if _effect(tool) == "side_effect" and lacks(tool, "confirm", "confirmation") and not is_in_library(tool):
+    if effect_of(tool) == "side_effect" and lacks(tool, "confirm", "confirmation") and not is_in_library(tool):
         name = tool.part("tool")
         subject = quote(name.text if name else tool.key)
         message = f"{subject} has a side effect and no 'confirm' policy."
         lines = ["confirm: when_side_effects", "confirm: never"]
-        if not (tool.child("effect") or _setting(tool, "side_effects")):
+        if not (tool.child("effect") or hinted(tool, "side_effects")):
             message = (
                 f"{subject} uses {tool.get('method')}, so it counts as having a side effect. "
                 "Give it a 'confirm' policy, or `effect: read_only`."
@@ -149,7 +114,7 @@ def side_effects_are_confirmed(tool: Node) -> Iterator[Finding]:
 def description_is_a_command(tool: Node) -> Iterator[Finding]:
     details, description = tool.child("confirmation"), tool.child("description")
     policy = chosen(tool, "confirm") or (chosen(details, "require") if details else None)
-    asks = policy == "always" or (policy == "when_side_effects" and _effect(tool) == "side_effect")
+    asks = policy == "always" or (policy == "when_side_effects" and effect_of(tool) == "side_effect")
     if asks and description and (details is None or lacks(details, "consent_action")):
         word = description.value.partition(" ")[0]
         if word.lower() in _NOT_COMMANDS:
@@ -158,32 +123,6 @@ def description_is_a_command(tool: Node) -> Iterator[Finding]:
                 "Start with one, or set 'consent_action'."
             )
             yield PHRASE_NOT_ACTION.at(description.value_place.part(0, len(word)), message)
-
-
-@entry_rule(Tag.TOOL)
-def cache_can_be_used(tool: Node) -> Iterator[Finding]:
-    switch = _setting(tool, "cacheable")
-    if switch is None or not boolean(switch):
-        return
-    kind, effect = chosen(tool, "type"), _effect(tool)
-    if kind in ("connector", "platform", "async_webhook") or (kind, chosen(tool, "mode")) == ("workflow", "async"):
-        reason = "tools of this kind never are"
-    elif effect in ("side_effect", "state_write"):
-        reason = "it writes"
-    elif kind in ("mcp", "sandbox", "lambda", "workflow") and not effect and lacks(tool, "effect"):
-        reason = "it counts as writing unless it says `effect: read_only`"
-    else:
-        return
-    yield CACHE_INELIGIBLE.at(switch.key_place, f"This tool is not cached: {reason}.")
-
-
-@agent_rule(Owner.AGENT, Owner.TOOLS)
-def cache_is_cleared_by_writers(unit: Unit) -> Iterator[Finding]:
-    for item in unit.nodes(Tag.PROJECT_TOOL):
-        named = tools(unit).get(item.value)
-        if named and item.parent and item.parent.name == "cache_invalidated_by" and _effect(named.node) == "read_only":
-            message = f"{quote(item.value)} only reads, so it never clears a cache. Name a tool that writes."
-            yield CACHE_INVALID.at(item.value_place, message)
 
 
 @entry_rule(Tag.TOOL)
@@ -213,6 +152,8 @@ def settings_name_parameters(tool: Node) -> Iterator[Finding]:
 def _named_parameters(tool: Node) -> Iterator[tuple[str, Place]]:
     locked = [*tool.all("immutable"), *(node for at in tool.all("confirmation") for node in at.all("immutable_params"))]
     yield from ((item.value, item.value_place) for listed in locked for item in listed.items)
+    mapped = (pair for mapping in tool.all("param_mapping") for pair in mapping.children)
+    yield from ((pair.value, pair.value_place) for pair in mapped if pair.key)
     for details in (node for holder in tool.all("params") for node in holder.children):
         # A parameter that the platform supplies need not be shown to the model.
         if details.key and omits(details, "source", "default", "value", "template", "hidden"):
@@ -230,6 +171,9 @@ def model_sees_fields_or_a_template(context: Node) -> Iterator[Finding]:
         yield code.at(template.key_place, f"{quote(template.key)} is empty.")
     elif fields and not is_half_typed(fields) and not 1 <= len(fields.children) <= 64:
         yield code.at(fields.key_place, f"{quote(fields.key)} takes 1 to 64 paths.")
+    elif context.parent and is_in_library(context.parent):
+        message = f"{quote(context.key)} is ignored in a tool library. Put it on the tool in each agent's TOOLS."
+        yield IGNORED_KEY.at(context.key_place, message)
     elif fields:
         paths = {item.value.replace("[]", ""): item for item in fields.items}
         for path, item in paths.items():
