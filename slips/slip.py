@@ -53,7 +53,9 @@ class Slip(NamedTuple):
 
     def describe(self) -> str:
         old, new = self.changes[0]
-        return f"{_brief(old.text)} -> {_brief(new)}"
+        if old.text and new:
+            return f"{_brief(old.text)} became {_brief(new)}"
+        return f"{_brief(new)} was added" if new else f"{_brief(old.text)} was deleted"
 
 
 def _brief(text: str) -> str:

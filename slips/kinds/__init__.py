@@ -30,4 +30,6 @@ HINTED = (logic.Logic.UNREACHED_AGENT, logic.Logic.UNROUTED_INTENT)
 
 def slips_in(sample: Sample, seed: int) -> list[Slip]:
     typist = Typist(sample, seed)
-    return [slip for topic in TOPICS for slip in topic.slips(sample, typist)]
+    slips = (slip for topic in TOPICS for slip in topic.slips(sample, typist))
+    # A project may already read as a slip would leave it, as with a `WHEN: true` above another route.
+    return [slip for slip in slips if any(old.text != new for old, new in slip.changes)]
