@@ -1,12 +1,18 @@
-"""Guessing the name that was meant."""
+"""Guessing the name that was meant.
+
+`nearest` serves a name that is known to be wrong, and is generous. `slip` and `slips_for` are strict, since where any
+name may be valid the likeness is all the evidence that there is.
+"""
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from enum import IntEnum, auto
 from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 _MOST_CANDIDATES = 20_000
 # Among more names than this, only the neighbours are compared, so that many slips among many names stay cheap.
@@ -54,3 +60,92 @@ def _likeness(ours: str, theirs: str, to_beat: float) -> float:
     if 2 * shared <= to_beat * (len(ours) + len(theirs)):
         return floor
     return max(floor, SequenceMatcher(None, ours, theirs, False).ratio())
+
+
+class Slip(IntEnum):
+    """How a name differs from the one that may be meant, the strongest evidence first."""
+
+    CASE = auto()
+    # A letter added, dropped or changed, or two letters swapped.
+    TYPO = auto()
+    # camelCase against snake_case.
+    STYLE = auto()
+    PLURAL = auto()
+
+
+class NearMiss(NamedTuple):
+    slip: Slip
+    name: str
+
+
+def slip(written: str, meant: str) -> Slip | None:
+    """None if they are equal, far apart, or siblings such as `line1` and `line2`. Paths differ in their last part."""
+    (our_parent, _, ours), (their_parent, _, theirs) = written.rpartition("."), meant.rpartition(".")
+    if ours == theirs or our_parent != their_parent or ours.startswith("_") != theirs.startswith("_"):
+        return None
+    if ours.lower() == theirs.lower():
+        return Slip.CASE
+    if _letters(ours) == _letters(theirs):
+        return Slip.STYLE if _digits(ours) == _digits(theirs) else None
+    shorter, longer = sorted((ours.lower(), theirs.lower()), key=len)
+    if len(longer) < 3 or _digits(ours) != _digits(theirs):
+        return None
+    if longer == f"{shorter}s" and not shorter.endswith("s"):
+        return Slip.PLURAL
+    return Slip.TYPO if _is_one_edit_apart(shorter, longer) else None
+
+
+def _letters(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")
+
+
+def _digits(name: str) -> list[str]:
+    return "".join(character if character.isdigit() else " " for character in name).split()
+
+
+def _is_one_edit_apart(shorter: str, longer: str) -> bool:
+    at = next((at for at, letter in enumerate(shorter) if letter != longer[at]), len(shorter))
+    if len(shorter) != len(longer):
+        return shorter[at:] == longer[at + 1 :]
+    if shorter[at + 1 :] != longer[at + 1 :]:
+        return shorter[at : at + 2] == longer[at : at + 2][::-1] and shorter[at + 2 :] == longer[at + 2 :]
+    # `date` and `rate` are two words, and `plan_a` and `plan_b` two things.
+    is_other_word = at == 0 and len(shorter) <= 4
+    is_label = shorter[at - 1 : at] in ("", "_") and shorter[at + 1 : at + 2] in ("", "_")
+    return not is_other_word and not is_label
+
+
+def slips_for(written: str, names: frozenset[str]) -> tuple[NearMiss, ...]:
+    """The names that `written` may be a slip for, the likeliest first."""
+    return _lexicon(names).slips_for(written) if names else ()
+
+
+def meant_by(written: str, names: Iterable[str]) -> str | None:
+    """The likeliest of a few names that `written` is a slip for."""
+    found = sorted(NearMiss(kind, name) for name in names if (kind := slip(written, name)))
+    return found[0].name if found else None
+
+
+class _Lexicon:
+    """A slip leaves the first or the last half of a name as it was, so it is found by bisecting one of two orders."""
+
+    def __init__(self, names: frozenset[str]) -> None:
+        self._forwards = sorted((_letters(name), name) for name in names)
+        self._backwards = sorted((letters[::-1], name) for letters, name in self._forwards)
+        self.slips_for = lru_cache(maxsize=1024)(self._slips_for)
+
+    def _slips_for(self, written: str) -> tuple[NearMiss, ...]:
+        letters = _letters(written)
+        half = max(len(letters) - 1, 0) // 2
+        alike = {*_starting_like(self._forwards, letters, half), *_starting_like(self._backwards, letters[::-1], half)}
+        return tuple(sorted(NearMiss(kind, name) for name in alike if (kind := slip(written, name))))
+
+
+def _starting_like(order: list[tuple[str, str]], letters: str, count: int) -> Iterator[str]:
+    at = bisect_left(order, (letters, ""))
+    for other, name in order[max(at - _MOST_COMPARED, 0) : at + _MOST_COMPARED]:
+        if abs(len(other) - len(letters)) < 2 and other[:count] == letters[:count]:
+            yield name
+
+
+_lexicon = lru_cache(maxsize=16)(_Lexicon)

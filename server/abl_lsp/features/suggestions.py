@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from abl_lsp.document.binding import locals_of
 from abl_lsp.document.entry import GRANTED, TREE
 from abl_lsp.document.unit import Unit
 from abl_lsp.features.hover import declaration_summary
@@ -18,9 +17,11 @@ from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.calls import called_tool, calls
 from abl_lsp.semantics.grants import gift, received
+from abl_lsp.semantics.inputs import awaited
 from abl_lsp.semantics.links import allows_writing
 from abl_lsp.semantics.memory import Declaration, memory
 from abl_lsp.semantics.profiles import attachments
+from abl_lsp.semantics.reads import local_names
 from abl_lsp.semantics.routes import read_grant
 from abl_lsp.semantics.scope import Origin, Variable, scope_of, scope_of_agent
 from abl_lsp.semantics.symbols import agent_named, tool_named
@@ -107,7 +108,7 @@ def variables(
     if "." in typed:
         yield from _result_fields(view, unit, typed.partition(".")[0])
     if not for_writing:
-        yield from (Suggestion(name, Kind.VARIABLE, "local") for name in _local_names(node))
+        yield from (Suggestion(name, Kind.VARIABLE, "local") for name in sorted(local_names(node)))
     half_typed = _being_assigned(unit, word) if for_writing and typed else ""
     origins = _WRITABLE_ORIGINS if for_writing else (*_READABLE_ORIGINS, Origin.TOOL) if typed else _READABLE_ORIGINS
     for variable in scope_of(view, unit).variables(*origins):
@@ -130,12 +131,6 @@ def _being_assigned(unit: Unit, word: Span) -> str:
     text = unit.file.text.lines[word.line][word.column : word.end_column]
     is_known = any(use.name == text and not use.place.span.touches(word) for use in writes(unit))
     return "" if is_known else text
-
-
-def _local_names(node: Node | None) -> Iterator[str]:
-    while node is not None:
-        yield from sorted(locals_of(node))
-        node = node.parent
 
 
 def _result_fields(view: View, unit: Unit, holder: str) -> Iterator[Suggestion]:
@@ -163,14 +158,24 @@ def names(member: Member, unit: Unit, node: Node, kind: Kind) -> Iterator[Sugges
         for parameter in (tool and tool.signature.parameters) or ():
             yield Suggestion(parameter.name, kind, parameter.type + ("" if parameter.is_required else ", optional"))
     elif kind is Kind.TARGET_VARIABLE:
-        target = target_of(unit, node)
-        if scope := scope_of_agent(View(member), target):
-            own = scope.variables(*_WRITABLE_ORIGINS)
-            yield from (Suggestion(variable.name, Kind.VARIABLE, f"of {target}") for variable in own)
+        yield from _fields_of_target(View(member), target_of(unit, node), node)
     else:
         for owner in _owners(member, unit):
             for name, use in owner.declared(kind).items():
                 yield Suggestion(name, kind, "", "" if use.node.value == name else plain(use.node.value))
+
+
+def _fields_of_target(view: View, target: str, node: Node) -> Iterator[Suggestion]:
+    """What the target declares, and what it awaits where values are sent, or assigns where they come back."""
+    scope = scope_of_agent(view, target)
+    if scope is None:
+        return
+    is_sent = any(held and held.name in ("INPUT", "set") for held in (node, node.parent))
+    for variable in scope.variables(*_WRITABLE_ORIGINS):
+        if not is_sent or variable.origin is not Origin.ASSIGNMENT:
+            yield Suggestion(variable.name, Kind.VARIABLE, f"of {target}")
+    if is_sent:
+        yield from (Suggestion(name, Kind.VARIABLE, f"read by {target}") for name in sorted(awaited(view, target)))
 
 
 def _half_typed_callee(node: Node) -> str:

@@ -120,6 +120,23 @@ VARIABLES = {
     **dict.fromkeys(sorted(SYSTEM_IDENTIFIERS), "Set by the platform, and never changed."),
 }
 
+# The platform's own under `session.`, each also readable by its bare name. The host may add any other.
+SESSION_VALUES = tuple("sessionId userId tenantId projectId sessionPrincipalId customerId identityTier".split())
+# `session.x` and `context.x` may stand for the agent's own `x`.
+SESSION_ALIASES = ("session", "context")
+
+# The built-in objects whose members are all published.
+CLOSED_OBJECTS = {
+    holder: tuple(members.split())
+    for holder, members in {
+        "intent": "category confidence unclear has_specific_request intent_count",
+        "session.interaction.current": "language locale timezone",
+        "session.languageDetection": "status language confidence candidate script textLength reason ranked",
+        "session.callerHold": "resumed durationSeconds cumulativeSeconds holdCount pendingReply holdId sequence "
+        "direction mode toolCallInProgress",
+    }.items()
+}
+
 # What the platform, the host application or the project's configuration may supply. The vendor lists no closed set.
 OPEN_ROOTS = SYSTEM_IDENTIFIERS | frozenset(
     "user project workflow execution_tree granted_memory session env caller config locale system intent routing "

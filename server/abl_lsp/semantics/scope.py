@@ -19,9 +19,11 @@ from abl_lsp.semantics.fields import Field
 from abl_lsp.semantics.grants import reasons, received
 from abl_lsp.semantics.links import incoming, knows_all_callers
 from abl_lsp.semantics.memory import memory
+from abl_lsp.semantics.namespaces import PLATFORM, namespace
+from abl_lsp.semantics.reads import read_counts
 from abl_lsp.semantics.toolbox import Toolbox, toolbox
 from abl_lsp.semantics.units import known_agent
-from abl_lsp.semantics.variables import assigned
+from abl_lsp.semantics.variables import assigned, writes
 from abl_lsp.syntax.layout import Owner
 
 
@@ -84,6 +86,8 @@ class OwnVariables(NamedTuple):
     agent: str
     declared: tuple[Variable, ...]
     assigned: frozenset[str]
+    # Of both.
+    names: frozenset[str]
     toolbox: Toolbox
     # Its model may call any of its tools.
     reasons: bool
@@ -116,13 +120,34 @@ def _declared(unit: Unit) -> tuple[Variable, ...]:
 
 @derived
 def own_variables(unit: Unit) -> OwnVariables:
-    return OwnVariables(unit.name, _declared(unit), assigned(unit), toolbox(unit), reasons(unit), unread_words(unit))
+    return OwnVariables(
+        unit.name, _declared(unit), assigned(unit), own_names(unit), toolbox(unit), reasons(unit), unread_words(unit)
+    )
 
 
 @derived
 def own_names(unit: Unit) -> frozenset[str]:
     """The names that the agent declares or assigns. A rule need ask its scope only about others."""
     return assigned(unit).union(map(attrgetter("name"), _declared(unit)))
+
+
+@derived
+def foreign_reads(unit: Unit) -> dict[str, int]:
+    """How often the unit reads each path that is neither its own nor the platform's."""
+    counts, own = read_counts(unit), own_names(unit)
+    paths = sorted(path for path in counts.keys() - own if not PLATFORM.has(path))
+    return {path: counts[path] for path in paths if not namespace(own).has(path)}
+
+
+@Table
+def set_by_tools(unit: Unit, _: Anchors) -> Iterator[tuple[str, str]]:
+    """By tool of a library or a profile: the variables that it assigns in the agent that calls it."""
+    if unit.owner is not Owner.AGENT:
+        for use in writes(unit):
+            tool = use.node.enclosing(Tag.TOOL)
+            if tool and use.node.tag is not Tag.CLEARED and not use.is_granted:
+                name = tool.part("tool")
+                yield name.text if name else tool.key, use.name
 
 
 @Table
@@ -134,7 +159,7 @@ def variables_by_agent(unit: Unit, _: Anchors) -> Iterator[tuple[str, OwnVariabl
 class Scope:
     def __init__(self, view: View, own: OwnVariables) -> None:
         self._view = view
-        self._own = own
+        self.own = own
 
     def lookup(self, path: str) -> Answer:
         """What gives a path a value or declares it. It may have any of the prefixes of memory."""
@@ -155,7 +180,7 @@ class Scope:
             yield from self._variables_of(origin)
 
     def _variables_of(self, origin: Origin) -> Iterable[Variable]:
-        own, view = self._own, self._view
+        own, view = self.own, self._view
         match origin:
             case Origin.MEMORY | Origin.STATE | Origin.FIELD:
                 return (variable for variable in own.declared if variable.origin is origin)
@@ -179,6 +204,15 @@ class Scope:
         return sorted(given)
 
     @cached_property
+    def given_names(self) -> frozenset[str]:
+        """Those that its tools and its callers give it."""
+        return frozenset(variable.name for variable in self.variables(Origin.TOOL, Origin.CALLER))
+
+    def defines(self, path: str) -> bool:
+        """The agent, one of its tools or a caller is a source of the path. Cheaper than a lookup."""
+        return namespace(self.own.names).has(path) or namespace(self.given_names).has(path)
+
+    @cached_property
     def _by_name(self) -> dict[str, list[Variable]]:
         found: dict[str, list[Variable]] = {}
         for variable in self.variables():
@@ -196,26 +230,30 @@ class Scope:
 
     @cached_property
     def _tools(self) -> list[str]:
-        box = self._own.toolbox
+        box = self.own.toolbox
         return list(dict.fromkeys([*box.names(self._view), *sorted(box.mentioned)]))
 
     def _tool_variables(self) -> Iterator[Variable]:
-        """A call binds the tool's name, `last_<tool>_result` and, without AS, each field of the result."""
+        """A call binds the tool's name, `last_<tool>_result` and, without AS, each field of the result.
+
+        A shared tool may assign more.
+        """
         for tool in self._tools:
-            results = self._own.toolbox.results(self._view, tool) or ()
-            yield from (Variable(name, Origin.TOOL, giver=tool) for name in (tool, f"last_{tool}_result", *results))
+            results = self.own.toolbox.results(self._view, tool) or ()
+            names = (tool, f"last_{tool}_result", *results, *self._view.lookup(set_by_tools, tool))
+            yield from (Variable(name, Origin.TOOL, giver=tool) for name in names)
 
     @cached_property
     def _has_unknown_results(self) -> bool:
-        box = self._own.toolbox
-        if self._own.reasons and not box.is_known_whole(self._view):
+        box = self.own.toolbox
+        if self.own.reasons and not box.is_known_whole(self._view):
             return True
-        spread = self._tools if self._own.reasons else box.spread
+        spread = self._tools if self.own.reasons else box.spread
         return any(box.results(self._view, tool) is None for tool in spread)
 
     def _doubt(self, path: str) -> Doubt | None:
-        agent = self._own.agent
-        if self._own.unread.may_name(path):
+        agent = self.own.agent
+        if self.own.unread.may_name(path):
             return Doubt.UNREAD_TEXT
         if not knows_all_callers(self._view, agent):
             return Doubt.UNKNOWN_CALLER
@@ -239,3 +277,15 @@ def scope_of_agent(view: View, name: str) -> Scope | None:
     """None unless exactly one agent has the name, and its contents are known."""
     found = view.lookup(variables_by_agent, name)
     return Scope(view, found[0]) if known_agent(view, name) and found else None
+
+
+@per_view
+def project_names(view: View, but_for: str | None) -> frozenset[str]:
+    """What the project's agents declare or assign, one of them aside. The asker then depends on all of them."""
+    others = (agent for agent in view.keys(variables_by_agent) if agent != but_for)
+    return frozenset().union(*(own.names for agent in others for own in view.lookup(variables_by_agent, agent)))
+
+
+def is_defined_elsewhere(view: View, unit: Unit, path: str) -> bool:
+    """Another agent has a variable of this name, so the name is no mere slip of the fingers."""
+    return path in project_names(view, unit.name)

@@ -1,5 +1,5 @@
 """Conditions and formulas: their syntax, functions and variables."""
 
-from abl_lsp.rules.expressions import condition_variables, conditions, functions
+from abl_lsp.rules.expressions import condition_variables, conditions, functions, variable_names
 
-MODULES = (condition_variables, conditions, functions)
+MODULES = (condition_variables, conditions, functions, variable_names)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from abl_lsp.document.entry import GRANTED, Entry, Occurrence, ancestry
 from abl_lsp.document.unit import Unit, derived, digest
-from abl_lsp.index.view import View
+from abl_lsp.index.view import View, per_view
 from abl_lsp.rules.expressions.conditions import syntax_code
 from abl_lsp.rules.findings import WARNING, Code, Finding
 from abl_lsp.rules.scopes import entry_rule, project_rule
@@ -14,8 +14,11 @@ from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, quote
 from abl_lsp.schema.builtins import OPEN_ROOTS, PROFILE_VARIABLES
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
+from abl_lsp.semantics.misspellings import misspellings
+from abl_lsp.semantics.reads import is_read
 from abl_lsp.semantics.scope import own_names, scope_of
 from abl_lsp.spelling import nearest
+from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
 
 UNDEFINED_VARIABLE = Code(
@@ -145,11 +148,23 @@ def _is_checked(node: Node) -> bool:
 
 @project_rule()
 def condition_variables_have_a_source(unit: Unit, view: View) -> Iterator[Finding]:
+    return iter(undefined_in_conditions(view, unit))
+
+
+@per_view
+def undefined_in_conditions(view: View, unit: Unit) -> list[Finding]:
+    return list(_undefined(view, unit)) if unit.owner is Owner.AGENT and _first_reads(unit) else []
+
+
+def _undefined(view: View, unit: Unit) -> Iterator[Finding]:
     scope = scope_of(view, unit)
-    answers = ((use, scope.lookup(_root(use.name))) for use in _first_reads(unit))
+    slips = {found.written: found.meant for found in misspellings(view, unit)}
+    # The finding is on the write that should have been its source.
+    awaited = {found.meant for found in misspellings(view, unit) if not is_read(found.use)}
+    answers = ((use, scope.lookup(_root(use.name))) for use in _first_reads(unit) if _root(use.name) not in awaited)
     for rank, (use, answer) in enumerate((use, answer) for use, answer in answers if answer.may_be_a_slip):
         root = _root(use.name)
-        guess = _meant(view, unit, root) if rank < MOST_GUESSES else None
+        guess = slips.get(root) or (_meant(view, unit, root) if rank < MOST_GUESSES else None)
         if guess or answer.is_absent:
             place = use.place.part(0, len(root))
             advice = did_you_mean(guess) or " Gather it, set it or declare it in MEMORY; if it is text, quote it."

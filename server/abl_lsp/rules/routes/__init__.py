@@ -10,6 +10,7 @@ from abl_lsp.rules.routes import (
     return_calls,
     roles,
     route_conditions,
+    sent_names,
     start_handoffs,
 )
 
@@ -23,5 +24,6 @@ MODULES = (
     return_calls,
     roles,
     route_conditions,
+    sent_names,
     start_handoffs,
 )

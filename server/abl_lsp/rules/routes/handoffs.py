@@ -4,25 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
 
-from abl_lsp.document.entry import Occurrence
-from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.view import View
+from abl_lsp.document.unit import Unit
 from abl_lsp.rules import edits
 from abl_lsp.rules.common_codes import IGNORED_KEY
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.moves import key_removal
 from abl_lsp.rules.routes.failures import bare_failure_text, respond_with
-from abl_lsp.rules.scopes import agent_rule, entry_rule, project_rule
-from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, quote, series
+from abl_lsp.rules.scopes import agent_rule, entry_rule
+from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
 from abl_lsp.schema.actions import RETURN_ACTIONS
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.certainty import finished, may_name
 from abl_lsp.semantics.options import boolean
 from abl_lsp.semantics.routes import lone_route
-from abl_lsp.semantics.scope import own_names, scope_of
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.tree import Node
 
@@ -121,21 +117,6 @@ UNKNOWN_HANDLER = Code(
     +       handler: after_billing
     """,
 )
-MISSPELT_PASS = Code(
-    "misspelt-pass",
-    WARNING,
-    "PASS names a variable that the agent lacks, and that is close to one that it has.",
-    """A name with no value is skipped in silence, so the target asks the user again. Other unknown names are not
-    reported, since the host application or the model may supply them.""",
-    """
-      ON_START:
-        SET: invoice_number = session.invoice
-      HANDOFF:
-        - TO: Billing
-    -     PASS: [invoice_numbr]
-    +     PASS: [invoice_number]
-    """,
-)
 
 
 @entry_rule(Tag.HANDOFF)
@@ -196,35 +177,3 @@ def handlers_exist(unit: Unit) -> Iterator[Finding]:
             choices = f" Use {series([*actions, *declared], most=8)}." if actions or declared else ""
             message = f"{quote(use.name)} is not in RETURN_HANDLERS.{did_you_mean(guess) or choices}"
             yield UNKNOWN_HANDLER.at(use.place, message, change_to(use.place, guess))
-
-
-def _slips_of(written: str, names: list[str]) -> list[str]:
-    """The names that differ by case, by one letter, or by the order of their letters. `line1` is not `line2`."""
-    if written[-1:].isdigit():
-        return []
-    ours = written.lower()
-    alike = (name for name in names if name[:1].lower() == ours[:1] and abs(len(name) - len(ours)) < 2)
-    return [name for name in alike if _is_one_apart(ours, name.lower()) or sorted(ours) == sorted(name.lower())]
-
-
-def _is_one_apart(one: str, other: str) -> bool:
-    shorter, longer = sorted((one, other), key=len)
-    at = next((at for at, letter in enumerate(shorter) if letter != longer[at]), len(shorter))
-    return longer[at + 1 :] in (shorter[at:], shorter[at + 1 :])
-
-
-@derived
-def _passed_from_elsewhere(unit: Unit) -> list[Occurrence]:
-    """The passed names that the agent neither declares nor assigns."""
-    passed = (use for entry in unit.entries_with(Tag.PASSED) for use in entry.occurrences.get(Kind.VARIABLE, ()))
-    return [use for use in passed if use.node.tag is Tag.PASSED and not use.prefix and use.name not in own_names(unit)]
-
-
-@project_rule()
-def passed_names_are_spelt_right(unit: Unit, view: View) -> Iterator[Finding]:
-    scope = scope_of(view, unit)
-    unknown = (use for use in _passed_from_elsewhere(unit) if scope.lookup(use.name).may_be_a_slip)
-    for use in islice(unknown, MOST_GUESSES):
-        if guess := min(_slips_of(use.name, scope.names()), default=None):
-            message = f"Nothing here sets {quote(use.name)}, so it is not passed.{did_you_mean(guess)}"
-            yield MISSPELT_PASS.at(use.place, message, change_to(use.place, guess))
