@@ -65,6 +65,7 @@ def test_a_call_on_the_line_below():
         'ACTIONS:\n  - id: pin\n    type: input\n    label: "PIN"\n    INPUT_TYPE: password',
         'TEMPLATES:\n  hello:\n    DEFAULT: "Hello."\n    VOICE_INSTRUCTIONS: "Warmly."\n'
         "    RENDERABLES:\n      - NAME: card\n        PAYLOAD_JSON:\n          size: 2\n        TARGETS: [api]",
+        'ACTIONS:\n  - ROW\n    - BUTTON: "Help" -> help',
         "GUARDRAILS:\n  clean:\n    KIND: handoff\n    Check: abl.contains_pii(handoff)\n    ACTION: block",
         "GUARDRAILS:\n  clean:\n    kind: both\n    check: abl.contains_pii(text)\n    action: redact",
         "GUARDRAILS:\n  clean:\n    check: \"output NOT CONTAINS 'sorry'\"\n    action: warn",

@@ -130,7 +130,8 @@ def _removal(node: Node, *, safe: bool = True) -> Iterator[Fix]:
 
 @entry_rule(Tag.FORM_ROW)
 def row_is_filled(row: Node) -> Iterator[Finding]:
-    if not row.children:
+    # Without its colon, the items below it fall to the dash.
+    if not row.children and not (row.parent and row.parent.is_item and row.parent.items):
         message = "This ROW is empty. Indent its controls below it."
         yield EMPTY_ROW.at(row.key_place, message, partial(_removal, row, safe=False))
 
