@@ -11,7 +11,6 @@ LEFT_OUT = (
     ("W382 W383 W384 W385 W386 W387", "The triggers are not published. A dropped start action is reported as `W381`."),
     ("RESERVED_VARIABLE_NAME", "The reserved names are not published."),
     ("W480", "The size at which a fuzzy table counts as large is not stated."),
-    ("GATHER_DTMF_FINISH_KEY_ALONE_INPUT_UNUSED", "The trigger is not stated exactly."),
     (
         "UNKNOWN_STEP DUPLICATE_STEP INVALID_EXPRESSION",
         "Named on one page only, whose samples match no other. See `unknown-step` and `duplicate-step`.",

@@ -5,17 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from abl_lsp.document.entry import Entry, per_entry
+from abl_lsp.document.unit import Unit, derived
+from abl_lsp.index.view import View
 from abl_lsp.rules import edits
 from abl_lsp.rules.example_frames import framed
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix
 from abl_lsp.rules.inputs.caller_input import at_top_level, in_a_step
-from abl_lsp.rules.scopes import entry_rule
+from abl_lsp.rules.scopes import entry_rule, project_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import (
     is_half_typed,
+    lacks,
+    omits,
 )
-from abl_lsp.semantics.fields import Field
+from abl_lsp.semantics.fields import Field, top_level_fields
+from abl_lsp.semantics.keypad import takes_lone_key_as_input
 from abl_lsp.semantics.options import choice, choices, chosen, is_on
 from abl_lsp.syntax.phrases import digit_range
 from abl_lsp.syntax.tree import Node
@@ -76,6 +82,32 @@ LONE_KEY_REFUSED = Code(
     "The key is not among its options. Patterns are never run, so one that refuses the key is not reported.",
     in_a_step('    DTMF: { finishKeyAlone: value }\n    options:\n      - "1"\n+     - "#"'),
 )
+LONE_KEY_UNREAD = Code(
+    "GATHER_DTMF_FINISH_KEY_ALONE_INPUT_UNUSED",
+    WARNING,
+    "A lone finish key counts as input, and the step has no ON_INPUT to read it.",
+    """The agent or one of its profiles sets `finishKeyAlone: input` for the whole call. Give the field a setting of its
+    own.""",
+    """
+      USE BEHAVIOR_PROFILE: keys
+      FLOW:
+        ask:
+          REASONING: false
+          GATHER:
+            - branch: required
+              prompt: "Which branch?"
+    +         DTMF: { finishKeyAlone: no_input }
+          THEN: COMPLETE
+      # file: behavior_profiles/keys.behavior_profile.abl
+      BEHAVIOR_PROFILE: keys
+      PRIORITY: 10
+      WHEN: channel.name == "voice"
+      CONVERSATION:
+        listening:
+          dtmf:
+            finishKeyAlone: input
+    """,
+)
 _NOT_TEXT = ("number", "integer", "float", "currency", "boolean", "date", "datetime", "phone", "email")
 
 
@@ -119,3 +151,39 @@ def lone_finish_key_can_be_used(node: Node) -> Iterator[Finding]:
         allowed = Field(field).allowed_values
         if allowed and {own or "#", own or "*"}.isdisjoint(allowed):
             yield LONE_KEY_REFUSED.at(place, f"{quote(field.key)} refuses the finish key: it is not among its options.")
+
+
+@project_rule(needs_whole_project=False)
+def lone_key_as_input_is_read(unit: Unit, view: View) -> Iterator[Finding]:
+    if takes_lone_key_as_input(view, unit):
+        for field in _fields_deaf_to_a_lone_key(unit):
+            message = (
+                f"A lone finish key counts as input while {quote(field.key)} is asked for, and no ON_INPUT reads it."
+            )
+            yield LONE_KEY_UNREAD.at(field.key_place, message, partial(_ignore_lone_key, field))
+
+
+@derived
+def _fields_deaf_to_a_lone_key(unit: Unit) -> list[Node]:
+    inherited = {name for name, field in top_level_fields(unit).items() if not _lacks_own_setting(field.node)}
+    fields = (field for entry in unit.entries_with(Tag.FIELD) for field in _deaf_fields_in(entry))
+    return [field for field in fields if field.key not in inherited]
+
+
+@per_entry
+def _deaf_fields_in(entry: Entry) -> list[Node]:
+    steps = ((field, field.enclosing(Tag.STEP)) for field in entry.tagged[Tag.FIELD] if field.key)
+    return [field for field, step in steps if step and lacks(step, "ON_INPUT") and _lacks_own_setting(field)]
+
+
+def _lacks_own_setting(field: Node) -> bool:
+    keypad = field.child("DTMF")
+    return omits(keypad, "finishKeyAlone") if keypad else omits(field, "DTMF")
+
+
+def _ignore_lone_key(field: Node) -> Iterator[Fix]:
+    setting = "finishKeyAlone: no_input"
+    if keypad := field.child("DTMF"):
+        yield Fix(f"Add {quote(setting)}", edits.append_element(keypad, setting), preferred=True)
+    elif field.children and not field.expanded:
+        yield Fix(f"Add {quote(setting)}", [edits.append_child(field, f"DTMF: {{ {setting} }}")], preferred=True)
