@@ -18,9 +18,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from abl_lsp.patterns import Patterns
 from abl_lsp.text import Text
 
 CONFIG_NAME = "abl-lsp.toml"
@@ -42,6 +42,7 @@ class Config:
         self._lists: dict[str, list[str]] = {}
         if content:
             self._read(content)
+        self.exclude = Patterns(os.path.dirname(path), map(_as_ignore_line, self._lists.get("exclude", ())))
         self.known_keys = frozenset(self._lists.get("keys", ()))
         self.external_agents = frozenset(self._lists.get("agents", ()))
         self.external_tools = frozenset(self._lists.get("tools", ()))
@@ -94,29 +95,14 @@ class Config:
             line = next((number for number, text in lines if written.search(text.partition("#")[0])), line)
         return line
 
-    def excludes(self, path: str) -> bool:
-        """As in .gitignore: a pattern with no slash matches at any depth, and a folder takes all that is in it."""
-        if not self._lists.get("exclude"):
-            return False
-        parts = os.path.relpath(path, os.path.dirname(self.path)).split(os.sep)
-        for pattern in self._lists["exclude"]:
-            anchored = "/" in pattern.rstrip("/")
-            wanted = [part for part in pattern.split("/") if part not in ("", ".")]
-            if wanted and _starts_with(parts, wanted if anchored else ["**", *wanted]):
-                return True
-        return False
 
-
-def _starts_with(parts: list[str], pattern: list[str]) -> bool:
-    reached = {0}
-    for wanted in pattern:
-        if wanted == "**":
-            reached = set(range(min(reached), len(parts) + 1))
-        else:
-            reached = {at + 1 for at in reached if at < len(parts) and fnmatchcase(parts[at], wanted)}
-        if not reached:
-            return False
-    return True
+def _as_ignore_line(pattern: str) -> str:
+    """Unlike `.gitignore`, the settings have no comments, and take `./drafts` or `a//b` as a shell would."""
+    line = "/".join(part for part in pattern.split("/") if part not in ("", "."))
+    if not line:
+        return ""
+    start = "/" if "/" in pattern.rstrip("/") else "**/"
+    return start + line + ("/" if pattern.endswith("/") else "")
 
 
 DEFAULT_CONFIG = Config()

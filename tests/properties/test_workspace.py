@@ -1,5 +1,6 @@
 """After any opens, edits, closes and file operations, the published diagnostics are those of a fresh start."""
 
+import json
 import os
 import shutil
 from contextlib import suppress
@@ -69,8 +70,12 @@ SWAPS = [
 ]
 SETTINGS = ['exclude = ["billing*"]', 'exclude = ["team/"]', '[external]\nagents = ["Till"]', "[severity]\nE0 = 1", "["]
 OPTIONS = {"capabilities": {"textDocument": {"publishDiagnostics": {"relatedInformation": True}}}}
+IGNORED = ["team/", "*.abl\n!desk.abl", "*", "/staff\nmoved.abl"]
+LISTED = [["agents/desk.abl", "agents/billing.abl"], ["build/desk.abl", "staff/moved.abl"], ["agents/team/audit.abl"]]
+MANIFESTS = [json.dumps({"agents": {path: {"path": path} for path in paths}}) for paths in LISTED]
+RULES = {"abl-lsp.toml": SETTINGS, ".gitignore": IGNORED, "project.json": MANIFESTS, ".git": [""]}
 SOURCES = [name for name in PROJECT if name.endswith(".abl")]
-FOLDERS = ["shop/agents", "shop/agents/team", "shop/tools", "shop/staff", "shop/node_modules", "shop", "annex", "new"]
+FOLDERS = ["shop/agents", "shop/agents/team", "shop/tools", "shop/staff", "shop/build", "shop", "annex", "new"]
 
 swaps = st.sampled_from([*SWAPS, *(swap[::-1] for swap in SWAPS)])
 folders = st.sampled_from(FOLDERS)
@@ -85,7 +90,10 @@ operations = st.one_of(
     st.tuples(st.sampled_from(["move_file", "link_file"]), picks, folders),
     st.tuples(st.sampled_from(["move_folder", "link_folder"]), folders, folders),
     st.tuples(st.sampled_from(["delete_folder", "toggle_marker"]), folders),
-    st.tuples(st.just("configure"), folders, st.none() | st.sampled_from(SETTINGS)),
+    *(
+        st.tuples(st.just("configure"), folders, st.just(name), st.sampled_from([*contents, None]))
+        for name, contents in RULES.items()
+    ),
 )
 # Before the next operation, the server gets no time, some turns of its loop, or all that it needs.
 pauses = st.sampled_from([None, 0, 1, 3])
@@ -179,14 +187,18 @@ class User:
         path.unlink() if path.exists() else path.touch()
         return [f"{folder}/project.json"]
 
-    def configure(self, folder, settings):
-        path = self.root / folder / "abl-lsp.toml"
-        path.unlink() if settings is None else path.write_text(settings)
-        return [f"{folder}/abl-lsp.toml"]
+    def configure(self, folder, name, content):
+        path = self.root / folder / name
+        path.unlink() if content is None else path.write_text(content)
+        return [f"{folder}/{name}"]
 
 
 def picked(names, pick):
     return [names[pick % len(names)]] if names else []
+
+
+def without(by_name, names):
+    return {name: value for name, value in by_name.items() if name not in names}
 
 
 def on_a_fresh_start(root, buffers):
@@ -215,7 +227,10 @@ def test_published_diagnostics_equal_those_of_a_fresh_start(steps):
                         )
                 if pause is None:
                     editor.settle()
-                    assert editor.shown() == on_a_fresh_start(root, user.buffers)
+                    # To the other files, a buffer whose file has gone is as good as closed.
+                    ghosts = {name for name in user.buffers if not os.path.exists(root / name)}
+                    fresh = on_a_fresh_start(root, without(user.buffers, ghosts))
+                    assert without(editor.shown(), ghosts) == fresh
                 for _ in range(pause or 0):
                     editor.request("abl/explain")
             assert editor.sent("window/showMessage") == []

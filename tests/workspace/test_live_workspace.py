@@ -21,6 +21,7 @@ from lsp.samples import (
     under,
     write,
 )
+from support.stores import Watched
 
 FAULTY = {**SHOP, DESK: READ_ONLY_DESK}
 LONELY = {"project.json": "{}", DESK: DESK_TEXT}
@@ -96,10 +97,10 @@ def test_no_file_is_checked_against_half_of_a_branch_switch(start, store):
     assert editor.sent("textDocument/publishDiagnostics") == []
 
 
-def test_a_buffer_wins_over_the_disk_until_it_is_closed(start, store):
+def test_a_buffer_wins_over_its_file_until_it_is_closed(start, store):
     editor = start(SHOP)
     editor.open(BILLING)
-    store.remove(BILLING)
+    store.write({BILLING: BILLING_TEXT.replace("Billing", "Till")})
     editor.report(BILLING)
     assert editor.problems() == {}
     editor.close(BILLING)
@@ -289,3 +290,39 @@ def test_a_mistake_in_the_settings_is_shown_on_its_line_until_it_is_gone(start, 
     store.remove(SETTINGS)
     editor.report(SETTINGS)
     assert editor.problems() == {BILLING: [READ_ONLY]}
+
+
+def test_a_gitignore_applies_at_once(expect):
+    expect(FAULTY, lambda store: store.write({".gitignore": "billing*"}), [".gitignore"], {DESK: [UNKNOWN_AGENT]})
+
+
+def test_a_file_in_a_skipped_folder_joins_when_the_manifest_lists_it(expect):
+    listing = {"project.json": json.dumps({"agents": {"Billing": {"path": "build/b.abl"}}})}
+    expect({**LONELY, "build/b.abl": BILLING_TEXT}, lambda store: store.write(listing), ["project.json"], {})
+
+
+def test_an_unlisted_agent_is_a_copy_only_while_a_listed_one_has_its_name(start):
+    listing = json.dumps({"agents": {"Desk": {"path": DESK}}})
+    editor = start({**SHOP, "project.json": listing, "old/desk.abl": READ_ONLY_DESK})
+    assert editor.problems() == {"old/desk.abl": ["duplicate-agent"]}
+    editor.open(DESK, 'AGENT: Hub\nGOAL: "Greet"\n')
+    assert editor.problems() == {BILLING: [READ_ONLY]}
+    editor.close(DESK)
+    assert editor.problems() == {"old/desk.abl": ["duplicate-agent"]}
+
+
+def test_an_open_file_is_excluded_by_settings_beyond_the_nearest(start):
+    editor = start({SETTINGS: 'exclude = ["kit"]', f"kit/{SETTINGS}": "", "kit/desk.abl": RETIRED_DESK})
+    editor.open("kit/desk.abl")
+    assert editor.problems() == {}
+
+
+def test_a_folder_that_cannot_be_read_is_shown_and_is_in_the_extent(start, store):
+    files = Watched(store.files, [store.root / "team"])
+    editor = start({**LONELY, "team/billing.abl": BILLING_TEXT}, files=files)
+    project = editor.server.session.member(editor.uri(DESK)).project
+    assert editor.problems() == {"team": ["unreadable-file"]}
+    assert project.extent.unread == ((str(store.root / "team"), "This folder cannot be read: Permission denied."),)
+    files.locked.clear()
+    editor.report("team")
+    assert (editor.problems(), project.extent.unread) == ({}, ())

@@ -2,12 +2,14 @@ import pytest
 
 from abl_lsp.workspace.roots import Root, Survey
 from abl_lsp.workspace.snapshot import Snapshot
+from abl_lsp.workspace.workspace import Workspace
 
 
-def files_of(survey, root):
-    walk = survey.walk_of(root)
-    list(walk.steps())
-    return walk.files
+def files_of(store, root):
+    workspace = Workspace(store.files)
+    project = workspace.project_of(root)
+    list(workspace.sync_project(project))
+    return list(project.by_path)
 
 
 @pytest.mark.parametrize(
@@ -29,7 +31,7 @@ def test_a_files_project(store, beside, file, root, is_marked):
     survey = Survey(Snapshot(store.files))
     found = survey.root_of(str(store.root / file))
     assert found == Root(str(store.root / root), is_marked)
-    assert files_of(survey, found) == [str(store.root / file)]
+    assert files_of(store, found) == [str(store.root / file)]
 
 
 @pytest.mark.parametrize(
@@ -42,5 +44,5 @@ def test_a_files_project(store, beside, file, root, is_marked):
 def test_a_projects_files(store, files, expected):
     store.write(dict.fromkeys(["a.abl", *files], ""))
     survey = Survey(Snapshot(store.files))
-    found = files_of(survey, survey.root_of(str(store.root / "a.abl")))
+    found = files_of(store, survey.root_of(str(store.root / "a.abl")))
     assert found == [str(store.root / name) for name in expected]

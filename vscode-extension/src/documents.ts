@@ -9,6 +9,12 @@ export const ABL_DOCUMENTS = [
   { scheme: "file", pattern: "**/*.agent.yaml" },
 ];
 
+// They name agents, tools and profiles, so a rename must see their unsaved text.
+export const COMPANION_DOCUMENTS = [
+  { scheme: "file", pattern: "**/project.{json,yaml}" },
+  { scheme: "file", pattern: "**/evals/scenarios/*.scenario.json" },
+];
+
 export function isAbl(document: vscode.TextDocument): boolean {
   return vscode.languages.match(ABL_DOCUMENTS, document) > 0;
 }

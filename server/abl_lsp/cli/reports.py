@@ -12,6 +12,7 @@ from abl_lsp.cli.terminal import Progress, UsageError, complain, inert
 from abl_lsp.document.unit import Unit
 from abl_lsp.features import explain, graph, markdown
 from abl_lsp.features.access import CAVEAT, HOLDER_COLUMNS, holder_cells, markdown_table, note
+from abl_lsp.index.extent import Unread
 from abl_lsp.index.project import Project
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
@@ -40,33 +41,51 @@ def _columns(rows: Sequence[Sequence[str]]) -> list[str]:
     ]
 
 
-def _units_by_project(path: str) -> dict[Project, list[Unit]]:
+class _Subject(NamedTuple):
+    """What a report is about."""
+
+    units: dict[Project, list[Unit]]
+    left_out: list[Unread]
+
+    @property
+    def warnings(self) -> list[str]:
+        """For the report itself, which is often read without the messages that came with it."""
+        if not self.left_out:
+            return []
+        return [f"This report is incomplete: {len(self.left_out)} of the files and folders could not be read."]
+
+
+def _subject(path: str) -> _Subject:
     progress = Progress()
     selection = Selection(progress)
     selection.add([path])
     progress.clear()
-    found: dict[Project, list[Unit]] = {}
+    subject = _Subject({}, [])
     for member in selection.members:
-        found.setdefault(member.project, []).extend(member.document.units)
-    for project in found:
-        for member in project.members.values():
-            refusal = member.document.refusal
-            if refusal is not None and refusal.may_hide_abl:
-                complain(f"{shown(member.document.path)} is left out. {refusal.message}")
-    return found
+        subject.units.setdefault(member.project, []).extend(member.document.units)
+    for member, refusal in selection.refused:
+        subject.left_out.append(Unread(shown(member.document.path), refusal.message))
+        # The selection has named the others.
+        if member in selection.names:
+            complain(f"{shown(member.document.path)} is left out. {refusal.message}")
+    for warning in subject.warnings:
+        complain(warning)
+    return subject
 
 
 def access_command(options: Namespace) -> int:
-    tables = []
-    for project, units in _units_by_project(options.path).items():
+    subject, tables = _subject(options.path), []
+    for project, units in subject.units.items():
         names = {unit.name for unit in units}
+        # A copy sees less of its project than the other members do.
+        viewer = min(project.members.values(), key=lambda member: len(member.copies))
         paths = [
             path
-            for path in AccessTable(View(project.by_path[units[0].file.path])).all_paths()
+            for path in AccessTable(View(viewer)).all_paths()
             if any(holder.agent in names for holder in path.holders)
         ]
-        tables.append(_Table(shown(project.root), paths, Trees(project)))
-    print({"text": _access_text, "markdown": _access_markdown, "json": _access_json}[options.format](tables))
+        tables.append(_Table(shown(project.root or viewer.document.path), paths, Trees(project)))
+    print({"text": _access_text, "markdown": _access_markdown, "json": _access_json}[options.format](tables, subject))
     return 0
 
 
@@ -76,29 +95,28 @@ class _Table(NamedTuple):
     trees: Trees
 
 
-def _access_text(tables: list[_Table]) -> str:
+def _access_text(tables: list[_Table], subject: _Subject) -> str:
     lines = []
     for root, paths, _ in tables:
-        lines += [f"Project {inert(root)}", ""] * (len(tables) > 1)
+        if len(tables) > 1:
+            lines += [f"Project {inert(root)}", ""]
         for path in paths:
-            lines.append(inert(f"{path.path} ({path.scope})") + " SENSITIVE" * path.is_sensitive)
+            lines.append(inert(f"{path.path} ({path.scope})") + (" SENSITIVE" if path.is_sensitive else ""))
             lines += [*(f"  {row}" for row in _columns([HOLDER_COLUMNS, *map(holder_cells, path.holders)])), ""]
-    return "\n".join([*(lines or ["No memory is declared or granted."]), CAVEAT])
+    return "\n".join([*(lines or ["No memory is declared or granted."]), *subject.warnings, CAVEAT])
 
 
-def _access_markdown(tables: list[_Table]) -> str:
-    parts = ["# Memory access", CAVEAT]
+def _access_markdown(tables: list[_Table], subject: _Subject) -> str:
+    parts = ["# Memory access", *(f"**{warning}**" for warning in subject.warnings), CAVEAT]
     for root, paths, _ in tables:
         parts.append(f"## {markdown.plain(root)}")
         for path in paths:
-            heading = (
-                f"### {markdown.code(path.path)} ({markdown.plain(path.scope)})" + " **SENSITIVE**" * path.is_sensitive
-            )
-            parts += [heading, markdown_table(path)]
+            mark = " **SENSITIVE**" if path.is_sensitive else ""
+            parts += [f"### {markdown.code(path.path)} ({markdown.plain(path.scope)}){mark}", markdown_table(path)]
     return "\n\n".join(parts)
 
 
-def _access_json(tables: list[_Table]) -> str:
+def _access_json(tables: list[_Table], subject: _Subject) -> str:
     paths = [
         {
             "project": root,
@@ -121,14 +139,18 @@ def _access_json(tables: list[_Table]) -> str:
         for root, listed, trees in tables
         for path in listed
     ]
-    return json.dumps({"note": CAVEAT, "paths": paths}, indent=2)
+    report: dict[str, object] = {"note": CAVEAT, "paths": paths}
+    if subject.left_out:
+        report["incomplete"] = [{"file": path, "reason": reason} for path, reason in subject.left_out]
+    return json.dumps(report, indent=2)
 
 
 def graph_command(options: Namespace) -> int:
-    whole = graph.Graph([], [])
-    for index, (project, units) in enumerate(_units_by_project(options.path).items()):
+    subject, whole = _subject(options.path), graph.Graph([], [])
+    for index, (project, units) in enumerate(subject.units.items()):
         part = graph.agent_graph(project, units, f"p{index}a" if index else "a")
         whole.vertices.extend(part.vertices)
         whole.edges.extend(part.edges)
-    print(graph.dot(whole) if options.format == "dot" else graph.mermaid(whole))
+    drawing, comment = (graph.dot(whole), "//") if options.format == "dot" else (graph.mermaid(whole), "%%")
+    print(drawing, *(f"{comment} {warning}" for warning in subject.warnings), sep="\n")
     return 0

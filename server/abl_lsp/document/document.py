@@ -28,7 +28,7 @@ class Document(File):
 
     def __init__(self, path: str, text: Text, refusal: Refusal | None = None) -> None:
         super().__init__(path, text)
-        self.is_yaml = path.endswith(".yaml")
+        self.is_yaml = path.lower().endswith(".yaml")
         self.entries: list[Entry] = []
         self.units: list[Unit] = []
         self.refusal: Refusal | None = None

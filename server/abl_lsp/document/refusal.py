@@ -31,6 +31,11 @@ class Refusal(NamedTuple):
         """So the project may have agents, routes or names that nobody has seen."""
         return self.code != "not-abl"
 
+    @property
+    def is_unread(self) -> bool:
+        """Not even its text could be had."""
+        return self.code == "unreadable-file"
+
 
 def too_large() -> Refusal:
     return Refusal("limit-exceeded", "This file is larger than 5 MB, so it is not checked. The platform allows 1 MB.")
@@ -47,7 +52,20 @@ def refusal_of(lines: list[str]) -> Refusal | None:
     if len(lines) > MAX_UNITS and content.count("\nAGENT") + content.count("\nSUPERVISOR") > MAX_UNITS:
         return Refusal("limit-exceeded", f"This file holds more than {MAX_UNITS:,} agents, so it is not checked.")
     if "\0" in content:
-        return Refusal("not-abl", "This file holds NUL bytes: it is binary, or UTF-16 without a byte-order mark.")
+        return _for_nul_bytes(content)
+    return _for_its_text(content)
+
+
+def _for_nul_bytes(content: str) -> Refusal:
+    """No encoding is guessed. But unless the rest is plainly something else, an agent may be going unchecked."""
+    rest = _for_its_text(content.replace("\0", ""))
+    if rest is not None and not rest.may_hide_abl:
+        return rest
+    message = "This file holds NUL bytes, so it is not checked. If it is UTF-16, save it as UTF-8; if not, remove them."
+    return Refusal("unreadable-file", message, content.count("\n", 0, content.index("\0")))
+
+
+def _for_its_text(content: str) -> Refusal | None:
     is_abl = _ABL_HEADER.search(content) is not None
     if not is_abl and len(_CONTROL.findall(content, 0, 8192)) > 8:
         return Refusal("not-abl", "This file is full of control characters: it is binary.")

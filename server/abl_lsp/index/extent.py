@@ -10,6 +10,14 @@ from typing import NamedTuple
 LAYOUT_FOLDERS = ("agents", "tools", "behavior_profiles")
 
 
+class Unread(NamedTuple):
+    """A file or folder that may hold ABL, and whose text could not be had."""
+
+    path: str
+    # A sentence, such as "This folder cannot be read: Permission denied."
+    reason: str
+
+
 class Extent(NamedTuple):
     # Empty for a buffer that stands alone.
     root: str = ""
@@ -18,6 +26,16 @@ class Extent(NamedTuple):
     aliases: tuple[tuple[str, str], ...] = ()
     # Files and folders below the root that are not the project's: skipped, excluded, or another project's.
     passed_over: frozenset[str] = frozenset()
+    # The identities of the files that the manifest lists.
+    listed: frozenset[str] = frozenset()
+    # Each is also a member, with a refusal in place of text, so that it has a finding and is among the facts.
+    unread: tuple[Unread, ...] = ()
+
+    def shown(self, path: str) -> str:
+        """For a message: from the root, so that two files of one name can be told apart."""
+        if self.root and is_within(path, self.root):
+            return os.path.relpath(path, self.root).replace(os.sep, "/")
+        return path
 
     def name_of(self, path: str) -> str:
         """The name under which the file at this path is a member, if it is one."""

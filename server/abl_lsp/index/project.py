@@ -12,12 +12,14 @@ from abl_lsp.document.document import Document
 from abl_lsp.index.extent import Extent
 from abl_lsp.index.facts import Export, Fact, Table
 from abl_lsp.index.surroundings import Surroundings
+from abl_lsp.syntax.layout import Owner
 
 # Something that a member can look at: a table's name or one of those below, and a key in it.
 Lookup = tuple[str, str]
 SURROUNDINGS: Lookup = ("surroundings", "")
 # The positions in one file, by its path; the list of a table's keys, by its name; the project's extent.
 POSITIONS, KEYS, EXTENT = "positions", "keys", "extent"
+Name = tuple[Owner, str]
 
 
 class Member:
@@ -30,6 +32,11 @@ class Member:
         self.document = document
         self.config = config
         self.is_open = False
+        # It gets no findings: it is excluded, or all that is left of a deleted file.
+        self.is_muted = False
+        # The agents and profiles that it declares, and the numbers of those units that are copies (see `Project`).
+        self.names: frozenset[Name] = frozenset()
+        self.copies: frozenset[int] = frozenset()
         # The state on disk that the text was read from.
         self.stamp: Hashable = None
         # The first line with bytes that are not UTF-8. Such a file is never rewritten.
@@ -39,6 +46,11 @@ class Member:
         self.facts: dict[str, dict[str, list[Any]]] = {}
         self.looked_up: set[Lookup] = set()
 
+    def repeats(self, other: Member) -> bool:
+        """Whether it declares a name that another member does too, or has the same text."""
+        is_alike = not self.names.isdisjoint(other.names) or self.document.text.lines == other.document.text.lines
+        return is_alike and other is not self
+
     @property
     def crashes(self) -> list[Crash]:
         """Our own faults in reading it."""
@@ -47,6 +59,11 @@ class Member:
 
 
 class Project:
+    """Where the manifest lists the file of an agent or a profile, one of that name in an unlisted file is a copy.
+
+    An export keeps old versions of its agents, so a copy is no proof of a mistake. It adds no facts to the index.
+    """
+
     def __init__(
         self, root: str, tables: Sequence[Table[Any]], *, is_marked: bool = False, is_complete: bool = False
     ) -> None:
@@ -66,6 +83,7 @@ class Project:
         # Those of them that have not been checked since, so that what they look at is not known.
         self.unchecked: set[Member] = set()
         self._providers: dict[str, dict[str, set[Member]]] = {table.name: {} for table in tables}
+        self._declarers: dict[Name, set[Member]] = {}
         self._sorted: dict[Lookup, list[Any]] = {}
         self._readers: dict[Lookup, set[Member]] = {}
 
@@ -86,33 +104,68 @@ class Project:
 
     def changed(self, member: Member) -> None:
         """Bring the index up to date with the member's text, and mark whoever must be checked again."""
+        self._declare(member, frozenset((unit.owner, unit.name) for unit in member.document.units if unit.name))
+        self._export(member)
+        self._invalidate((POSITIONS, member.document.path))
+        self.mark_stale([member])
+
+    def namesakes_of(self, member: Member) -> set[Member]:
+        """The other members that declare one of its agents or profiles."""
+        return {other for name in member.names for other in self._declarers[name]} - {member}
+
+    def _declare(self, member: Member, names: frozenset[Name]) -> None:
+        old, member.names = member.names, names
+        for name in old - names:
+            _discard(self._declarers, name, member)
+        for name in names - old:
+            self._declarers.setdefault(name, set()).add(member)
+        if member.identity in self.extent.listed:
+            for namesake in {other for name in old ^ names for other in self._declarers.get(name, ())} - {member}:
+                self._export(namesake)
+
+    def _export(self, member: Member) -> None:
         units = member.document.units
+        copies = frozenset(unit.number for unit in units if self._is_copy(member, (unit.owner, unit.name)))
+        if copies != member.copies:
+            member.copies, member.exports = copies, {}
+            self.mark_stale([member])
         for table in self.tables:
             exports, old = [table.export(unit) for unit in units], member.exports.get(table.name, ())
             if len(exports) != len(old) or not all(map(is_, exports, old)):
                 member.exports[table.name] = exports
-                self._replace_facts(member, table.name, _merged(exports))
-        self._invalidate((POSITIONS, member.document.path))
-        self.mark_stale([member])
+                counted = [export for number, export in enumerate(exports) if number not in copies]
+                self._replace_facts(member, table.name, _merged(counted))
+
+    def _is_copy(self, member: Member, name: Name) -> bool:
+        listed = self.extent.listed
+        if not listed or member.identity in listed:
+            return False
+        return any(other.identity in listed for other in self._declarers.get(name, ()))
 
     def mark_stale(self, members: Collection[Member]) -> None:
         self.stale.update(members)
         self.unchecked.update(members)
 
     def remove(self, member: Member) -> None:
+        self._declare(member, frozenset())
         for table in self.tables:
             self._replace_facts(member, table.name, {})
         self._invalidate((POSITIONS, member.document.path))
         self.record_lookups(member, ())
         self.stale.discard(member)
+        self.unchecked.discard(member)
         del self.members[member.identity]
         if self.by_path.get(member.document.path) is member:
             del self.by_path[member.document.path]
 
     def set_extent(self, extent: Extent) -> None:
-        if extent != self.extent:
-            self.extent = extent
-            self._invalidate((EXTENT, ""))
+        if extent == self.extent:
+            return
+        old, self.extent = self.extent, extent
+        self._invalidate((EXTENT, ""))
+        if extent.listed != old.listed:
+            for member in self.members.values():
+                self._export(member)
 
     def _replace_facts(self, member: Member, table: str, facts: dict[str, list[Any]]) -> None:
         old, member.facts[table] = member.facts.get(table, {}), facts

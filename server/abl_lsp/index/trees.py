@@ -15,9 +15,10 @@ class Trees:
         self._project = project
 
     def units(self) -> Iterator[Unit]:
-        """Every unit of the project, in the order of the files' paths."""
+        """Every unit of the project but the unlisted copies, in the order of the files' paths."""
         for identity in sorted(self._project.members):
-            yield from self._project.members[identity].document.units
+            member = self._project.members[identity]
+            yield from (unit for unit in member.document.units if unit.number not in member.copies)
 
     def unit(self, anchor: Anchor[Source]) -> Unit:
         return self._project.by_path[anchor.address.path].document.units[anchor.address.unit]

@@ -23,7 +23,9 @@ class View:
         self.config = member.config
         self.root = member.project.root
         self.is_marked = member.project.is_marked
-        self.is_complete = member.project.is_complete
+        # The numbers of the member's units that are copies. The project does not see them, so they judge nothing by it.
+        self.copies = member.copies
+        self.is_complete = member.project.is_complete and not member.copies
         self.looked_up: set[Lookup] = set()
         self.memos: dict[Hashable, Any] = {}
 

@@ -26,7 +26,9 @@ from abl_lsp.workspace.workspace import Workspace
 REQUESTS = answers_in(reading, editing)
 # Neovim 0.11 and Eglot do not understand a `*` between braces.
 _WATCHERS = [
-    *map(types.FileSystemWatcher, ("**/*.{abl,agent.yaml}", "**/abl-lsp.toml")),
+    *map(
+        types.FileSystemWatcher, ("**/*.{abl,agent.yaml}", "**/abl-lsp.toml", "**/.gitignore", "**/project.{json,yaml}")
+    ),
     # A folder that is moved or deleted is reported by its own name alone.
     types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete),
 ]

@@ -16,6 +16,7 @@ from abl_lsp.lsp.publishing import Publisher
 from abl_lsp.lsp.scheduler import Scheduler
 from abl_lsp.lsp.uris import to_path
 from abl_lsp.text import File, Text
+from abl_lsp.workspace.buffers import Origin
 from abl_lsp.workspace.companions import is_companion
 from abl_lsp.workspace.workspace import Workspace
 
@@ -37,14 +38,20 @@ class Session:
         if os.path.basename(path) == CONFIG_NAME:
             return
         self.client.buffers[path] = uri, version
+        if_missing = self._origin_without_a_file(content)
         if is_companion(path):
-            self.workspace.companion_files.open(path, Text(content))
+            self.workspace.companion_files.open(path, Text(content), may_be_new=if_missing is not Origin.FILE)
             return
         self.scheduler.start()
         self.scheduler.sync_soon()
-        member = self.workspace.open(path, Text(content))
+        member = self.workspace.open(path, Text(content), if_missing)
         self.scheduler.publish_soon(path)
         self.scheduler.load_first(member.project)
+
+    def _origin_without_a_file(self, content: str) -> Origin:
+        if self.client.get("initializationOptions.newFilesAreUntitled"):
+            return Origin.FILE
+        return Origin.UNSURE if content.strip() else Origin.NEW
 
     def change(self, uri: str, version: int, changes: Changes) -> None:
         path = to_path(uri)

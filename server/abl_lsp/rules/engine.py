@@ -37,7 +37,7 @@ def check(member: Member) -> Report:
     """The document's findings in the order of the text, with its settings and ignore comments applied."""
     document, view = member.document, View(member)
     found, crashes = [], member.crashes
-    if not member.config.excludes(document.path):
+    if not member.is_muted:
         found = list(file_findings(member))
         if document.refusal is None:
             report = _run_rules(document, view, Trees(member.project))

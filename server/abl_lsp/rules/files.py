@@ -32,7 +32,7 @@ NOT_ABL = Code(
     WARNING,
     "The file is binary, or in another language.",
     """OpenEdge ABL uses the same file extension and has nothing else in common. Add such files to `exclude` in
-    `abl-lsp.toml`. A file with NUL bytes is binary, or UTF-16 without a byte-order mark: save it as UTF-8.""",
+    `abl-lsp.toml`.""",
     """
       # file: report.abl
     - DEFINE VARIABLE total AS INTEGER NO-UNDO.
@@ -56,9 +56,11 @@ MERGE_CONFLICT = Code(
 UNREADABLE_FILE = Code(
     "unreadable-file",
     ERROR,
-    "The file cannot be opened, or has bytes that are not UTF-8.",
+    "A file or folder cannot be opened, or a file has bytes that are not UTF-8 text.",
     """UTF-8 is read with or without a byte-order mark, and UTF-16 and UTF-32 with one. A file in another encoding is
-    still checked, but `--fix` and rename leave it alone, since writing it back would destroy those bytes.""",
+    still checked, but `--fix` and rename leave it alone, since writing it back would destroy those bytes. A file
+    with NUL bytes, such as UTF-16 without a mark, is not checked at all. While anything is unread, no name is reported
+    as missing from the project, and rename is refused. List a folder that holds no ABL under `exclude`.""",
     "",
 )
 NON_BREAKING_SPACE = Code(

@@ -105,7 +105,8 @@ class _Resolver:
         self.member = member
         self.view = View(member)
         self.trees = Trees(member.project)
-        self.units = list(self.trees.units())
+        # The project does not see an unlisted copy, but a request made in one is about that copy too.
+        self.units = [*self.trees.units(), *(member.document.units[number] for number in sorted(member.copies))]
 
     def symbol_of(self, unit: Unit, use: Occurrence) -> Symbol:
         kind, name = use.kind, use.name

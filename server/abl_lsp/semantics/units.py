@@ -51,7 +51,7 @@ def opaque_files(unit: Unit, _: Anchors) -> Iterator[tuple[str, str]]:
 
 @Table
 def unreadable_files(unit: Unit, _: Anchors) -> Iterator[tuple[str, str]]:
-    """The paths of refused files that may hold ABL."""
+    """The paths of refused files that may hold ABL, and of folders that could not be listed."""
     if unit.may_hide_abl:
         yield "", unit.file.path
 

@@ -137,10 +137,10 @@ class _Margin:
 
     def __init__(self, lines: list[str], path: str, last: Cut | None) -> None:
         self.lines = lines
-        self.is_yaml = path.endswith(".yaml")
+        self.is_yaml = path.lower().endswith(".yaml")
         self.names_agent = ".agent." in path[-11:]
-        owner = Owner.PROFILE if path.endswith(".behavior_profile.abl") else Owner.AGENT
-        self.last = last or Cut(0, Owner.TOOLS if path.endswith(".tools.abl") else owner, None, False, True)
+        owner = Owner.PROFILE if path.lower().endswith(".behavior_profile.abl") else Owner.AGENT
+        self.last = last or Cut(0, Owner.TOOLS if path.lower().endswith(".tools.abl") else owner, None, False, True)
         self.is_first = last is None
         self.profile_keys: set[str] | None = set() if self.last.section is INLINE_PROFILE else None
 

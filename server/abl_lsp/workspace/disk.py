@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from abl_lsp.workspace.filesystem import FileKind, FileSystem, Status
 
 _KINDS = {stat.S_IFREG: FileKind.FILE, stat.S_IFDIR: FileKind.FOLDER, stat.S_IFLNK: FileKind.LINK}
+_LEADS_NOWHERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 # What Windows makes in place of a symlink to a folder, for a user without the privilege.
 _JUNCTION = 0xA0000003
 
@@ -21,8 +22,12 @@ class Disk(FileSystem):
     def status(self, path: str) -> Status | None:
         try:
             found = os.lstat(path)
-        except (FileNotFoundError, NotADirectoryError, ValueError):
+        except ValueError:
             return None
+        except OSError as error:
+            if error.errno in _LEADS_NOWHERE:
+                return None
+            raise
         if not _is_settled(found):
             return Status(_kind(found), stamp=object(), is_settled=False)
         return Status(_kind(found), stamp=(found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_ino))

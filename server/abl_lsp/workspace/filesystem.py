@@ -14,6 +14,8 @@ class FileKind(Enum):
     LINK = auto()
     # A pipe, a socket or a device.
     OTHER = auto()
+    # It could not be looked at.
+    UNKNOWN = auto()
 
 
 class Status(NamedTuple):

@@ -2,25 +2,35 @@
 
 from __future__ import annotations
 
+import re
+
 from abl_lsp.config import CONFIG_NAME
 
 MANIFESTS = ("project.json", "project.yaml")
 MARKERS = (*MANIFESTS, "abl.lock")
+# In a worktree or a submodule it is a file.
 REPOSITORY_MARK = ".git"
+IGNORE_FILE = ".gitignore"
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 # These decide which files of their folder count, and for which project.
-RULE_NAMES = frozenset({CONFIG_NAME, REPOSITORY_MARK, *MARKERS, *ENVIRONMENT_MARKS})
+RULE_NAMES = frozenset({CONFIG_NAME, REPOSITORY_MARK, IGNORE_FILE, *MARKERS, *ENVIRONMENT_MARKS})
 
-SKIPPED_FOLDERS = frozenset(".git .hg .svn node_modules .venv venv .tox __pycache__ __MACOSX".split())
+_SKIPPED_BY_THE_PLATFORM = ".git node_modules dist build .turbo __MACOSX"
+_OF_OTHER_TOOLS = ".hg .svn .jj .venv venv .tox __pycache__"
+_OF_OLD_VERSIONS = ".history .lh .localhistory .vshistory .ipynb_checkpoints .stversions"
+SKIPPED_FOLDERS = frozenset(f"{_SKIPPED_BY_THE_PLATFORM} {_OF_OTHER_TOOLS} {_OF_OLD_VERSIONS}".split())
+
+# macOS metadata, the locks of editors, and the sides of a merge that `git mergetool` writes out.
+_LEFTOVER = re.compile(r"^(?:\._|\.#|\.~|~\$)|_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+\.\w+$")
 
 
 def has_source_suffix(name: str) -> bool:
-    return name.endswith((".abl", ".agent.yaml"))
+    return name.lower().endswith((".abl", ".agent.yaml"))
 
 
 def is_leftover(name: str) -> bool:
-    """`._x.abl` is macOS metadata."""
-    return name.startswith("._")
+    """Whether a program left it beside a real file, under nearly that file's name."""
+    return _LEFTOVER.search(name) is not None
 
 
 def is_source_name(name: str) -> bool:

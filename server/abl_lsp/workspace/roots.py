@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable
+from collections.abc import Generator, Hashable, Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from abl_lsp.config import CONFIG_NAME
-from abl_lsp.index.extent import LAYOUT_FOLDERS, Extent, folders_above
+from abl_lsp.index.extent import LAYOUT_FOLDERS, Extent, folders_above, is_within
+from abl_lsp.workspace.filesystem import FileKind
 from abl_lsp.workspace.filters import Filters
-from abl_lsp.workspace.names import MARKERS, REPOSITORY_MARK
+from abl_lsp.workspace.manifest import listed_files
+from abl_lsp.workspace.names import MANIFESTS, MARKERS, REPOSITORY_MARK
 from abl_lsp.workspace.snapshot import Snapshot
 from abl_lsp.workspace.walk import Walk
 
@@ -19,50 +22,115 @@ class Root(NamedTuple):
     is_marked: bool
 
 
+class Found(NamedTuple):
+    """What a search came to, with the files that manifests list wherever they lie."""
+
+    files: list[str]
+    # The folders that could not be listed.
+    unlisted: dict[str, OSError]
+    walk: Walk
+
+
+# A search takes a step for each folder.
+Search = Generator[None, None, Found]
+
+
 class Survey:
     """Its answers hold until the snapshot's layout changes. Surveys of one `edition` go by the same rules."""
 
-    def __init__(self, snapshot: Snapshot, edition: int = 0) -> None:
+    def __init__(self, snapshot: Snapshot, named_folders: Iterable[str] = (), edition: int = 0) -> None:
         self.snapshot = snapshot
         self.edition = edition
         self.filters = Filters(snapshot)
+        self._named_folders = list(named_folders)
         self._roots: dict[str, Root] = {}
+        self._listed: dict[str, frozenset[str]] = {}
+        self._listers: dict[str, str | None] = {}
         self._walks: dict[str | Root, Walk] = {}
 
     def root_of(self, file: str) -> Root:
         folder = os.path.dirname(file)
-        if folder not in self._roots:
-            self._roots[folder] = self._root_above(file)
-        return self._roots[folder]
+        lister = self._nearest_marked(folder)
+        return Root(lister, True) if lister and file in self.listed_in(lister) else self.root_in(folder)
 
-    def _root_above(self, file: str) -> Root:
-        if marked := next(filter(self.is_marked, folders_above(file)), None):
-            return Root(marked, True)
-        for folder in folders_above(file):
-            # A repository that happens to be cloned below a folder called `tools` is not part of it.
-            if self.snapshot.holds(folder, REPOSITORY_MARK):
-                break
-            if os.path.basename(folder) in LAYOUT_FOLDERS:
-                return Root(os.path.dirname(folder), False)
-        return Root(os.path.dirname(file), False)
+    def root_in(self, folder: str) -> Root:
+        """For the folder's files, unless a manifest lists them."""
+        if folder not in self._roots:
+            self._roots[folder] = self._root_within(folder, self._opened_folders)
+        return self._roots[folder]
 
     def is_marked(self, folder: str) -> bool:
         return any(self.snapshot.holds(folder, marker) for marker in MARKERS)
 
+    def listed_in(self, folder: str) -> frozenset[str]:
+        """The files that a manifest in this folder lists."""
+        if folder not in self._listed:
+            manifests = [os.path.join(folder, name) for name in MANIFESTS if self.snapshot.holds(folder, name)]
+            listings = (listed_files(path, str(self.snapshot.contents(path).text)) for path in manifests)
+            self._listed[folder] = frozenset().union(*listings)
+        return self._listed[folder]
+
     def is_in_its_project(self, file: str) -> bool:
         """Whether a file at this path is, or would be, one of its project's files."""
-        return self.filters.lets_through(self.root_of(file).path, file)
+        top = self.root_of(file).path
+        if file in self.listed_in(top):
+            return not self.filters.excluder_of(file)
+        return self.filters.takes(top, file) and not self.filters.barrier(top, os.path.dirname(file))
 
-    def walk_below(self, folder: str) -> Walk:
+    def search_below(self, folder: str) -> Search:
         """For the files of all projects."""
-        if folder not in self._walks:
-            self._walks[folder] = Walk(self.snapshot, folder, _Everywhere(self, folder))
-        return self._walks[folder]
+        walk = self._walks.setdefault(folder, Walk(self.snapshot, folder, _Everywhere(self, folder)))
+        yield from walk.steps()
+        for with_settings in (folder, *walk.notable):
+            self.filters.config_in(with_settings)
+        listers = {self._nearest_marked(folder) or folder, *walk.notable}
+        listed = [file for lister in sorted(listers) for file in self._present(lister) if is_within(file, folder)]
+        return Found(list(dict.fromkeys(walk.files + listed)), walk.unlisted, walk)
 
-    def walk_of(self, root: Root) -> Walk:
-        if root not in self._walks:
-            self._walks[root] = Walk(self.snapshot, root.path, _WithinProject(self, root))
-        return self._walks[root]
+    def search_project(self, root: Root) -> Search:
+        walk = self._walks.setdefault(root, Walk(self.snapshot, root.path, _WithinProject(self, root)))
+        yield from walk.steps()
+        unlisted = {folder: error for folder, error in walk.unlisted.items() if self.root_in(folder) == root}
+        return Found(list(dict.fromkeys(walk.files + self._present(root.path))), unlisted, walk)
+
+    def _present(self, root: str) -> list[str]:
+        """Those of the listed files that exist and are this project's."""
+        return [
+            file
+            for file in sorted(self.listed_in(root))
+            if self.root_of(file).path == root
+            and self.snapshot.kind(file) not in (None, FileKind.FOLDER)
+            and not self.filters.excluder_of(file)
+        ]
+
+    def _nearest_marked(self, folder: str) -> str | None:
+        if folder not in self._listers:
+            self._listers[folder] = next(filter(self.is_marked, (folder, *folders_above(folder))), None)
+        return self._listers[folder]
+
+    @cached_property
+    def _opened_folders(self) -> set[str]:
+        """Skipped folders in which the user named something. What is in them is a project apart."""
+        opened = set()
+        for named in self._named_folders:
+            top = self._root_within(named, set()).path
+            if barrier := self.filters.barrier(top, named):
+                opened.add(barrier)
+            elif self.filters.ignores_all_in(top, named):
+                opened.add(named)
+        return opened
+
+    def _root_within(self, folder: str, limits: set[str]) -> Root:
+        """A root lies within the same repository, and within any of the limits."""
+        reach = []
+        for above in (folder, *folders_above(folder)):
+            if self.is_marked(above):
+                return Root(above, True)
+            if above in limits or self.snapshot.holds(above, REPOSITORY_MARK):
+                break
+            reach.append(above)
+        layout_folder = next((above for above in reach if os.path.basename(above) in LAYOUT_FOLDERS), None)
+        return Root(os.path.dirname(layout_folder) if layout_folder else folder, False)
 
 
 class _Everywhere(NamedTuple):
@@ -80,7 +148,7 @@ class _Everywhere(NamedTuple):
         return self.survey.filters.takes(self.top, file)
 
     def is_notable(self, folder: str) -> bool:
-        return self.survey.snapshot.holds(folder, CONFIG_NAME)
+        return self.survey.snapshot.holds(folder, CONFIG_NAME) or bool(self.survey.listed_in(folder))
 
 
 class _WithinProject(NamedTuple):
@@ -95,7 +163,9 @@ class _WithinProject(NamedTuple):
         # Without a marker only the layout's folders count, so a lone file does not cost a walk of a home folder.
         if not Extent(self.root.path, self.root.is_marked).spans(folder):
             return False
-        return self.survey.filters.enters(self.root.path, folder) and not self.survey.is_marked(folder)
+        if not self.survey.filters.enters(self.root.path, folder):
+            return False
+        return not self.survey.is_marked(folder) and not self.survey.snapshot.holds(folder, REPOSITORY_MARK)
 
     def takes(self, file: str) -> bool:
         return self.survey.root_of(file) == self.root and self.survey.filters.takes(self.root.path, file)

@@ -45,6 +45,14 @@ class _Folder:
             return status.kind
         return self.entries.get(name) if self.entries else None
 
+    def record(self, name: str, status: Status | None) -> None:
+        if name in self.statuses or self.entries is None:
+            self.statuses[name] = status
+        if self.entries is not None and status is None:
+            self.entries.pop(name, None)
+        elif self.entries is not None and status is not None:
+            self.entries[name] = status.kind
+
     def lacks_folder(self, name: str) -> bool:
         is_known = self.entries is not None or name in self.statuses
         return is_known and self.known_kind(name) is not FileKind.FOLDER
@@ -133,37 +141,34 @@ class Snapshot:
         folder = self._folders.get(parent)
         if folder is None:
             return Change.NONE
-        before, was_asked_for = folder.known_kind(name), name in folder.statuses
+        before = folder.known_kind(name) if self._identities.get(path, path) == path else FileKind.LINK
+        was_asked_for = name in folder.statuses
         was_read = folder.contents.pop(name, None) is not None
         was_visited = self._drop(path)
-        folder.statuses.pop(name, None)
-        status = self._look_at(path)
-        now = status.kind if status else None
-        if now and not (was_asked_for or was_read or _matters(name, now)):
-            now = None
-        if now in (FileKind.FILE, FileKind.FOLDER) and (stored := self._files.identity(path)) != path:
-            # The volume only answers to this spelling. The file has another.
-            of_stored, now = self._forget(stored), None
-        else:
-            of_stored = Change.NONE
-        if now and (was_asked_for or folder.entries is None):
-            folder.statuses[name] = status
-        if folder.entries is not None:
-            folder.entries.pop(name, None)
-            if now:
-                folder.entries[name] = now
+        if folder.entries is None and not (before or was_asked_for or was_read or was_visited):
+            return Change.NONE
 
+        status = self._look_at(path)
+        if status and not (was_asked_for or _matters(name, status.kind)):
+            status = None
+        change = Change.NONE
+        if status and status.kind is not FileKind.LINK and (stored := self._files.identity(path)) != path:
+            # The volume only answers to this spelling. The file has another.
+            status, change = None, self._forget(stored)
+        folder.record(name, status)
+
+        now = status.kind if status else None
         if (name in RULE_NAMES and before is not now) or (was_read and name not in MANIFESTS):
             change = Change.RULES
         elif before is not now or now is FileKind.LINK or was_read or was_visited:
-            change = Change.LAYOUT
-        else:
-            change = Change.TEXT if now is FileKind.FILE and was_asked_for else Change.NONE
+            change = max(change, Change.LAYOUT)
+        elif now is FileKind.FILE and was_asked_for:
+            change = Change.TEXT
         if change >= Change.LAYOUT:
             self._identities.clear()
             for above in folders_above(path):
                 self._folder(above).notes = {}
-        return max(change, of_stored)
+        return change
 
     def _drop(self, top: str) -> bool:
         """Forgets a folder and all below it. Whether anything was known of it."""
@@ -185,7 +190,7 @@ class Snapshot:
             return self._files.status(path)
         except OSError:
             # There may be something. Reading it will give the reason.
-            return Status(FileKind.OTHER, stamp=object())
+            return Status(FileKind.UNKNOWN, stamp=object())
 
 
 def _matters(name: str, kind: FileKind) -> bool:

@@ -47,6 +47,8 @@ class Walk:
         self.files: list[str] = []
         self.notable: list[str] = []
         self.unlisted: dict[str, OSError] = {}
+        # Links with the name of an ABL file that lead to nothing.
+        self.dangling: list[str] = []
         # The further names of folders, each with the name under which it was visited.
         self.aliases: dict[str, str] = {}
         # The files and folders that the guide turned down.
@@ -106,6 +108,9 @@ class Walk:
             # What a link leads to can change without a change here.
             if is_link:
                 self._finds += 1
+            if kind is FileKind.UNKNOWN and not is_source_name(name):
+                # It may be a folder. The attempt to list it will give the reason.
+                kind = FileKind.FOLDER
             if kind is FileKind.FOLDER and is_link:
                 self._linked.append(path)
             elif kind is FileKind.FOLDER:
@@ -113,4 +118,6 @@ class Walk:
             elif kind is not None and is_source_name(name):
                 (self.files if self._guide.takes(path) else self.passed_over).append(path)
                 self._finds += 1
+            elif is_source_name(name):
+                self.dangling.append(path)
         self._pending += reversed(below)

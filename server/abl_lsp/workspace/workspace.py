@@ -10,10 +10,12 @@ from collections.abc import Iterable, Iterator
 
 from abl_lsp.config import DEFAULT_CONFIG, Config
 from abl_lsp.document.document import Document
-from abl_lsp.index.extent import Extent, is_within
+from abl_lsp.document.refusal import unreadable
+from abl_lsp.index.extent import Extent, Unread, is_within
 from abl_lsp.index.project import Member, Project
 from abl_lsp.semantics.tables import TABLES
 from abl_lsp.text import Text
+from abl_lsp.workspace.buffers import BufferLife, Origin
 from abl_lsp.workspace.companions import Companion, Companions
 from abl_lsp.workspace.contents import Contents, read
 from abl_lsp.workspace.filesystem import FileSystem
@@ -30,11 +32,12 @@ class Workspace:
         self.files = files
         self.folders = list(folders)
         self._snapshot = Snapshot(files)
-        self.survey = Survey(self._snapshot)
+        self.survey = Survey(self._snapshot, self.folders)
         # By the identity of their root.
         self.projects: dict[str, Project] = {}
         # By path, or by URI for a buffer that is no file.
         self.buffers: dict[str, Member] = {}
+        self._lives: dict[Member, BufferLife] = {}
         self.companion_files = Companions(files)
         # Members that have left their project, for whoever must withdraw their findings.
         self.removed: list[Member] = []
@@ -81,12 +84,12 @@ class Workspace:
     def _survey_again(self, change: Change) -> None:
         if change >= Change.LAYOUT:
             edition = self.survey.edition + 1 if change is Change.RULES else self.survey.edition
-            self.survey = Survey(self._snapshot, edition)
+            self.survey = Survey(self._snapshot, self.folders, edition)
 
     # Buffers
 
-    def open(self, path: str, text: Text) -> Member:
-        """A buffer wins over its file. One that can join no project stands alone."""
+    def open(self, path: str, text: Text, if_missing: Origin = Origin.NEW) -> Member:
+        """A buffer wins over its file. `if_missing` says what it is taken for if there is no such file."""
         self.close(path)
         self.notice([path])
         member = self.find(path)
@@ -96,36 +99,59 @@ class Workspace:
         else:
             member = Project("", TABLES).add(path, Document(path, text), DEFAULT_CONFIG)
         member.is_open, member.stamp = True, None
-        self.buffers[path] = member
+        self.buffers[path], self._lives[member] = member, BufferLife(if_missing)
         self._place([member])
-        self._read_unsettled_again(member.project)
+        self._look_again_around(member)
+        if member.project.is_complete:
+            self._settle_doubts(member.project)
         return member
 
     def edit(self, member: Member, text: Text) -> None:
         member.document.update(text)
         member.project.changed(member)
+        if life := self._lives.get(member):
+            was_abandoned = life.is_abandoned
+            life.see_edit()
+            if was_abandoned:
+                self._configure(member)
 
     def close(self, path: str) -> None:
         member = self.buffers.pop(path, None)
         if member is None:
             return
         member.is_open = False
+        del self._lives[member]
         self.notice([path])
         if not any(is_within(path, folder) for folder in self.folders):
             # The settings that only this buffer led to are no longer of interest.
             self._survey_again(Change.LAYOUT)
-        if member.project.root and self._snapshot.status(path) and member.identity == self._snapshot.identity(path):
-            self.load(member.project, path)
+        if member.project.root:
+            self._reload(member)
         else:
             self._remove(member)
 
-    def _read_unsettled_again(self, project: Project) -> None:
-        """A new buffer is checked at once, and must not be checked against a file that was caught half written."""
-        for member in [member for member in self._unsettled if member.project is project and not member.is_open]:
+    def _look_again_around(self, buffer: Member) -> None:
+        """A new buffer is checked at once, maybe ahead of a watcher's news. So the likely bearers of it are looked at.
+
+        Those are the files that were caught while being written, and any that the buffer's file may be moved from.
+        """
+        project = buffer.project
+        unsettled = {member for member in self._unsettled if member.project is project and not member.is_open}
+        for member in unsettled | project.namesakes_of(buffer):
+            path = member.document.path
             self._unsettled.discard(member)
-            self.notice([member.identity])
-            if self._snapshot.status(member.document.path):
-                self.load(project, member.document.path)
+            self.notice({path, member.identity})
+            if member.is_open:
+                self._place([member])
+            else:
+                self._reload(member)
+
+    def _reload(self, member: Member) -> None:
+        path = member.document.path
+        if self._snapshot.status(path) and member.identity == self._snapshot.identity(path):
+            self.load(member.project, path)
+        else:
+            self._remove(member)
 
     def _place(self, buffers: Iterable[Member]) -> None:
         """Moves each buffer to the project that its file belongs to now, if any."""
@@ -142,8 +168,18 @@ class Workspace:
 
     def _home_of(self, buffer: Member) -> Project | None:
         """A buffer joins a project only if its file would: a copy in `node_modules` is no second agent."""
-        path = buffer.document.path
-        return self.project_of(self.survey.root_of(path)) if self.survey.is_in_its_project(path) else None
+        path, life = buffer.document.path, self._lives[buffer]
+        life.see_file(self._snapshot.status(path) is not None)
+        if life.is_ghost or not self.survey.is_in_its_project(path):
+            return None
+        return self.project_of(self.survey.root_of(path))
+
+    def _settle_doubts(self, project: Project) -> None:
+        for buffer, life in self._lives.items():
+            if life.is_unsure and buffer.project is project:
+                twins = (member for member in project.members.values() if member.repeats(buffer))
+                life.see_project(repeats_a_file=any(self._snapshot.status(twin.document.path) for twin in twins))
+                self._place([buffer])
 
     def _admit(self, buffer: Member, project: Project) -> None:
         identity = self._snapshot.identity(buffer.document.path)
@@ -167,11 +203,8 @@ class Workspace:
         others: dict[Project, Root] = {}
         for folder in self.folders:
             survey = self.survey
-            walk = survey.walk_below(folder)
-            yield from walk.steps()
-            for with_settings in (folder, *walk.notable):
-                survey.filters.config_in(with_settings)
-            for root in dict.fromkeys(map(survey.root_of, walk.files)):
+            found = yield from survey.search_below(folder)
+            for root in dict.fromkeys([*map(survey.root_of, found.files), *map(survey.root_in, found.unlisted)]):
                 if (project := self.project_of(root)) not in synced:
                     others.setdefault(project, root)
         for done, root in enumerate(others.values()):
@@ -200,25 +233,31 @@ class Workspace:
     def sync_project(self, project: Project) -> Steps:
         project.set_surroundings(read_surroundings(self._snapshot, project.root))
         root = Root(project.root, project.is_marked)
-        walk = self.survey.walk_of(root)
-        yield from walk.steps()
+        files, unlisted, walk = yield from self.survey.search_project(root)
         paths: dict[str, str] = {}
         aliases = dict(walk.aliases)
-        for path in walk.files:
+        for path in (*files, *unlisted):
             if (name := paths.setdefault(self._snapshot.identity(path), path)) != path:
                 aliases[path] = name
+        listed = frozenset(map(self._snapshot.identity, self.survey.listed_in(root.path)))
+        extent = Extent(root.path, root.is_marked, tuple(aliases.items()), frozenset(walk.passed_over), listed)
+        # Ahead of the files, so that no buffer is checked against a copy meanwhile.
+        project.set_extent(extent._replace(unread=project.extent.unread))
+
         for done, path in enumerate(paths.values(), 1):
-            yield done / len(paths) if self._snapshot.status(path) and self.load(project, path) else None
+            is_news = self._snapshot.status(path) and self.load(project, path, unlisted.get(path))
+            yield done / len(paths) if is_news else None
         for member in [member for member in project.members.values() if not member.is_open]:
             if member.identity not in paths or not self._snapshot.status(member.document.path):
                 self._remove(member)
-        project.set_extent(Extent(root.path, root.is_marked, tuple(aliases.items()), frozenset(walk.passed_over)))
+        self._settle_doubts(project)
+        project.set_extent(extent._replace(unread=_unread(project)))
         if not project.is_complete:
             project.is_complete = True
-            project.stale.update(project.members.values())
+            project.mark_stale(project.members.values())
 
-    def load(self, project: Project, path: str) -> bool:
-        """Brings one file up to date. Whether it was new or had changed."""
+    def load(self, project: Project, path: str, folder_error: OSError | None = None) -> bool:
+        """Brings one file, or a folder that cannot be listed, up to date. Whether it was new or had changed."""
         # The stamp is asked for before reading, so that a write in between is seen next time.
         identity, status = self._snapshot.identity(path), self._snapshot.status(path)
         member = project.members.get(identity)
@@ -229,7 +268,10 @@ class Workspace:
             self._configure(member)
             if member.is_open or (status is not None and member.stamp == status.stamp):
                 return False
-        contents = read(self.files, path)
+        if folder_error is None:
+            contents = read(self.files, path)
+        else:
+            contents = Contents(Text(), refusal=unreadable("folder", folder_error))
         is_news = member is None or not _holds(member, contents)
         if member is None:
             member = project.add(identity, Document(path, contents.text, contents.refusal), self._config_of(path))
@@ -237,7 +279,7 @@ class Workspace:
             member.document.update(contents.text, contents.refusal)
             project.changed(member)
         member.stamp, member.undecodable_line = status and status.stamp, contents.undecodable_line
-        if status is None or status.is_settled:
+        if status is None or status.is_settled or folder_error:
             self._unsettled.discard(member)
         else:
             self._unsettled.add(member)
@@ -247,15 +289,23 @@ class Workspace:
         return self.survey.filters.config_in(os.path.dirname(path))
 
     def _configure(self, member: Member) -> None:
-        config = self._config_of(member.document.path)
-        if member.config is not config:
-            member.config = config
-            member.project.stale.add(member)
+        path, life = member.document.path, self._lives.get(member)
+        config = self._config_of(path)
+        # An excluded file is a member only while it is open.
+        is_muted = life is not None and (life.is_abandoned or self.survey.filters.excluder_of(path) is not None)
+        if member.config is not config or member.is_muted != is_muted:
+            member.config, member.is_muted = config, is_muted
+            member.project.mark_stale([member])
 
     def _remove(self, member: Member) -> None:
         member.project.remove(member)
         self._unsettled.discard(member)
         self.removed.append(member)
+
+
+def _unread(project: Project) -> tuple[Unread, ...]:
+    refusals = ((member.document.path, member.document.refusal) for member in project.members.values())
+    return tuple(sorted(Unread(path, refusal.message) for path, refusal in refusals if refusal and refusal.is_unread))
 
 
 def _holds(member: Member, contents: Contents) -> bool:

@@ -1,8 +1,16 @@
 /** The connection to one server process. */
 
 import * as vscode from "vscode";
-import { CloseAction, ErrorAction, LanguageClient } from "vscode-languageclient/node";
-import { ABL_DOCUMENTS } from "../documents";
+import {
+  CloseAction,
+  DidChangeTextDocumentNotification,
+  DidCloseTextDocumentNotification,
+  DidOpenTextDocumentNotification,
+  ErrorAction,
+  LanguageClient,
+  TextDocumentSyncKind,
+} from "vscode-languageclient/node";
+import { ABL_DOCUMENTS, COMPANION_DOCUMENTS } from "../documents";
 import { linkToExplanation, RULES_URL } from "../explanations";
 import { serverArguments } from "../python/isolation";
 import { traceChannel } from "./trace";
@@ -25,7 +33,13 @@ export class AblClient extends LanguageClient {
         documentSelector: ABL_DOCUMENTS,
         outputChannel: output,
         traceOutputChannel: traceChannel(output),
-        initializationOptions: { projectChanged: true, triggerSuggest: true, rulesUrl: RULES_URL },
+        initializationOptions: {
+          projectChanged: true,
+          triggerSuggest: true,
+          rulesUrl: RULES_URL,
+          // VS Code keeps the documents of deleted files for a while, and a new server is sent those too.
+          newFilesAreUntitled: true,
+        },
         initializationFailedHandler: () => false,
         errorHandler: {
           error: () => ({ action: ErrorAction.Continue, handled: true }),
@@ -42,6 +56,18 @@ export class AblClient extends LanguageClient {
         },
       },
     );
+  }
+
+  /** Only their text is sent. In the document selector, they would get our features in place of JSON's and YAML's. */
+  sendCompanions(): void {
+    const id = "abl-companions";
+    const registerOptions = {
+      documentSelector: COMPANION_DOCUMENTS,
+      syncKind: TextDocumentSyncKind.Incremental as TextDocumentSyncKind,
+    };
+    this.getFeature(DidOpenTextDocumentNotification.method).register({ id, registerOptions });
+    this.getFeature(DidChangeTextDocumentNotification.method).register({ id, registerOptions });
+    this.getFeature(DidCloseTextDocumentNotification.method).register({ id, registerOptions });
   }
 
   /** One failure reaches this several times; the user hears of it once, from `Server`. */

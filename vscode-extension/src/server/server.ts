@@ -80,6 +80,7 @@ export class Server {
       this.projectChanged.fire();
     });
     await client.start();
+    client.sendCompanions();
     this.client = client;
     this.projectChanged.fire();
   }

@@ -29,7 +29,7 @@ _PATH = re.compile(r"\w+(?:\.\w+)*")
 
 def _cased(key: str, beside: Node) -> str:
     """YAML keys are lower case."""
-    return key.lower() if beside.chunk.file.path.endswith(".yaml") else key
+    return key.lower() if beside.chunk.file.path.lower().endswith(".yaml") else key
 
 
 def _list_key(route: Route) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
@@ -107,7 +106,8 @@ DUPLICATE_AGENT = Code(
     ERROR,
     "Two agents of one project have the same name.",
     """Agents and supervisors share one registry, and a route could mean either. It is only a warning in a folder with
-    no `project.json`, which may hold several projects.""",
+    no `project.json`, which may hold several projects. Where the manifest lists one of the two files, the other is
+    taken for a copy: it gets a warning, and the project does not see it.""",
     """
       # file: agents/refunds.agent.abl
     - AGENT: Returns
@@ -224,11 +224,17 @@ def routes_lead_elsewhere(unit: Unit) -> Iterator[Finding]:
 @project_rule(needs_whole_project=False)
 def name_is_unique(unit: Unit, view: View) -> Iterator[Finding]:
     others = [named for named in view.lookup(agents, unit.name)[:6] if not named.is_unit(unit)]
-    if others:
-        where = "this file" if others[0].path == unit.file.path else os.path.basename(others[0].path)
-        yield DUPLICATE_AGENT.at(
-            unit.place,
-            f"Another agent in {where} is also named {quote(unit.name)}. Rename one of them.",
-            severity=project_severity(view),
-            related_facts=[RelatedFact(named.anchor, "Also declared here.") for named in others],
+    if not others:
+        return
+    where = "this file" if others[0].path == unit.file.path else view.extent.shown(others[0].path)
+    if unit.number in view.copies:
+        severity = WARNING
+        message = (
+            f"The manifest lists {where} for {quote(unit.name)}, and not this file. "
+            "This one is taken for a copy, and left out of the project."
         )
+    else:
+        severity = project_severity(view)
+        message = f"Another agent in {where} is also named {quote(unit.name)}. Rename one of them."
+    related = [RelatedFact(named.anchor, "Also declared here.") for named in others]
+    yield DUPLICATE_AGENT.at(unit.place, message, severity=severity, related_facts=related)

@@ -67,12 +67,12 @@ def imports_exist(unit: Unit, view: View) -> Iterator[Finding]:
         if library is None and _would_be_seen(line.path, view):
             yield _missing_library(line.file, folder, view)
         elif library is not None and library.is_whole:
-            yield from _missing_tools(line, library)
+            yield from _missing_tools(line, library, view)
 
 
 def _would_be_seen(path: str, view: View) -> bool:
     """Whether a library at this path would be in the project."""
-    is_in_reach = path.endswith(".abl") and view.extent.would_hold(path) and not view.config.excludes(path)
+    is_in_reach = path.lower().endswith(".abl") and view.extent.would_hold(path) and not view.config.exclude.cover(path)
     return is_in_reach and sees_everything(view)
 
 
@@ -89,10 +89,10 @@ def _stem(path: str) -> str:
     return os.path.basename(path).partition(".")[0]
 
 
-def _missing_tools(line: Import, library: Library) -> Iterator[Finding]:
+def _missing_tools(line: Import, library: Library, view: View) -> Iterator[Finding]:
     offered = set(library.tools)
     for name in line.names:
         if name.text not in offered:
             guess = nearest(name.text, library.tools)
-            message = f"{quote(os.path.basename(line.path))} has no tool {quote(name.text)}.{did_you_mean(guess)}"
+            message = f"{quote(view.extent.shown(line.path))} has no tool {quote(name.text)}.{did_you_mean(guess)}"
             yield UNKNOWN_IMPORT.at(name.place, message, change_to(name.place, guess))
