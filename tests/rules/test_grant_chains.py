@@ -84,7 +84,7 @@ def test_an_unguarded_use_is_reported_once(target):
         "COMPLETE:\n  - WHEN: $ID IS SET AND $ID < 5\n",
         "COMPLETE:\n  - WHEN: has($ID) && $ID < 5\n",
         'COMPLETE:\n  - WHEN: $ID != null\n    RESPOND: "{{$ID}}"\n',
-        'COMPLETE:\n  - WHEN: $ID == "closed"\n',
+        'COMPLETE:\n  - WHEN: $ID IS SET AND $ID == "closed"\n',
         "COMPLETE:\n  - WHEN: NOT $ID\n",
         'CONSTRAINTS:\n  - REQUIRE $ID IS SET\n    ON_FAIL: "No case."\nPERSONA: "On {{$ID}}"\n',
         flow(only='SET: label = $ID IS SET ? UPPER($ID) : "none"'),
@@ -103,6 +103,12 @@ def test_an_unguarded_use_is_reported_once(target):
 )
 def test_a_guarded_use_is_fine(target):
     assert marks(two_routes(target), PARTLY) == []
+
+
+@pytest.mark.parametrize("test", ['$ID == "closed"', "$ID != true", '$ID IN ["a", "b"] OR $ID == "c"'])
+def test_a_comparison_gets_a_hint_and_guards_its_branch(test):
+    target = flow(only=branches(test, 'RESPOND: "{{$ID}}"'))
+    assert marks(two_routes(target), PARTLY) == [f"hint {PARTLY} {ID}"]
 
 
 def test_a_test_of_what_the_route_does_grant_is_no_guard():
@@ -154,6 +160,7 @@ def chain(first="read", second="readwrite", *, path="workflow.id", middle=MEMORY
         (chain(), True),
         (chain(path=ID, middle=""), True),
         (chain(path="execution_tree.workflow.id", middle=""), True),
+        (chain() + agent("Front", f"{MEMORY}HANDOFF:\n{route('workflow.id', access='readwrite')}"), True),
         (chain("readwrite"), False),
         (chain(second="read"), False),
         (chain(path="workflow.name"), False),

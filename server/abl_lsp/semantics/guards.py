@@ -22,7 +22,7 @@ from abl_lsp.syntax.tree import Node
 Names = frozenset[str]
 
 _COPING_FUNCTIONS = frozenset({"COALESCE", "FIRST_NON_EMPTY", "HAS", "IS_ARRAY", "IS_NUMBER", "IS_STRING"})
-# An absent value makes these false, which is what their author would want.
+# An absent value makes these false.
 _MATCHES = frozenset({"==", "IN", "CONTAINS", "MATCHES", "STARTSWITH", "ENDSWITH"})
 _JOINTS = frozenset({"AND", "OR", "IMPLIES"})
 _NOTHING: Names = frozenset()
@@ -38,6 +38,7 @@ class _Read(NamedTuple):
     place: Place
     # Tested within the same value, before it is reached. A read that copes with absence is its own guard.
     guards: Names
+    is_matched: bool
 
 
 def _names(exprs: Iterable[Expr]) -> Names:
@@ -50,10 +51,11 @@ def _all_names(expressions: Iterable[Parsed]) -> Names:
 
 def _expression_reads(parsed: Parsed, guards: Names, *, is_test: bool) -> Iterator[_Read]:
     pending = [(parsed.tree, guards, is_test)] if parsed.tree else []
+    matched = {side.start for expr in parsed.walk() if _is_match(expr) for side in expr.operands if side.kind == "path"}
     while pending:
         expr, known, copes = pending.pop()
         if expr.kind == "path":
-            yield _Read(parsed.place(expr), known | {read_as(expr.text)} if copes else known)
+            yield _Read(parsed.place(expr), known | {read_as(expr.text)} if copes else known, expr.start in matched)
         elif expr.kind == "choice" or _is_call(expr, {"IF"}):
             test, known = expr.operands[:1], known | _names(expr.operands[:1])
             pending += [(operand, known, copes or operand in test) for operand in expr.operands]
@@ -69,10 +71,18 @@ def _is_call(expr: Expr, functions: frozenset[str] | set[str]) -> bool:
     return expr.kind == "call" and expr.text.removeprefix("abl.").upper() in functions
 
 
+def _is_match(expr: Expr) -> bool:
+    is_not_true = expr.is_a("binary", "!=") and any(side.kind == "constant" for side in expr.operands)
+    return is_not_true or (expr.kind == "binary" and expr.text in _MATCHES)
+
+
+def _is_empty(expr: Expr) -> bool:
+    return expr.is_a("string", "") or (expr.kind == "constant" and expr.text.lower() in ("null", "undefined"))
+
+
 def _copes_with_absence(expr: Expr) -> bool:
     if expr.kind == "binary":
-        is_about_emptiness = any(side.kind == "constant" or side.is_a("string", "") for side in expr.operands)
-        return expr.text in _MATCHES or (expr.text == "!=" and is_about_emptiness)
+        return expr.text in ("==", "!=") and any(map(_is_empty, expr.operands))
     return expr.kind == "test" or expr.is_optional or expr.is_a("prefix", "NOT") or _is_call(expr, _COPING_FUNCTIONS)
 
 
@@ -98,9 +108,9 @@ def _reads(node: Node) -> Iterator[_Read]:
 
 
 @per_entry
-def _guards_within_values(entry: Entry) -> dict[tuple[int, int], Names]:
-    """By the position of each read."""
-    return {read.place.start: read.guards for node in nodes_of(entry) for read in _reads(node)}
+def _reads_in(entry: Entry) -> dict[tuple[int, int], _Read]:
+    """By position."""
+    return {read.place.start: read for node in nodes_of(entry) for read in _reads(node)}
 
 
 def _tested_by(nodes: Iterable[Node]) -> Names:
@@ -125,7 +135,14 @@ def _guards_around(entry: Entry) -> dict[Node, Names]:
 def guards_of(use: Occurrence) -> Names:
     """The names that its own entry tests on the way to a read or a write."""
     entry = cast("Entry", use.place.chunk)
-    return _guards_within_values(entry).get(use.place.start, _NOTHING) | _guards_around(entry).get(use.node, _NOTHING)
+    read = _reads_in(entry).get(use.place.start)
+    return _guards_around(entry).get(use.node, _NOTHING) | (read.guards if read else _NOTHING)
+
+
+def is_matched(use: Occurrence) -> bool:
+    """It is one side of a comparison such as `==`, which gives an answer for an absent value too."""
+    read = _reads_in(cast("Entry", use.place.chunk)).get(use.place.start)
+    return read is not None and read.is_matched
 
 
 @per_entry
@@ -141,7 +158,7 @@ def required_names(unit: Unit) -> Names:
 
 @per_entry
 def _guarded_in(entry: Entry) -> Names:
-    return _NOTHING.union(*_guards_within_values(entry).values())
+    return _tested_in(entry).union(*(read.guards for read in _reads_in(entry).values()))
 
 
 @derived

@@ -9,12 +9,13 @@ from abl_lsp.document.unit import Unit
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
 from abl_lsp.rules import edits
-from abl_lsp.rules.findings import WARNING, Code, Finding, Fix, FixesAcrossFiles, RelatedFact
+from abl_lsp.rules.findings import HINT, WARNING, Code, Finding, Fix, FixesAcrossFiles, RelatedFact
 from abl_lsp.rules.memory.granted import grant_on, read_only
 from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.wording import quote, series
 from abl_lsp.schema.values import Role
 from abl_lsp.semantics.grants import received
+from abl_lsp.semantics.guards import is_matched
 from abl_lsp.semantics.links import Link, allows_writing, incoming
 from abl_lsp.semantics.memory import declaration_of
 from abl_lsp.semantics.partial_grants import Gap, gaps
@@ -39,7 +40,8 @@ PARTLY_GRANTED = Code(
     "An agent counts on granted memory that one of the routes to it does not grant.",
     """Reached that way, a reply has a hole, a prompt keeps the placeholder, and a call lacks its argument. Grant the
     path on that route too, or guard its use: with `IS SET`, `{{#if}}`, COALESCE, a constraint, or a branch or CHECK on
-    the way to it. A test of `handoff_from`, or of another value that tells the routes apart, is a guard as well.""",
+    the way to it. A test of `handoff_from`, or of another value that tells the routes apart, is a guard as well.
+    A comparison such as `== "gold"` only gets a hint, since it is simply false there, which may be meant.""",
     f"""{_TICKET}
       HANDOFF:
         - TO: Billing
@@ -93,6 +95,7 @@ def every_route_grants_what_is_used(unit: Unit, view: View) -> Iterator[Finding]
             f"{quote(use.name)} is not granted by {names}, so {outcome} when {unit.name} is reached that way. "
             "Grant it there, or test it with IS SET.",
             FixesAcrossFiles(partial(_grant_where_lacking, unit, gap)),
+            severity=HINT if is_matched(use) else None,
             related_facts=[RelatedFact(link.anchor, "This route does not grant it.") for link in gap.links[:8]],
         )
 
@@ -124,11 +127,13 @@ def grants_are_not_widened(unit: Unit, view: View) -> Iterator[Finding]:
     for grant in (grant for route in routes(unit) for grant in route.grants if grant.asks_to_write):
         held = read_only(view, (unit.name, granted.nearest_grant(grant.path)))
         access = grant.node.child("access")
-        if access is None or not held.grants or not held.is_always or not _lives_on_the_grant(unit, view, grant):
+        if access is None or not held.grants or not _lives_on_the_grant(unit, view, grant):
             continue
+        when = "" if held.is_always else " even when it is reached that way"
         yield WIDENED_GRANT.at(
             access.value_place,
-            f"{unit.name} is granted {quote(grant.path)} read-only by {held.routes}, yet grants it on for writing.",
+            f"{unit.name} is granted {quote(grant.path)} read-only by {held.routes}, "
+            f"yet grants it on for writing{when}.",
             FixesAcrossFiles(partial(_narrow_or_widen, access, held.fixes)),
             related_facts=[
                 RelatedFact(fact.anchor, f"Granted read by {link.caller}.") for link, fact in held.grants[:8]
