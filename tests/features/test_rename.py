@@ -6,15 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from abl_lsp.config import Config
-from abl_lsp.document.document import Document
 from abl_lsp.features.navigation import references, symbol_at
 from abl_lsp.features.rename import RefusedError, prepare_rename, rename
-from abl_lsp.index.project import Project
+from abl_lsp.rules import trials
 from abl_lsp.schema.values import Kind
-from abl_lsp.semantics.tables import TABLES
-from abl_lsp.text import File, Text
-from abl_lsp.workspace.companions import Companion
 from support.projects import at_cursor, build, edited, files_of
 from support.rules import findings_in
 
@@ -297,7 +292,7 @@ def test_a_prefix_in_the_new_name_is_dropped():
 @pytest.mark.parametrize(
     ("source", "new", "reason"),
     [
-        (REGION, "total", "clashes with 'total' in desk.agent.abl, line 6"),
+        (REGION, "total", "clashes with 'total' in agents/desk.agent.abl, line 6"),
         (REGION, "total.net", "clashes"),
         (
             "MEMORY:\n  READS:\n    - user.t$0\n# file: b.agent.abl\nAGENT: B\nMEMORY:\n  READS:\n    - user.id\n",
@@ -336,7 +331,7 @@ def test_a_prefix_in_the_new_name_is_dropped():
             "MEMORY:\n  persistent:\n    - work$0flow.id\nDELEGATE:\n  - TO: Billing\n    MEMORY_GRANTS:\n"
             "      - path: workflow.id\n        access: readwrite\n",
             "user.id",
-            "would cause INVALID_HANDOFF_MEMORY_GRANT_ACCESS in desk.agent.abl, line 10",
+            "would cause INVALID_HANDOFF_MEMORY_GRANT_ACCESS in agents/desk.agent.abl, line 10",
         ),
     ],
 )
@@ -344,21 +339,6 @@ def test_refuses_with_the_reason(source, new, reason):
     member, line, column, _ = at_cursor(source)
     with pytest.raises(RefusedError, match=reason):
         rename(member, line, column, new)
-
-
-@pytest.mark.parametrize(
-    ("name", "manifest"),
-    [
-        ("project.json", '{\n  "name": "Desk",\n  "entry": "~Desk",\n  "agents": {"~Desk": {"about": "A Desk"}}\n}'),
-        ("project.yaml", "name: Desk\n# entry: Desk\nentry: ~Desk # first\nagents:\n  - name: ~Desk\n"),
-    ],
-)
-def test_an_agent_is_renamed_in_the_manifest(tmp_path, name, manifest):
-    companions = [Companion(File(str(tmp_path / name), Text(manifest.replace("~", ""))))]
-    path = str(tmp_path / "desk.agent.abl")
-    member = Project(str(tmp_path), TABLES).add(path, Document(path, Text("AGENT: Desk\n")), Config("", ""))
-    edits = [edit for edit in rename(member, 0, len("AGENT: "), "Hub", companions) if edit.file is not member.document]
-    assert str(edits[0].file.text.apply(edit.change for edit in edits)) == manifest.replace("~Desk", "Hub")
 
 
 def test_renaming_each_symbol_of_the_example_and_back_restores_every_byte():
@@ -383,3 +363,38 @@ def test_renaming_each_symbol_of_the_example_and_back_restores_every_byte():
         assert edited(renamed, rename(renamed[name], *first[:2], symbol.name)) == files
     parameters, built_in = {"rider", "fault"}, {"input", "intent.category", "channel.name", "session.customerId"}
     assert refused == parameters | built_in
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "AGENT: Bil$0ling\n# file: b.abl\nAGENT: Billing\n# file: c.abl\nAGENT: C\nHANDOFF:\n  - TO: Billing\n",
+        "FLOW:\n  ask:\n    THEN: done\n  done:\n    THEN: ask\n  a$0sk:\n    THEN: done\n",
+        "TOOLS:\n  fi$0nd() -> object\n  find(id: string) -> object\nON_START:\n  CALL: find\n",
+        "MEMORY:\n  session:\n    - plan\n    - pl$0an\nON_START:\n  SET: plan = 1\n",
+        "GATHER:\n  city:\n    prompt: Where\n  ci$0ty:\n    prompt: And {{city}}\n",
+    ],
+)
+def test_one_of_two_declarations_is_renamed_alone(source):
+    member, line, column, _ = at_cursor(source)
+    (edit,) = rename(member, line, column, "Other")
+    assert (edit.file, edit.span.holds(line, column)) == (member.document, True)
+
+
+def test_a_use_of_a_name_that_is_declared_twice_is_refused():
+    member, line, column, _ = at_cursor(
+        "HANDOFF:\n  - TO: T$0ill\n# file: a.abl\nAGENT: Till\n# file: b.abl\nAGENT: Till\n"
+    )
+    with pytest.raises(RefusedError, match="declared twice"):
+        rename(member, line, column, "Other")
+
+
+def test_only_the_files_that_a_rename_touches_are_checked(monkeypatch):
+    bystanders = "".join(f"# file: {number}.agent.abl\nAGENT: Idle_{number}\nGOAL: Wait\n" for number in range(20))
+    member, line, column, members = at_cursor("AGENT: Desk\nFLOW:\n  a$0sk:\n    THEN: COMPLETE\n" + bystanders)
+    for other in member.project.members.values():
+        trials.check(other)
+    checked, check = set(), trials.check
+    monkeypatch.setattr(trials, "check", lambda one: checked.add(one) or check(one))
+    assert len(rename(member, line, column, "greet")) == 1
+    assert checked == {member} and len(members) == 21

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from abl_lsp.crashes import Crash
+from abl_lsp.features.rename import RefusedError, rename
 from abl_lsp.index.project import Member
 from abl_lsp.rules.common_codes import SYNTAX_ERROR
 from abl_lsp.rules.engine import check
@@ -14,13 +15,16 @@ from abl_lsp.rules.fix_all import fixed_text, fixes_of
 from abl_lsp.rules.ignores import ignore_fixes
 from abl_lsp.rules.trials import Experiment, surplus
 from abl_lsp.text import Edit, Span
+from abl_lsp.workspace.companions import Companion
 
 _MOST_FINDINGS = 50
 # A fix is preferred only after a trial, and each trial costs two checks.
 _MOST_TRIALS = 8
 
 
-def quick_fixes(member: Member, span: Span, crashes: list[Crash]) -> Iterator[tuple[Finding, Fix]]:
+def quick_fixes(
+    member: Member, span: Span, crashes: list[Crash], companions: Callable[[], Sequence[Companion]] = list
+) -> Iterator[tuple[Finding, Fix]]:
     """For the findings under the range or, failing that, on its lines. The ignore comments come last."""
     on_lines = [
         found
@@ -35,6 +39,12 @@ def quick_fixes(member: Member, span: Span, crashes: list[Crash]) -> Iterator[tu
         distinct.setdefault((fix.title, tuple(fix.edits)), (finding, fix))
     trials_left = _MOST_TRIALS
     for finding, fix in distinct.values():
+        if fix.renames:
+            (edit,) = fix.edits
+            try:
+                fix = fix._replace(edits=rename(member, *edit.span.start, edit.text, companions(), mends_name=True))
+            except RefusedError:
+                continue
         if fix.preferred:
             trials_left -= 1
             fix = fix._replace(preferred=trials_left >= 0 and not _breaks_something(member, finding, fix))

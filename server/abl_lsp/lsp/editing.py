@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -15,6 +16,7 @@ from abl_lsp.features.suggestions import Suggestion
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.requests import Request, document_request
 from abl_lsp.schema.values import Kind
+from abl_lsp.workspace.companions import Companion
 
 FIX_ALL = "source.fixAll.abl"
 _Item = types.CompletionItemKind
@@ -129,9 +131,11 @@ def _code_actions(request: Request, params: types.CodeActionParams) -> list[type
         return not only or any((kind + ".").startswith(prefix + ".") for prefix in only)
 
     span, crashes = client.span(member.document, params.range), list[Crash]()
-    fixes = (
-        list(code_actions.quick_fixes(member, span, crashes)) if is_wanted(types.CodeActionKind.QuickFix.value) else []
-    )
+    fixes = []
+    if is_wanted(types.CodeActionKind.QuickFix.value):
+        fixes = list(code_actions.quick_fixes(member, span, crashes, partial(_companions, request)))
+    for renaming in (fix for _, fix in fixes if fix.renames):
+        request.session.sent_edits.note(renaming.edits, _companions(request))
     actions = [
         types.CodeAction(
             fix.title,
@@ -167,8 +171,15 @@ def _prepare_rename(request: Request, params: types.PrepareRenameParams) -> type
 def _rename(request: Request, params: types.RenameParams) -> types.WorkspaceEdit:
     request.need_project()
     request.session.refresh(request.member.project)
-    companions = request.session.workspace.companions(request.member.project)
+    companions = _companions(request)
     try:
-        return request.client.workspace_edit(rename.rename(*request.at(params.position), params.new_name, companions))
+        edits = rename.rename(*request.at(params.position), params.new_name, companions)
     except rename.RefusedError as error:
         raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None
+    request.session.sent_edits.note(edits, companions)
+    return request.client.workspace_edit(edits)
+
+
+def _companions(request: Request) -> list[Companion]:
+    session, project = request.session, request.member.project
+    return session.sent_edits.distrusted(project, session.workspace.companions(project))

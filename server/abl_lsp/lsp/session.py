@@ -14,6 +14,7 @@ from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.progress import Progress
 from abl_lsp.lsp.publishing import Publisher
 from abl_lsp.lsp.scheduler import Scheduler
+from abl_lsp.lsp.sent_edits import SentEdits
 from abl_lsp.lsp.uris import to_path
 from abl_lsp.text import File, Text
 from abl_lsp.workspace.buffers import Origin
@@ -27,6 +28,7 @@ class Session:
     def __init__(self, server: LanguageServer, client: Client, workspace: Workspace) -> None:
         self.client = client
         self.workspace = workspace
+        self.sent_edits = SentEdits()
         self.publisher = Publisher(server, client, workspace)
         self.scheduler = Scheduler(workspace, self.publisher, Progress(server, client))
 

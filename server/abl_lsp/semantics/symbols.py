@@ -63,6 +63,10 @@ class Symbol(NamedTuple):
         others = (hit for hit in self.hits if hit.is_declaration and hit.use is not declaration.use)
         return [other for other in others if _namespace(self.kind, other) == _namespace(self.kind, declaration)]
 
+    def has_rivals(self) -> bool:
+        namespaces = [_namespace(self.kind, hit) for hit in self.hits if hit.is_declaration]
+        return len(set(namespaces)) < len(namespaces)
+
     def hit_of(self, use: Occurrence) -> Hit | None:
         return next((hit for hit in self.hits if hit.use is use), None)
 
