@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate, compress, count
 from operator import ne
@@ -107,7 +107,7 @@ def _unit_offsets(line: str, encoding: str) -> array[int]:
     return array("I", accumulate((1 + bisect_right(steps, ord(character) - 1) for character in line), initial=0))
 
 
-def common_ends(old: list[T], new: list[T]) -> tuple[int, int]:
+def common_ends(old: Sequence[T], new: Sequence[T]) -> tuple[int, int]:
     """How many items two lists share at their start, and how many more at their end."""
     shortest = min(len(old), len(new))
     start = next(compress(count(), map(ne, old, new)), shortest)

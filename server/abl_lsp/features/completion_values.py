@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from abl_lsp.document.entry import GRANTED
 from abl_lsp.document.values import kind_named_next
-from abl_lsp.features import suggestions
+from abl_lsp.features import suggestions, typed_suggestions
 from abl_lsp.features.completion_site import Site
 from abl_lsp.features.suggestions import Suggestion
 from abl_lsp.schema.tags import Tag
@@ -87,7 +88,8 @@ def names_or_choices(site: Site, node: Node, value: Value) -> Iterable[Suggestio
     if value.kind is None:
         return (Suggestion(word, "value") for word in value.choices)
     if value.kind is Kind.VARIABLE:
-        return _variables(site, node, for_writing=value.role is Role.WRITE)
+        variables = _variables(site, node, for_writing=value.role is Role.WRITE)
+        return chain(typed_suggestions.members_at(site, node, site.text_from(0)), variables)
     is_defined_elsewhere = site.unit.owner is Owner.PROFILE or (
         value.kind in (Kind.TOOL, Kind.PARAMETER) and bool(site.unit.nodes(Tag.TOOL_IMPORT))
     )
@@ -167,10 +169,15 @@ def in_expression(site: Site, node: Node, before: str) -> Iterator[Suggestion]:
     if _INTENT_WANTED.search(code) and len(open_string) <= 1:
         for intent in names_or_choices(site, node, refers(Kind.INTENT)):
             yield intent if open_string else intent._replace(snippet=f'"{intent.label}"')
-    # A space, bracket or quote alone asks for nothing: a literal may follow as well as a name.
-    elif open_string or "//" in code or site.trigger not in ("", ".") or re.match(r"[\d.]", site.typed):
         return
-    elif test := _PRESENCE_TEST.search(code):
+    if len(open_string) <= 1:
+        yield from typed_suggestions.values_at(site, node, code, open_string)
+    if not open_string and site.typed.startswith("."):
+        yield from typed_suggestions.members_at(site, node, code)
+    # A space, bracket or quote alone asks for nothing: a literal may follow as well as a name.
+    if open_string or "//" in code or site.trigger not in ("", ".") or re.match(r"[\d.]", site.typed):
+        return
+    if test := _PRESENCE_TEST.search(code):
         yield from (Suggestion(words, "value") for words in (("SET",) if test[1] else ("SET", "NOT SET")))
     elif _awaits_operand(code, _verbs_of(node)):
         yield from names_or_choices(site, node, READS)

@@ -21,10 +21,14 @@ from abl_lsp.schema.values import Form, Kind, Role
 from abl_lsp.semantics.access import AccessTable, Store
 from abl_lsp.semantics.calls import called_tool
 from abl_lsp.semantics.grants import gift
+from abl_lsp.semantics.inference import types_in
 from abl_lsp.semantics.links import Link, incoming
+from abl_lsp.semantics.local_types import expressions_of
 from abl_lsp.semantics.memory import Declaration, memory
 from abl_lsp.semantics.symbols import agent_named, tool_named
+from abl_lsp.semantics.terms import path_term, term_of, walk
 from abl_lsp.semantics.tools import Tool
+from abl_lsp.semantics.types import Type
 from abl_lsp.syntax.tree import Node
 from abl_lsp.text import Span
 
@@ -41,7 +45,11 @@ def hover(member: Member, line: int, column: int) -> Hover | None:
     document = member.document
     if found := symbol_at(member, line, column):
         text = _of_symbol(member, found)
+        if found.use.kind is Kind.VARIABLE:
+            return _with_type(member, found, text, line, column)
         return Hover(found.use.place.span, text) if text else None
+    if typed := _typed_at(member, line, column):
+        return Hover(typed.span, typed.markdown)
     text = document.text.lines[line]
     nearby = _WORD.finditer(text, max(0, column - 200), column + 200)
     word = next((word for word in nearby if word.start() <= column <= word.end()), None)
@@ -63,6 +71,53 @@ def hover(member: Member, line: int, column: int) -> Hover | None:
         return Hover(span, _join(f"`{function.signature}`", function.help))
     verb = node.part("constraint_verb")
     return Hover(span, node.spec.help) if verb and node.spec and verb.place.span.holds(line, column) else None
+
+
+class _Typed(NamedTuple):
+    """A path as far as the name at the cursor, and its type."""
+
+    span: Span
+    path: str
+    type: Type
+
+    @property
+    def markdown(self) -> str:
+        return code(f"{self.path}: {self.type}")
+
+
+def _with_type(member: Member, found: Found, about: str, line: int, column: int) -> Hover | None:
+    """What is known of a variable, and the type of the variable or of its member at the cursor."""
+    unit, use, symbol = found
+    variable = use.prefix + (symbol.name if symbol.kind is Kind.VARIABLE else use.name.partition(".")[0])
+    typed = _typed_at(member, line, column)
+    if typed and len(typed.path) > len(variable):
+        return Hover(typed.span, _join(typed.markdown, about))
+    if typed is None or about:
+        typed = _Typed(use.place.span, variable, types_in(View(member), unit).of_path(variable))
+    # The first line may name the type already.
+    is_news = typed.type.is_known and not re.search(rf"[( ]{re.escape(str(typed.type))}[,)]", about.partition("\n")[0])
+    heading, _, rest = about.partition("\n\n")
+    text = _join(heading, typed.markdown if is_news else "", rest)
+    return Hover(use.place.span, text) if text else None
+
+
+def _typed_at(member: Member, line: int, column: int) -> _Typed | None:
+    """The variable, local name or member that an expression reads at the cursor. None unless its type is known."""
+    node = None if member.document.is_yaml else node_at(member.document, line, column)
+    for parsed, outer in expressions_of(node) if node else ():
+        for expr, names in walk(parsed.tree, outer):
+            span = parsed.text_source(expr).place.span if expr.kind in ("path", "member") else None
+            if span is None or not span.holds(line, column):
+                continue
+            if expr.kind == "member":
+                path, term = parsed.text(expr), term_of(expr, names)
+            else:
+                at = column - span.column
+                path = expr.text[:at] + expr.text[at:].partition(".")[0]
+                span, term = span._replace(end_column=span.column + len(path)), path_term(path, names)
+            held = types_in(View(member), member.document.unit_at(line)).of(term)
+            return _Typed(span, path, held) if held.is_known else None
+    return None
 
 
 def _join(*paragraphs: str) -> str:

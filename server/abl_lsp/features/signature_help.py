@@ -41,7 +41,7 @@ def signature_help(member: Member, line: int, column: int) -> Help | None:
         if tool and tool.parameters is not None:
             names = [parameter.name for parameter in tool.parameters]
             typed = tuple(f"{parameter.name}: {parameter.type}" for parameter in tool.parameters)
-            function = Function(call.name, typed, f"{{{', '.join(tool.results or ())}}}", "")
+            function = Function(call.name, typed, str(tool.result_type), "")
             return _help(function, names.index(call.label) if call.label in names else call.commas)
         if built_in := find_function(call.name):
             return _help(built_in, call.commas)

@@ -15,7 +15,7 @@ from abl_lsp.index.view import View
 from abl_lsp.schema.builtins import FUNCTIONS, PROFILE_VARIABLES, VARIABLES
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
-from abl_lsp.semantics.calls import called_tool, calls
+from abl_lsp.semantics.calls import called_tool
 from abl_lsp.semantics.grants import gift, received
 from abl_lsp.semantics.inputs import awaited
 from abl_lsp.semantics.links import allows_writing
@@ -105,8 +105,6 @@ def variables(
     if typed.startswith(GRANTED):
         return
     view = View(member)
-    if "." in typed:
-        yield from _result_fields(view, unit, typed.partition(".")[0])
     if not for_writing:
         yield from (Suggestion(name, Kind.VARIABLE, "local") for name in sorted(local_names(node)))
     half_typed = _being_assigned(unit, word) if for_writing and typed else ""
@@ -131,12 +129,6 @@ def _being_assigned(unit: Unit, word: Span) -> str:
     text = unit.file.text.lines[word.line][word.column : word.end_column]
     is_known = any(use.name == text and not use.place.span.touches(word) for use in writes(unit))
     return "" if is_known else text
-
-
-def _result_fields(view: View, unit: Unit, holder: str) -> Iterator[Suggestion]:
-    for tool in [*(call.tool for call in calls(unit) if call.result_name == holder), holder]:
-        for field in toolbox(unit).results(view, tool) or ():
-            yield Suggestion(f"{holder}.{field}", Kind.VARIABLE, f"result of {tool}")
 
 
 def functions(*, with_brackets: bool) -> Iterator[Suggestion]:

@@ -64,10 +64,10 @@ class Declaration(NamedTuple):
 @derived
 def declarations(unit: Unit) -> list[Declaration]:
     """In the order of the text, repeats included."""
-    return [declared for node in unit.nodes(Tag.DECLARATION) if (declared := _declaration(node))]
+    return [declared for node in unit.nodes(Tag.DECLARATION) if (declared := read_declaration(node))]
 
 
-def _declaration(node: Node) -> Declaration | None:
+def read_declaration(node: Node) -> Declaration | None:
     holder = node.child("NAME", "PATH") or node
     written, place = (node.key, node.key_place) if node.key else (holder.value, holder.value_place)
     if not written:

@@ -6,6 +6,7 @@ from typing import Any
 
 from abl_lsp.index.facts import Table
 from abl_lsp.semantics import (
+    definitions,
     fields,
     granted_values,
     grants,
@@ -23,6 +24,7 @@ from abl_lsp.semantics import (
 )
 
 TABLES: tuple[Table[Any], ...] = (
+    definitions.definitions_by_agent,
     fields.demanded_fields,
     granted_values.granted_reads,
     grants.grant_uses,

@@ -115,10 +115,16 @@ def distinct_transfers(unit: Unit) -> Iterator[Transfer]:
 
 def target_of(unit: Unit, node: Node) -> str:
     """The agent whose fields a MAP, INPUT, RETURNS or `set` key names; empty if there is none."""
+    written = written_target_of(node)
+    return aliases(unit).get(written, written)
+
+
+def written_target_of(node: Node) -> str:
+    """As `target_of`, with no alias resolved."""
     above: Node | None = node
     while above is not None:
         holder = above if action_kind(above) else above.child("TO", "HANDOFF", "DELEGATE")
         if holder is not None and holder.spec and holder.spec.value and holder.spec.value.kind is Kind.AGENT:
-            return aliases(unit).get(holder.value, holder.value)
+            return holder.value
         above = above.parent
     return ""

@@ -1,0 +1,286 @@
+"""Definitions: each place where a name is given a type or a value, as a term."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from enum import StrEnum, auto
+from operator import attrgetter
+from typing import NamedTuple, TypeAlias
+
+from abl_lsp.document.entry import Entry, Occurrence
+from abl_lsp.document.unit import Unit, derived, digest
+from abl_lsp.index.facts import Anchors, Table
+from abl_lsp.schema.tags import Tag
+from abl_lsp.schema.values import Kind, Role
+from abl_lsp.semantics.certainty import is_half_typed, is_whole
+from abl_lsp.semantics.fields import Field
+from abl_lsp.semantics.local_types import locals_at, result_of_call, transformed_item
+from abl_lsp.semantics.memory import read_declaration
+from abl_lsp.semantics.options import is_on
+from abl_lsp.semantics.payload import sent_values
+from abl_lsp.semantics.routes import lone_route
+from abl_lsp.semantics.terms import (
+    ANYTHING,
+    Op,
+    Term,
+    in_agent,
+    known,
+    list_term,
+    record_term,
+    term_of,
+    union_term,
+    variable_name,
+)
+from abl_lsp.semantics.toolbox import Toolbox, toolbox
+from abl_lsp.semantics.transfers import written_target_of
+from abl_lsp.semantics.types import STRING, enum_of, type_named
+from abl_lsp.syntax import peg
+from abl_lsp.syntax.expressions import Parsed, parse_expression
+from abl_lsp.syntax.layout import Owner
+from abl_lsp.syntax.phrases import enumeration
+from abl_lsp.syntax.source import Source
+from abl_lsp.syntax.tree import Node
+
+_SETS = (Tag.SET, Tag.START_SET)
+_PREFERENCES = ("accept", "desire", "avoid", "refuse")
+
+
+class Sort(StrEnum):
+    """What a definition says of its name."""
+
+    # The variable's TYPE in MEMORY or STATE, or where it is granted from.
+    DECLARED = auto()
+    # Other agents may write the variable.
+    SHARED = auto()
+    # It is gathered, which both declares it and gives it a value.
+    FIELD = auto()
+    TOP_FIELD = auto()
+    ASSIGNED = auto()
+    # It counts only if nothing else gives the variable a value.
+    IMPLIED = auto()
+    ENTITY = auto()
+    SENT = auto()
+    RESULT = auto()
+    PARAMETERS = auto()
+
+    # Enum's own hash runs in Python.
+    __hash__ = str.__hash__
+
+
+class Definition(NamedTuple):
+    name: str
+    sort: Sort
+    term: Term
+
+
+# Sorted by name. Unlike a dict that is a plain value, and it keeps a path's members next to it.
+Definitions: TypeAlias = tuple[Definition, ...]
+_NAME = attrgetter("name")
+
+
+def by_name(listed: Iterable[Definition]) -> Definitions:
+    return tuple(sorted(listed, key=_NAME))
+
+
+def definitions_of(listed: Definitions, name: str) -> Definitions:
+    return listed[bisect_left(listed, name, key=_NAME) : bisect_right(listed, name, key=_NAME)]
+
+
+def definitions_below(listed: Definitions, path: str) -> Definitions:
+    """Those of `a.b` and `a.b.c`, for `a`."""
+    after_the_dot = chr(ord(".") + 1)
+    return listed[bisect_left(listed, f"{path}.", key=_NAME) : bisect_left(listed, path + after_the_dot, key=_NAME)]
+
+
+@digest
+def _in_entries(entry: Entry) -> Iterator[Definition]:
+    tagged = entry.tagged
+    for use in entry.selections.get("writes", ()):
+        if use.node.tag is Tag.FIELD:
+            yield from _of_field(Field(use.node))
+        elif use.kind is Kind.VARIABLE and use.node.tag is not Tag.CLEARED:
+            yield Definition(variable_name(use.written), Sort.ASSIGNED, _assigned(use))
+    for node in tagged.get(Tag.DECLARATION, ()):
+        yield from _of_declaration(node)
+    for node in tagged.get(Tag.STATE_VARIABLE, ()):
+        if node.parent:
+            yield Definition(f"{node.parent.key}.{node.key}", Sort.DECLARED, known(type_named(node.get("type"))))
+    for use in entry.selections.get(Kind.ENTITY, ()):
+        yield Definition(use.name, Sort.ENTITY, _of_entity(use.node.enclosing(Tag.ENTITY, Tag.NLU_ENTITY)))
+    for route in (*tagged.get(Tag.HANDOFF, ()), *tagged.get(Tag.DELEGATE, ())):
+        sources = (sent.source for sent in sent_values(lone_route(route)))
+        yield from (Definition(sent.source.text, Sort.SENT, term_of(sent.tree, {})) for sent in sources if sent)
+
+
+@derived
+def definitions(unit: Unit) -> Definitions:
+    """What the unit's own text defines."""
+    return by_name(_in_entries(unit))
+
+
+def _of_declaration(node: Node) -> Iterator[Definition]:
+    if declared := read_declaration(node):
+        yield Definition(declared.path, Sort.DECLARED, known(type_named(declared.type)))
+        if declared.is_persistent:
+            yield Definition(declared.path, Sort.SHARED, ANYTHING)
+        if first_value := node.child("INITIAL", "DEFAULT_VALUE"):
+            yield Definition(declared.path, Sort.ASSIGNED, _value_of(first_value))
+
+
+def _of_field(field: Field) -> Iterator[Definition]:
+    term = _field_term(field)
+    yield Definition(field.name, Sort.FIELD, term)
+    if field.is_top_level:
+        yield Definition(field.name, Sort.TOP_FIELD, term)
+
+
+def _field_term(field: Field) -> Term:
+    node = field.node
+    semantics = node.child("semantics")
+    if not is_whole(node) or (semantics and semantics.child("components")):
+        return ANYTHING
+    if values := _allowed_values(node):
+        one = known(enum_of(values))
+    elif entity := node.get("entity_ref"):
+        one = Term(Op.ENTITY, entity)
+    else:
+        # With no type it is text, but the author may well mean another.
+        one = known(type_named(field.type) if field.type else STRING._replace(is_open=True))
+        if not field.is_top_level and field.type in ("", "string", "enum"):
+            return Term(Op.TOP_FIELD, field.name, (_shaped(node, one),))
+    return _shaped(node, one)
+
+
+def _shaped(field: Node, one: Term) -> Term:
+    """The whole value of a field, of which each answer has this term."""
+    if is_on(field, "preferences"):
+        return record_term(((name, list_term(one)) for name in _PREFERENCES), is_open=False)
+    if is_on(field, "range"):
+        return record_term((("low", one), ("high", one)), is_open=False)
+    return list_term(one) if is_on(field, "list") else one
+
+
+def _allowed_values(field: Node) -> list[str]:
+    if options := field.child("options"):
+        return _listed(options)
+    validate, semantics = field.child("validate"), field.child("semantics")
+    enum = enumeration(validate.source.unquoted()) if validate else None
+    if enum and enum.is_closed and "|" not in enum.members.text:
+        return [value for written in enum.members.text.split(",") if (value := written.strip(" \"'"))]
+    return _listed(semantics.child("enum_set")) if semantics else []
+
+
+def _listed(holder: Node | None) -> list[str]:
+    """The values of a list. None at all if it is unfinished, or holds anything but plain words."""
+    if holder is None or not is_whole(holder):
+        return []
+    values = [item.value for item in holder.children]
+    return values if all(value and "{{" not in value for value in values) else []
+
+
+def _of_entity(entity: Node | None) -> Term:
+    if entity is None or not is_whole(entity):
+        return ANYTHING
+    values = _listed(entity.child("VALUES")) if entity.get("TYPE").lower() in ("", "enum") else []
+    return known(enum_of(values) if values else type_named(entity.get("TYPE")))
+
+
+def is_indexed(write: Occurrence) -> bool:
+    """It writes `a[0]`, and so only a part of the variable that it names."""
+    return write.place.chunk.lines[write.place.end_row].startswith("[", write.place.end_column)
+
+
+def value_node(write: Occurrence) -> Node | None:
+    """The node whose expression a write stores: that of a SET or a STORE. None for any other write."""
+    node = write.node
+    if write.role is not Role.WRITE or is_indexed(write):
+        return None
+    if node.name == "target" and node.parent and node.parent.get("operation") != "append":
+        return node.parent.child("value")
+    return node if node.tag in (*_SETS, Tag.ASSIGNMENT) or node.name == "STORE" else None
+
+
+def may_lose_its_quotes(node: Node) -> bool:
+    """Outside a step's own SET, a quoted word may be read as the variable, number or constant that it spells."""
+    holder = node.enclosing(*_SETS)
+    return holder is not None and holder.parent is not None and holder.parent.tag is not Tag.STEP
+
+
+def _value_of(node: Node) -> Term:
+    tree = node.expressions[0].tree if len(node.expressions) == 1 and not is_half_typed(node) else None
+    term = term_of(tree, locals_at(node))
+    if tree is not None and tree.kind == "string" and may_lose_its_quotes(node):
+        is_path = "." in tree.value and " " not in tree.value
+        if is_path or tree.value in ("true", "false") or tree.value.isdecimal():
+            return ANYTHING
+        return Term(Op.VARIABLE, tree.value, (term,)) if tree.value.isidentifier() else term
+    return term
+
+
+def _assigned(write: Occurrence) -> Term:
+    node = write.node
+    if holder := value_node(write):
+        return _value_of(holder)
+    if node.parent is None or is_indexed(write):
+        return ANYTHING
+    if node.name == "CALL":
+        return result_of_call(node) or ANYTHING
+    if node.name == "AS":
+        return _result_taken(node.parent)
+    if node.tag is Tag.TRANSFORM or node.name == "INTO":
+        return _transformed(node if node.tag is Tag.TRANSFORM else node.parent)
+    if node.spec and node.spec.names and node.spec.names.kind is Kind.TARGET_VARIABLE:
+        return in_target(node, Term(Op.VARIABLE, variable_name(node.key)))
+    return ANYTHING
+
+
+def in_target(node: Node, term: Term) -> Term:
+    """A term as the target of the route or action around a node sees it."""
+    route = node.enclosing(Tag.HANDOFF, Tag.DELEGATE)
+    return in_agent(written_target_of(node), term) if route is None or lone_route(route).is_local else ANYTHING
+
+
+def _result_taken(holder: Node) -> Term:
+    """What AS takes, below a CALL or beside it."""
+    if holder.enclosing(Tag.SECURE_INPUT):
+        kept = _listed(holder.child("RESULT_FIELDS"))
+        fields = ((path.partition(".")[0], ANYTHING) for path in kept)
+        return record_term(fields, is_open=True) if kept else ANYTHING
+    result = result_of_call(holder) or ANYTHING
+    if holder.child("KEY_BY"):
+        return ANYTHING
+    if fallback := holder.get("FALLBACK"):
+        result = union_term((result, Term(Op.RESULT, fallback)))
+    if holder.child("FOR_EACH"):
+        result = list_term(result)
+    default = holder.child("DEFAULT")
+    return union_term((result, term_of(read_default(default.source).tree, {}))) if default else result
+
+
+def read_default(written: Source) -> Parsed:
+    """A default as an expression, which binding leaves as text."""
+    try:
+        return parse_expression(written)
+    except peg.LimitError:
+        return Parsed(written, None)
+
+
+def _transformed(transform: Node) -> Term:
+    shape = transform.child("MAP")
+    if not is_whole(transform) or (shape and not (is_whole(shape) and shape.children)):
+        return ANYTHING
+    if shape is None:
+        return list_term(transformed_item(transform))
+    return list_term(record_term(((field.key, _value_of(field)) for field in shape.children), is_open=False))
+
+
+class AgentDefinitions(NamedTuple):
+    definitions: Definitions
+    toolbox: Toolbox
+
+
+@Table
+def definitions_by_agent(unit: Unit, _: Anchors) -> Iterator[tuple[str, AgentDefinitions]]:
+    if unit.owner is Owner.AGENT and not unit.is_opaque:
+        yield unit.name, AgentDefinitions(definitions(unit), toolbox(unit))

@@ -1,0 +1,113 @@
+"""The names that hide the agent's variables in some place, such as a tool's `result`, each with its term."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import cast
+
+from abl_lsp.document.binding import locals_of
+from abl_lsp.document.entry import Entry, per_entry
+from abl_lsp.schema.parallel import DEFAULT_ITEM
+from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.terms import ANYTHING, ITEM, Locals, Op, Term, element_of, member_of, path_term, term_of
+from abl_lsp.syntax.expressions import Parsed
+from abl_lsp.syntax.source import Source
+from abl_lsp.syntax.templates import Block, Part, TemplateTag
+from abl_lsp.syntax.tree import Node
+
+_AFTER_A_CALL = ("ON_SUCCESS", "ON_RESULT")
+
+
+def locals_at(node: Node) -> Locals:
+    """Those that the expressions of a node can read."""
+    by_node = _locals_by_node(cast("Entry", node.chunk))
+    if node not in by_node:
+        holder = node.parent
+        names = {**locals_at(holder), **_bound_by(holder, node)} if holder else {}
+        by_node[node] = names | dict.fromkeys(locals_of(node), ANYTHING)
+    return by_node[node]
+
+
+@per_entry
+def _locals_by_node(_: Entry) -> dict[Node, Locals]:
+    """Filled as it is asked, so that a holder of many lines is read once."""
+    return {}
+
+
+def _bound_by(holder: Node, child: Node) -> dict[str, Term]:
+    """The names whose type a node gives, for what stands below one of its children."""
+    tag = holder.tag
+    if tag is Tag.TOOL and holder.signature:
+        tool = holder.signature.name.text
+        parameters = Term(Op.PARAMETERS, tool)
+        bound = {slot.name.text: member_of(parameters, slot.name.text) for slot in holder.signature.parameters}
+        # Until `process.after` has run, the result is whatever the service sent.
+        return bound | {"result": ANYTHING if child.name in ("process", "on_error") else Term(Op.RESULT, tool)}
+    if tag is Tag.TRANSFORM:
+        item = _transform_part(holder, "local")
+        return {item.text: transformed_item(holder)} if item and child.name in ("FILTER", "MAP") else {}
+    if tag is Tag.STEP:
+        result = result_of_call(holder) if child.name in _AFTER_A_CALL else None
+        return {name: Term(Op.VARIABLE, name, (result,)) for name in ("result", "call_result")} if result else {}
+    if child.name == "template" and (source := holder.child("from")):
+        return {ITEM: element_of(_bound_list(source))}
+    return _bound_by_parallel_call(holder, child) if tag is Tag.PARALLEL_CALL else {}
+
+
+def _bound_by_parallel_call(call: Node, child: Node) -> dict[str, Term]:
+    if not call.child("FOR_EACH"):
+        return {"result": result_of_call(call) or ANYTHING} if child.name == "SET" else {}
+    return {call.get("ITEM_AS") or DEFAULT_ITEM: element_of(path_term(call.get("FOR_EACH"), {}))}
+
+
+def result_of_call(holder: Node) -> Term | None:
+    """The result of a CALL, or of the one CALL that stands directly below a node. None if there is no such call."""
+    calls = [holder] if holder.name == "CALL" else holder.all("CALL")
+    tool = calls[0].part("tool") if len(calls) == 1 else None
+    return Term(Op.RESULT, tool.text) if tool else None
+
+
+def _bound_list(source: Node) -> Term:
+    """The list that `from` names, bare or in a placeholder."""
+    in_tags = [parsed for template in source.templates for parsed in template.expressions()]
+    return next((term_of(parsed.tree, {}) for parsed in (*in_tags, *source.expressions)), ANYTHING)
+
+
+def _transform_part(transform: Node, rule: str) -> Source | None:
+    holders = (transform, *transform.all("SOURCE", "AS"))
+    return next((part for holder in holders if (part := holder.part(rule))), None)
+
+
+def transformed_item(transform: Node) -> Term:
+    """One item of the list that a TRANSFORM reads."""
+    source = _transform_part(transform, "variable")
+    return element_of(path_term(source.text, {})) if source and "[" not in source.text else ANYTHING
+
+
+def inside_block(opener: TemplateTag, names: Locals) -> Locals:
+    """The names that the body of a template's block can read."""
+    if opener.block_name not in ("each", "with"):
+        return names
+    subject = term_of(opener.expression.tree, names) if opener.expression and not opener.filters else ANYTHING
+    item = element_of(subject) if opener.block_name == "each" else subject
+    return {**names, "this": item, ITEM: item}
+
+
+def expressions_of(node: Node) -> Iterator[tuple[Parsed, Locals]]:
+    """Each expression of a node, those in its templates too, with the local names that it can read."""
+    names = locals_at(node)
+    yield from ((parsed, names) for parsed in node.expressions)
+    for template in node.templates:
+        # Past a fault it is not known which block a tag stands in.
+        yield from _in_parts(template.parts, {**names, ITEM: ANYTHING} if template.faults else names)
+
+
+def _in_parts(parts: Iterable[Part], names: Locals) -> Iterator[tuple[Parsed, Locals]]:
+    for part in parts:
+        if isinstance(part, TemplateTag):
+            yield from ((parsed, names) for parsed in part.expressions())
+        elif isinstance(part, Block):
+            yield from _in_parts((part.head,), names)
+            yield from _in_parts(part.body, inside_block(part.head, names))
+            for branch in part.alternatives:
+                yield from _in_parts((branch.head, *branch.body), names)
