@@ -22,9 +22,8 @@ def locals_at(node: Node) -> Locals:
     """Those that the expressions of a node can read."""
     by_node = _locals_by_node(cast("Entry", node.chunk))
     if node not in by_node:
-        holder = node.parent
-        names = {**locals_at(holder), **_bound_by(holder, node)} if holder else {}
-        by_node[node] = names | dict.fromkeys(locals_of(node), ANYTHING)
+        holder, own = node.parent, dict.fromkeys(locals_of(node), ANYTHING)
+        by_node[node] = {**locals_at(holder), **own, **_bound_by(holder, node)} if holder else own
     return by_node[node]
 
 
