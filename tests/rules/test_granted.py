@@ -82,6 +82,11 @@ def test_an_agent_with_no_caller_gets_one_hint_for_each_path():
     assert marks(source, marked=False) == []
 
 
+def test_a_misspelt_target_has_only_its_own_finding():
+    source = project(READ, target=WRITES).replace("TO: Billing", "TO: Biling")
+    assert marks(source, "ungranted-memory") == []
+
+
 def test_an_ungranted_path_can_be_granted_from_the_caller():
     target = saying("granted_memory.user.profile.name")
     assert marks(project(READ, target=target)) == ["warning ungranted-memory granted_memory.user.profile.name"]

@@ -8,11 +8,12 @@ from textwrap import dedent
 from abl_lsp.config import Config
 from abl_lsp.document.document import Document
 from abl_lsp.index.project import Project
+from abl_lsp.rules.side_files import findings_in
 from abl_lsp.semantics.tables import TABLES
 from abl_lsp.text import Text
 from abl_lsp.workspace.memory import MemoryFileSystem
 from abl_lsp.workspace.snapshot import Snapshot
-from abl_lsp.workspace.surroundings import read_surroundings
+from abl_lsp.workspace.surroundings import SideFileReader
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ROOT = os.path.abspath("/project")
@@ -27,6 +28,19 @@ def files_of(source):
     if main or not files:
         files = {MAIN: main if _HEADER.search(main) else f'AGENT: Desk\nGOAL: "Help"\n{main}', **files}
     return files
+
+
+class Members(dict):
+    """The members by file name, with the manifest and the locale catalogs beside them."""
+
+    def __init__(self, members, side_files):
+        super().__init__(members)
+        self.side_files = side_files
+
+    def side_findings(self):
+        member = next(iter(self.values()))
+        found = findings_in(self.side_files, member.project, member.config)
+        return [finding for _, findings in found for finding in findings]
 
 
 def build(source, *, marked=True, config=""):
@@ -44,8 +58,11 @@ def build(source, *, marked=True, config=""):
     ):
         add("agents/billing.agent.abl", 'AGENT: Billing\nGOAL: "Settle bills"\n')
     stored = {os.path.join(ROOT, name): content.encode(errors="replace") for name, content in files.items()}
-    project.set_surroundings(read_surroundings(Snapshot(MemoryFileSystem(stored)), ROOT))
-    return {name: add(name, content) for name, content in files.items() if not name.endswith(".json")}
+    disk = MemoryFileSystem(stored)
+    side_files = SideFileReader(disk).read(Snapshot(disk), ROOT, {})
+    project.set_surroundings(side_files.surroundings())
+    sources = {name: content for name, content in files.items() if not name.endswith((".json", "project.yaml"))}
+    return Members({name: add(name, content) for name, content in sources.items()}, side_files)
 
 
 def at_cursor(source, **options):
@@ -59,7 +76,10 @@ def at_cursor(source, **options):
 
 def edited(members, edits):
     """The files' text after these edits."""
+    files = {name: member.document for name, member in members.items()}
+    if isinstance(members, Members):
+        beside = filter(None, (members.side_files.manifest, *members.side_files.catalogs))
+        files |= {os.path.relpath(each.file.path, ROOT).replace(os.sep, "/"): each.file for each in beside}
     return {
-        name: str(member.document.text.apply(edit.change for edit in edits if edit.file is member.document))
-        for name, member in members.items()
+        name: str(file.text.apply(edit.change for edit in edits if edit.file is file)) for name, file in files.items()
     }

@@ -6,7 +6,7 @@ from itertools import pairwise
 from textwrap import dedent
 
 from abl_lsp.rules.engine import check
-from support.projects import MAIN, build, edited, files_of
+from support.projects import MAIN, Members, build, edited, files_of
 
 
 def findings_in(members, code=None):
@@ -14,7 +14,9 @@ def findings_in(members, code=None):
     for report in reports:
         if report.crashes:
             raise report.crashes[0].error
-    return [finding for report in reports for finding in report.findings if code in (None, finding.code.name)]
+    found = [finding for report in reports for finding in report.findings]
+    found += members.side_findings() if isinstance(members, Members) else []
+    return [finding for finding in found if code in (None, finding.code.name)]
 
 
 def findings(source, code=None, **options):

@@ -26,9 +26,9 @@ def test_they_come_from_their_files(start):
 @pytest.mark.parametrize("name", ["project.json", "project.yaml", FIRST])
 def test_a_buffer_wins_until_it_is_closed_and_is_not_taken_for_abl(start, name):
     editor = start({**SHOP, name: "{}"})
-    editor.open(name, "[old]")
-    editor.change(name, "new", range_of("[old]", "old"))
-    assert companions(editor)[name] == ("[new]", True)
+    editor.open(name, '{"old": 1}')
+    editor.change(name, "new", range_of('{"old": 1}', "old"))
+    assert companions(editor)[name] == ('{"new": 1}', True)
     assert editor.request("textDocument/documentSymbol", {"textDocument": {"uri": editor.uri(name)}})["result"] is None
     editor.close(name)
     assert companions(editor)[name] == ("{}", False)

@@ -11,6 +11,7 @@ from importlib import import_module
 from abl_lsp.cli import fixing
 from abl_lsp.cli.outcome import Outcome
 from abl_lsp.cli.selection import Selection
+from abl_lsp.cli.side_files import add_side_findings
 from abl_lsp.cli.streams import Input, Output, Streams
 from abl_lsp.cli.terminal import Progress, UsageError, complain, count
 from abl_lsp.crashes import Crash
@@ -43,6 +44,8 @@ def check_command(options: Namespace, streams: Streams) -> int:
     outcome.fixed = sum(repair.fixes for member, repair in repairs.items() if member not in unsaved)
 
     _check_all(selection, wanted, outcome)
+    if piped is None:
+        add_side_findings(selection, options.paths or ["."], wanted, outcome)
     if options.diff:
         print(f"--fix would apply {count(outcome.fixed, 'fix')}. After that: {outcome.tally()}", file=sys.stderr)
     else:

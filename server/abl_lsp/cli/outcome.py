@@ -34,6 +34,12 @@ class Outcome:
         self.crashes: list[Crash] = []
         self._by_file = {member.document.path: name for member, name in names.items()}
 
+    def add_file(self, member: Member, name: str, findings: list[Finding]) -> None:
+        """One that was not among the names."""
+        self.names = {**self.names, member: name}
+        self._by_file[member.document.path] = name
+        self.findings += [(member, finding) for finding in findings]
+
     def name_of(self, place: Place) -> str:
         """Of its file, as reached from the path that was given."""
         return self._by_file.get(place.file.path) or shown(place.file.path)

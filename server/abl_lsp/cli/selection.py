@@ -14,8 +14,8 @@ from abl_lsp.rules.wording import series
 from abl_lsp.workspace.contents import Contents
 from abl_lsp.workspace.disk import Disk
 from abl_lsp.workspace.filesystem import FileKind, FileSystem
-from abl_lsp.workspace.names import REPOSITORY_MARK, has_source_suffix
-from abl_lsp.workspace.roots import Found, Root, Search
+from abl_lsp.workspace.names import LOCALES, MANIFESTS, REPOSITORY_MARK, has_source_suffix, may_be_a_catalog
+from abl_lsp.workspace.roots import Found, Root, Search, Survey
 from abl_lsp.workspace.workspace import Workspace
 
 _NOTHING_FOUND = "no ABL file (*.abl or *.agent.yaml) found"
@@ -85,6 +85,9 @@ class Selection:
     def _file(self, given: str) -> list[_Reached]:
         survey, path = self.workspace.survey, os.path.abspath(given)
         if self._is_excluded(given, is_folder=False):
+            return []
+        if root := _root_beside(path, survey):
+            self._read_whole(self.workspace.project_of(root))
             return []
         if not has_source_suffix(path):
             complain(f"{given}: {_NOTHING_FOUND}")
@@ -160,6 +163,15 @@ class Selection:
         if mistakes:
             self.progress.clear()
             raise UsageError(*mistakes)
+
+
+def _root_beside(path: str, survey: Survey) -> Root | None:
+    """The root of the project whose manifest or locale catalog this is."""
+    folder, name = os.path.split(path)
+    top, locales = os.path.split(os.path.dirname(folder))
+    if name in MANIFESTS:
+        return survey.root_in(folder)
+    return survey.root_in(top) if locales == LOCALES and may_be_a_catalog(name) else None
 
 
 def _path_of(member: Member) -> str:

@@ -14,9 +14,11 @@ from abl_lsp.features.completion import Completions, complete
 from abl_lsp.features.signature_help import signature_help
 from abl_lsp.features.suggestions import Suggestion
 from abl_lsp.lsp.client import Client
-from abl_lsp.lsp.requests import Request, document_request
+from abl_lsp.lsp.requests import Request, document_request, session_request
+from abl_lsp.lsp.session import Session
+from abl_lsp.lsp.uris import to_path
 from abl_lsp.schema.values import Kind
-from abl_lsp.workspace.companions import Companion
+from abl_lsp.workspace.companions import Companion, is_companion
 
 FIX_ALL = "source.fixAll.abl"
 _Item = types.CompletionItemKind
@@ -117,7 +119,15 @@ def _signature_help(request: Request, params: types.SignatureHelpParams) -> type
     )
 
 
-@document_request(types.TEXT_DOCUMENT_CODE_ACTION)
+@session_request(types.TEXT_DOCUMENT_CODE_ACTION)
+def _code_actions_anywhere(session: Session, params: types.CodeActionParams) -> object:
+    path = to_path(params.text_document.uri)
+    if is_companion(path):
+        return list(session.publisher.side_files.quick_fixes(path, params))
+    return _code_actions.answer(session, params)
+
+
+@document_request()
 def _code_actions(request: Request, params: types.CodeActionParams) -> list[types.CodeAction]:
     client, member, only = request.client, request.member, params.context.only
     # Any other editor takes only commands, and the server has none.

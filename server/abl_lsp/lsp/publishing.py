@@ -10,6 +10,7 @@ from pygls.lsp.server import LanguageServer
 from abl_lsp.crashes import Crash
 from abl_lsp.index.project import Member
 from abl_lsp.lsp.client import Client
+from abl_lsp.lsp.side_files import SideFilePublisher
 from abl_lsp.rules.engine import check
 from abl_lsp.rules.settings import config_mistakes
 from abl_lsp.text import File, Span
@@ -28,9 +29,11 @@ class Publisher:
         self._configs: set[str] = set()
         self._reported_crashes: set[str] = set()
         self._has_news = False
+        self.side_files = SideFilePublisher(workspace, client, self._send)
 
     def publish(self, member: Member, *, even_if_same: bool = False) -> None:
         member.project.stale.discard(member)
+        self.side_files.touched.add(member.project)
         self._has_news = True
         try:
             findings, crashes = check(member)

@@ -123,6 +123,7 @@ class Scheduler:
         while time.monotonic() < deadline:
             if not (self._load_step() or self._publish_step() or self._scan_step()):
                 self._progress.end()
+                self._publisher.side_files.publish()
                 self._publisher.announce_changes()
                 return False
         return True

@@ -29,6 +29,7 @@ _WATCHERS = [
     *map(
         types.FileSystemWatcher, ("**/*.{abl,agent.yaml}", "**/abl-lsp.toml", "**/.gitignore", "**/project.{json,yaml}")
     ),
+    types.FileSystemWatcher("**/locales/*/*.json"),
     # A folder that is moved or deleted is reported by its own name alone.
     types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete),
 ]

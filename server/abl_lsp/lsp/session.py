@@ -43,6 +43,7 @@ class Session:
         if_missing = self._origin_without_a_file(content)
         if is_companion(path):
             self.workspace.companion_files.open(path, Text(content), may_be_new=if_missing is not Origin.FILE)
+            self.scheduler.sync_soon()
             return
         self.scheduler.start()
         self.scheduler.sync_soon()
@@ -63,6 +64,7 @@ class Session:
         self.client.buffers[path] = own_uri, version
         if companion := self.workspace.companion_files.buffers.get(path):
             companion.text = self._changed(companion, changes)
+            self.scheduler.sync_soon()
         elif member := self.workspace.buffers.get(path):
             self.workspace.edit(member, self._changed(member.document, changes))
             self.scheduler.publish_soon(path)

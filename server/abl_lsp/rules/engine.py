@@ -46,7 +46,7 @@ def check(member: Member) -> Report:
     for finding in found:
         view.looked_up.update((POSITIONS, related.place.file.path) for related in finding.related)
     member.project.record_lookups(member, view.looked_up)
-    found = [adjusted for finding in found if (adjusted := _configured(finding, member))]
+    found = [adjusted for finding in found if (adjusted := configured(finding, member))]
     found.sort(key=lambda finding: (finding.place.span, finding.code.name, finding.message))
     return Report(_within_limits(found), crashes)
 
@@ -100,7 +100,7 @@ def _unsure(finding: Finding) -> Finding:
     return finding._replace(severity=severity, fixes=lambda: [fix._replace(safe=False) for fix in finding.list_fixes()])
 
 
-def _configured(finding: Finding, member: Member) -> Finding | None:
+def configured(finding: Finding, member: Member) -> Finding | None:
     config, name = member.config, finding.code.name
     if config.known_keys and (name in unknown_key_codes() or finding.code is IGNORED_KEY):
         chunk = finding.place.chunk

@@ -15,15 +15,21 @@ from abl_lsp.workspace.scalars import MalformedError, Scalar, scalars
 def listed_files(manifest: str, content: str) -> frozenset[str]:
     """The full paths of the project's agents, tool libraries and profiles, whether or not they exist."""
     try:
-        written = [scalar.text for scalar in scalars(File(manifest, Text(content))) if _is_listed_path(scalar)]
+        written = [scalar.text for scalar in scalars(File(manifest, Text(content))) if is_listed_path(scalar)]
     except MalformedError:
         return frozenset()
+    paths = (full_path(manifest, path) for path in written)
+    return frozenset(path for path in paths if path and has_source_suffix(path))
+
+
+def full_path(manifest: str, written: str) -> str | None:
+    """None if it leads out of the project."""
     root = os.path.dirname(manifest)
-    paths = (os.path.normpath(os.path.join(root, path.replace("\\", "/"))) for path in written)
-    return frozenset(path for path in paths if has_source_suffix(path) and is_within(path, root))
+    path = os.path.normpath(os.path.join(root, written.replace("\\", "/")))
+    return path if is_within(path, root) else None
 
 
-def _is_listed_path(scalar: Scalar) -> bool:
+def is_listed_path(scalar: Scalar) -> bool:
     match scalar.path:
         case ("agents" | "tools" | "behavior_profiles", _, "path"):
             return not scalar.is_key

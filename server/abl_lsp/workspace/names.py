@@ -9,6 +9,7 @@ from abl_lsp.config import CONFIG_NAME
 MANIFESTS = ("project.json", "project.yaml")
 MARKERS = (*MANIFESTS, "abl.lock")
 # In a worktree or a submodule it is a file.
+LOCALES = "locales"
 REPOSITORY_MARK = ".git"
 IGNORE_FILE = ".gitignore"
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
@@ -31,6 +32,11 @@ def has_source_suffix(name: str) -> bool:
 def is_leftover(name: str) -> bool:
     """Whether a program left it beside a real file, under nearly that file's name."""
     return _LEFTOVER.search(name) is not None
+
+
+def may_be_a_catalog(name: str) -> bool:
+    """It is one if it lies in a locale's folder."""
+    return name.endswith(".json") and not is_leftover(name)
 
 
 def is_source_name(name: str) -> bool:

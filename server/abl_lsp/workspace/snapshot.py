@@ -12,7 +12,7 @@ from enum import IntEnum
 from abl_lsp.index.extent import folders_above
 from abl_lsp.workspace.contents import Contents, read
 from abl_lsp.workspace.filesystem import FileKind, FileSystem, Status
-from abl_lsp.workspace.names import MANIFESTS, RULE_NAMES, is_source_name
+from abl_lsp.workspace.names import MANIFESTS, RULE_NAMES, is_source_name, may_be_a_catalog
 
 
 class Change(IntEnum):
@@ -194,4 +194,5 @@ class Snapshot:
 
 
 def _matters(name: str, kind: FileKind) -> bool:
-    return kind in (FileKind.FOLDER, FileKind.LINK) or name in RULE_NAMES or is_source_name(name)
+    is_wanted = name in RULE_NAMES or is_source_name(name) or may_be_a_catalog(name)
+    return is_wanted or kind in (FileKind.FOLDER, FileKind.LINK)

@@ -6,6 +6,7 @@ Work that grows with the number of files is a generator, so that a server can an
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from abl_lsp.config import DEFAULT_CONFIG, Config
@@ -21,7 +22,7 @@ from abl_lsp.workspace.contents import Contents, read
 from abl_lsp.workspace.filesystem import FileSystem
 from abl_lsp.workspace.roots import Root, Survey
 from abl_lsp.workspace.snapshot import Change, Snapshot
-from abl_lsp.workspace.surroundings import read_surroundings
+from abl_lsp.workspace.surroundings import SideFileReader, SideFiles
 
 # Each step yields the share of the work that is done, if it has just read a file.
 Steps = Iterator[float | None]
@@ -39,6 +40,7 @@ class Workspace:
         self.buffers: dict[str, Member] = {}
         self._lives: dict[Member, BufferLife] = {}
         self.companion_files = Companions(files)
+        self._side_files: dict[Project, SideFileReader] = defaultdict(lambda: SideFileReader(files))
         # Members that have left their project, for whoever must withdraw their findings.
         self.removed: list[Member] = []
         # Members that were read a moment after their file changed.
@@ -62,6 +64,10 @@ class Workspace:
     def companions(self, project: Project) -> list[Companion]:
         """The project's manifests and eval scenarios as they are now, in the editor or else in their files."""
         return self.companion_files.of(project.root) if project.root else []
+
+    def side_files(self, project: Project) -> SideFiles:
+        """Its manifest and locale catalogs, as of the last sync."""
+        return self._side_files[project].latest
 
     # News of the files. It takes effect with the next `sync`.
 
@@ -214,6 +220,7 @@ class Workspace:
         for identity, project in list(self.projects.items()):
             if project not in in_use:
                 del self.projects[identity]
+                self._side_files.pop(project, None)
                 self._unsettled.difference_update(project.members.values())
                 self.removed += project.members.values()
 
@@ -231,7 +238,8 @@ class Workspace:
             pass
 
     def sync_project(self, project: Project) -> Steps:
-        project.set_surroundings(read_surroundings(self._snapshot, project.root))
+        side_files = self._side_files[project].read(self._snapshot, project.root, self.companion_files.buffers)
+        project.set_surroundings(side_files.surroundings())
         root = Root(project.root, project.is_marked)
         files, unlisted, walk = yield from self.survey.search_project(root)
         paths: dict[str, str] = {}

@@ -32,10 +32,11 @@ from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.granted_values import has_no_source, reads_grant
 from abl_lsp.semantics.grants import gift, grant_use, received
-from abl_lsp.semantics.links import GrantFact, Link, incoming, knows_all_callers
+from abl_lsp.semantics.links import GrantFact, Link, incoming, knows_all_callers, links_to
 from abl_lsp.semantics.memory import Declaration, declaration_of, memory
 from abl_lsp.semantics.routes import Grant, Route, routes
 from abl_lsp.semantics.scope import Doubt, Origin, scope_of
+from abl_lsp.semantics.units import is_missing
 from abl_lsp.semantics.variables import granted_uses
 from abl_lsp.spelling import nearest
 from abl_lsp.text import Edit
@@ -142,7 +143,7 @@ def granted_memory_is_granted(unit: Unit, view: View) -> Iterator[Finding]:
         return
     if not incoming(view, unit.name):
         if view.is_marked:
-            yield from _without_callers(unit, uses)
+            yield from _without_callers(unit, view, uses)
         return
     granted = received(view, unit.name)
     ungranted = [use for use in uses if not granted.touches(use.name)]
@@ -156,10 +157,14 @@ def granted_memory_is_granted(unit: Unit, view: View) -> Iterator[Finding]:
         yield UNGRANTED_MEMORY.at(use.place, message, FixesAcrossFiles(fixes))
 
 
-def _without_callers(unit: Unit, uses: list[Occurrence]) -> Iterator[Finding]:
+def _without_callers(unit: Unit, view: View, uses: list[Occurrence]) -> Iterator[Finding]:
     """One for each path, at its first use."""
     first_uses = {use.name: use for use in reversed(uses) if not use.node.enclosing(Tag.GRANT)}
+    # A route to an agent that does not exist may be meant for this one, and has a finding of its own.
+    astray = [received(view, target) for target in view.keys(links_to) if is_missing(view, target)]
     for name, use in first_uses.items():
+        if any(granted.touches(name) for granted in astray):
+            continue
         message = f"No caller grants {quote(name)}: no route in this project leads to {unit.name}."
         yield UNGRANTED_MEMORY.at(use.place, message, severity=HINT)
 

@@ -1,0 +1,32 @@
+"""The findings of `check` in manifests and locale catalogs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+
+from abl_lsp.cli.outcome import Outcome
+from abl_lsp.cli.selection import Selection
+from abl_lsp.index.extent import is_within
+from abl_lsp.rules.findings import Finding
+from abl_lsp.rules.side_files import check_side_files
+
+
+def add_side_findings(
+    selection: Selection, paths: Sequence[str], wanted: Callable[[Finding], bool], outcome: Outcome
+) -> None:
+    """For those files of the projects that lie within one of the paths."""
+    for project in selection.workspace.projects.values():
+        for member, findings in check_side_files(selection.workspace, project):
+            name, kept = _name_within(paths, member.document.path), list(filter(wanted, findings))
+            if name and kept:
+                outcome.add_file(member, name, kept)
+
+
+def _name_within(paths: Sequence[str], file: str) -> str | None:
+    """As reached from the first path that holds it."""
+    for given in paths:
+        top = os.path.abspath(given)
+        if is_within(file, top):
+            return given if file == top else os.path.join("" if given == "." else given, os.path.relpath(file, top))
+    return None
