@@ -16,12 +16,13 @@ from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.certainty import is_half_typed, is_whole
 from abl_lsp.semantics.fields import Field
 from abl_lsp.semantics.local_types import locals_at, result_of_call, transformed_item
-from abl_lsp.semantics.memory import read_declaration
+from abl_lsp.semantics.memory import Declaration, declarations
 from abl_lsp.semantics.options import is_on
 from abl_lsp.semantics.payload import sent_values
 from abl_lsp.semantics.routes import lone_route
 from abl_lsp.semantics.terms import (
     ANYTHING,
+    SOME_TEXT,
     Op,
     Term,
     in_agent,
@@ -34,7 +35,7 @@ from abl_lsp.semantics.terms import (
 )
 from abl_lsp.semantics.toolbox import Toolbox, toolbox
 from abl_lsp.semantics.transfers import written_target_of
-from abl_lsp.semantics.types import STRING, enum_of, type_named
+from abl_lsp.semantics.types import enum_of, type_named
 from abl_lsp.syntax import peg
 from abl_lsp.syntax.expressions import Parsed, parse_expression
 from abl_lsp.syntax.layout import Owner
@@ -43,6 +44,7 @@ from abl_lsp.syntax.source import Source
 from abl_lsp.syntax.tree import Node
 
 _SETS = (Tag.SET, Tag.START_SET)
+_NARROWING_KEYS = frozenset({"options", "validate", "semantics", "entity_ref", "preferences", "range", "list"})
 _PREFERENCES = ("accept", "desire", "avoid", "refuse")
 
 
@@ -101,8 +103,6 @@ def _in_entries(entry: Entry) -> Iterator[Definition]:
             yield from _of_field(Field(use.node))
         elif use.kind is Kind.VARIABLE and use.node.tag is not Tag.CLEARED:
             yield Definition(variable_name(use.written), Sort.ASSIGNED, _assigned(use))
-    for node in tagged.get(Tag.DECLARATION, ()):
-        yield from _of_declaration(node)
     for node in tagged.get(Tag.STATE_VARIABLE, ()):
         if node.parent:
             yield Definition(f"{node.parent.key}.{node.key}", Sort.DECLARED, known(type_named(node.get("type"))))
@@ -115,16 +115,22 @@ def _in_entries(entry: Entry) -> Iterator[Definition]:
 
 @derived
 def definitions(unit: Unit) -> Definitions:
-    """What the unit's own text defines."""
+    """What the unit's own text defines, but for MEMORY's declarations."""
     return by_name(_in_entries(unit))
 
 
-def _of_declaration(node: Node) -> Iterator[Definition]:
-    if declared := read_declaration(node):
+@derived
+def memory_definitions(unit: Unit) -> Definitions:
+    """Apart from the others, so that an edit of MEMORY sorts no long flow's again."""
+    return by_name(_of_declarations(declarations(unit)))
+
+
+def _of_declarations(listed: list[Declaration]) -> Iterator[Definition]:
+    for declared in listed:
         yield Definition(declared.path, Sort.DECLARED, known(type_named(declared.type)))
         if declared.is_persistent:
             yield Definition(declared.path, Sort.SHARED, ANYTHING)
-        if first_value := node.child("INITIAL", "DEFAULT_VALUE"):
+        if first_value := declared.node.child("INITIAL", "DEFAULT_VALUE"):
             yield Definition(declared.path, Sort.ASSIGNED, _value_of(first_value))
 
 
@@ -137,19 +143,32 @@ def _of_field(field: Field) -> Iterator[Definition]:
 
 def _field_term(field: Field) -> Term:
     node = field.node
-    semantics = node.child("semantics")
-    if not is_whole(node) or (semantics and semantics.child("components")):
+    if not is_whole(node):
+        return ANYTHING
+    if _NARROWING_KEYS.isdisjoint(child.name for child in node.children):
+        one = _plain_field_term(field)
+        return Term(Op.TOP_FIELD, field.name, (one,)) if _may_inherit(field) else one
+    if any(semantics.child("components") for semantics in node.all("semantics")):
         return ANYTHING
     if values := _allowed_values(node):
         one = known(enum_of(values))
     elif entity := node.get("entity_ref"):
         one = Term(Op.ENTITY, entity)
     else:
-        # With no type it is text, but the author may well mean another.
-        one = known(type_named(field.type) if field.type else STRING._replace(is_open=True))
-        if not field.is_top_level and field.type in ("", "string", "enum"):
+        one = _plain_field_term(field)
+        if _may_inherit(field):
             return Term(Op.TOP_FIELD, field.name, (_shaped(node, one),))
     return _shaped(node, one)
+
+
+def _plain_field_term(field: Field) -> Term:
+    # With no type it is text, but the author may well mean another.
+    return known(type_named(written) if (written := field.type) else SOME_TEXT)
+
+
+def _may_inherit(field: Field) -> bool:
+    """A step's field that says no more than "text" has the type of the top-level field of its name."""
+    return field.type in ("", "string", "enum") and not field.is_top_level
 
 
 def _shaped(field: Node, one: Term) -> Term:
@@ -276,11 +295,16 @@ def _transformed(transform: Node) -> Term:
 
 
 class AgentDefinitions(NamedTuple):
-    definitions: Definitions
+    memory: Definitions
+    others: Definitions
     toolbox: Toolbox
+
+
+def agent_definitions(unit: Unit) -> AgentDefinitions:
+    return AgentDefinitions(memory_definitions(unit), definitions(unit), toolbox(unit))
 
 
 @Table
 def definitions_by_agent(unit: Unit, _: Anchors) -> Iterator[tuple[str, AgentDefinitions]]:
     if unit.owner is Owner.AGENT and not unit.is_opaque:
-        yield unit.name, AgentDefinitions(definitions(unit), toolbox(unit))
+        yield unit.name, agent_definitions(unit)

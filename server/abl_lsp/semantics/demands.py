@@ -33,12 +33,13 @@ from abl_lsp.semantics.terms import (
     variable_name,
     walk,
 )
-from abl_lsp.semantics.types import type_named, type_written
+from abl_lsp.semantics.types import NUMBER, STRING, UNKNOWN, Type, type_named, type_written
 from abl_lsp.syntax.expressions import Expr, Parsed
 from abl_lsp.syntax.source import Source
 from abl_lsp.syntax.tree import Node
 
 _LITERALS = ("string", "number", "constant", "list", "object")
+_PLAIN_TYPES = {"string": STRING, "number": NUMBER}
 _SEARCHES = ("ARRAY_FIND", "ARRAY_FIND_INDEX")
 
 
@@ -81,12 +82,13 @@ def demands_of(entry: Entry) -> Iterator[Demand]:
     for node in nodes_of(entry):
         if (node.expressions or node.templates) and not (node.spec and node.spec.flag):
             for parsed, names in expressions_of(node):
-                yield from _of_expression(parsed, names)
+                if parsed.tree and (parsed.tree.operands or ITEM in names or "." in parsed.tree.text):
+                    yield from _of_expression(parsed, names)
     for use in entry.occurrences.get(Kind.VARIABLE, ()):
         if use.role is Role.READ and use.via == "name" and "." in use.name and not use.node.enclosing(Tag.GRANTS):
             written = Source(entry, use.place.row, use.place.column, use.written)
             yield from _of_path(written, locals_at(use.node))
-        elif use.role is Role.WRITE and (holder := value_node(use)):
+        elif use.role is Role.WRITE and (holder := value_node(use)) and holder.expressions:
             how = Use.LOOSE_ASSIGNMENT if may_lose_its_quotes(holder) else Use.ASSIGNMENT
             yield from _value_fits(holder, Term(Op.DECLARED, variable_name(use.written)), use.written, how)
     for use in entry.occurrences.get(Kind.TARGET_VARIABLE, ()):
@@ -139,9 +141,11 @@ def _of_operation(parsed: Parsed, expr: Expr, names: Locals) -> Iterator[Demand]
 def _compared(test: Expr) -> Iterator[tuple[Expr, Expr, Use, bool]]:
     """Each value and what it is compared with, the kind of comparison, and whether it is of the value's items."""
     left, right = test.operands
-    if test.text in ("==", "!=", "<", "<=", ">", ">="):
-        use = Use.EQUALITY if test.text in ("==", "!=") else Use.ORDERING
-        yield from ((left, right, use, False), (right, left, use, False))
+    if test.text in ("==", "!="):
+        yield from ((left, right, Use.EQUALITY, False), (right, left, Use.EQUALITY, False))
+    elif test.text in ("<", "<=", ">", ">=") and "number" not in (left.kind, right.kind):
+        # Against a number, anything is converted.
+        yield from ((left, right, Use.ORDERING, False), (right, left, Use.ORDERING, False))
     elif test.text in ("IN", "NOT IN") and right.kind == "list":
         yield from ((left, item, Use.EQUALITY, False) for item in right.operands)
     elif test.text in ("IN", "NOT IN"):
@@ -158,6 +162,11 @@ def _is_plain_string(expr: Expr) -> bool:
     return expr.kind == "string" and expr.text.isidentifier()
 
 
+def _plainly_fits(literal: Expr, expected: Type) -> bool:
+    """Spares most literals a demand."""
+    return expected is UNKNOWN or expected is _PLAIN_TYPES.get(literal.kind)
+
+
 def _of_function(parsed: Parsed, call: Expr, names: Locals) -> Iterator[Demand]:
     function, arguments = find_function(call.text), call.operands
     if function is None:
@@ -165,7 +174,8 @@ def _of_function(parsed: Parsed, call: Expr, names: Locals) -> Iterator[Demand]:
     for position, argument in enumerate(arguments):
         if argument.kind in _LITERALS:
             name, expected = parameter_at(function, position)
-            yield Accepts(known(expected), f"{call.text}({name})", Use.FUNCTION_ARGUMENT, parsed, argument)
+            if not _plainly_fits(argument, expected):
+                yield Accepts(known(expected), f"{call.text}({name})", Use.FUNCTION_ARGUMENT, parsed, argument)
     if function.name in _SEARCHES and len(arguments) == 3 and _is_plain_string(arguments[1]):
         items, field, value = arguments
         item, subject = element_of(term_of(items, names)), f"{_excerpt(parsed, items)}[]"
@@ -187,7 +197,8 @@ def _fits(
     while pending:
         expr = pending.pop()
         if expr.kind in _LITERALS or (words_too and expr.kind == "path" and "." not in expr.text):
-            yield Accepts(expected, subject, use, parsed, expr)
+            if expected.op is not Op.KNOWN or not _plainly_fits(expr, expected.type):
+                yield Accepts(expected, subject, use, parsed, expr)
         elif expr.kind == "choice" or expr.is_a("call", "IF"):
             pending += expr.operands[1:]
         elif expr.is_a("call", "COALESCE") or expr.is_a("call", "FIRST_NON_EMPTY"):
@@ -209,7 +220,8 @@ def _of_field(field: Node) -> Iterator[Demand]:
     written = _default_of(field)
     if field.source.text.startswith("default="):
         written = field.source.slice(len("default="), len(field.source.text))
-    yield from _default_fits(written, Term(Op.DECLARED, field.key), field.key, Use.FIELD_DEFAULT)
+    if written is not None:
+        yield from _default_fits(written, Term(Op.DECLARED, field.key), field.key, Use.FIELD_DEFAULT)
 
 
 def _of_state_variable(node: Node) -> Iterator[Demand]:
@@ -219,7 +231,8 @@ def _of_state_variable(node: Node) -> Iterator[Demand]:
 def _of_declaration(node: Node) -> Iterator[Demand]:
     first_value = node.child("INITIAL", "DEFAULT_VALUE")
     if first_value and (declared := read_declaration(node)):
-        expected = Term(Op.DECLARED, declared.path)
+        # A field of the same name may narrow the type.
+        expected = known(type_named(declared.type)) if "." in declared.path else Term(Op.DECLARED, declared.path)
         yield from _value_fits(first_value, expected, declared.path, Use.ASSIGNMENT, words_too=True)
 
 

@@ -11,18 +11,18 @@ from abl_lsp.index.view import View, per_view
 from abl_lsp.schema.builtins import OPEN_ROOTS
 from abl_lsp.semantics import types
 from abl_lsp.semantics.definitions import (
+    AgentDefinitions,
     Definitions,
     Sort,
-    definitions,
+    agent_definitions,
     definitions_below,
     definitions_by_agent,
     definitions_of,
 )
 from abl_lsp.semantics.memory import declarers
 from abl_lsp.semantics.surroundings import from_callers, from_tools
-from abl_lsp.semantics.terms import ANYTHING, MOST_DEPTH, Op, Term, in_agent, path_term
-from abl_lsp.semantics.toolbox import Toolbox, toolbox
-from abl_lsp.semantics.types import NOTHING, NUMBER, STRING, UNKNOWN, Shape, Type, family, union
+from abl_lsp.semantics.terms import ANYTHING, MOST_DEPTH, SOME_TEXT, Op, Term, in_agent, path_term
+from abl_lsp.semantics.types import NOTHING, NUMBER, UNKNOWN, Shape, Type, family, union
 from abl_lsp.semantics.units import known_agent
 from abl_lsp.semantics.variables import writers
 
@@ -35,20 +35,21 @@ _SORT_NAMED = {Op.TOP_FIELD: Sort.TOP_FIELD, Op.ENTITY: Sort.ENTITY, Op.SENT: So
 class Environment(NamedTuple):
     """All the definitions that hold in one agent."""
 
-    own: Definitions
+    memory: Definitions
+    others: Definitions
     of_tools: Definitions
     of_callers: Definitions
 
 
-def _environment(view: View, agent: str, own: Definitions, box: Toolbox) -> Environment:
-    return Environment(own, from_tools(view, box), from_callers(view, agent))
+def _environment(view: View, agent: str, own: AgentDefinitions) -> Environment:
+    return Environment(own.memory, own.others, from_tools(view, own.toolbox), from_callers(view, agent))
 
 
 @per_view
 def environment_of_agent(view: View, agent: str) -> Environment | None:
     """None unless exactly one agent has the name, and its contents are known."""
     found = view.lookup(definitions_by_agent, agent)
-    return _environment(view, agent, *found[0]) if found and known_agent(view, agent) else None
+    return _environment(view, agent, found[0]) if found and known_agent(view, agent) else None
 
 
 class Inputs(NamedTuple):
@@ -76,7 +77,7 @@ class Types:
     def __init__(self, view: View, unit: Unit) -> None:
         self.view = view
         self.agent = unit.name
-        self.environment = _environment(view, unit.name, definitions(unit), toolbox(unit))
+        self.environment = _environment(view, self.agent, agent_definitions(unit))
         self._answers: dict[Term, tuple[Type, Inputs]] = {}
         self._terms: dict[tuple[str, str], dict[Sort, list[Term]]] = {}
 
@@ -291,6 +292,6 @@ def _combined(term: Term, operands: list[Type]) -> Type:
         case Op.SUM:
             families = {family(each) for held in operands for each in held.alternatives}
             if families == {Shape.STRING}:
-                return STRING._replace(is_open=True)
+                return SOME_TEXT
             return NUMBER if families == {Shape.NUMBER} else UNKNOWN
     return union(operands)

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import cast
 
-from abl_lsp.document.binding import locals_of
-from abl_lsp.document.entry import Entry, per_entry
+from abl_lsp.document.binding import FREE, locals_of
 from abl_lsp.schema.parallel import DEFAULT_ITEM
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.terms import ANYTHING, ITEM, Locals, Op, Term, element_of, member_of, path_term, term_of
@@ -16,21 +14,23 @@ from abl_lsp.syntax.templates import Block, Part, TemplateTag
 from abl_lsp.syntax.tree import Node
 
 _AFTER_A_CALL = ("ON_SUCCESS", "ON_RESULT")
+_BINDERS = frozenset({Tag.TOOL, Tag.TRANSFORM, Tag.PARALLEL_CALL})
+_BINDING_KEYS = frozenset({*_AFTER_A_CALL, "template"})
 
 
 def locals_at(node: Node) -> Locals:
     """Those that the expressions of a node can read."""
-    by_node = _locals_by_node(cast("Entry", node.chunk))
-    if node not in by_node:
-        holder, own = node.parent, dict.fromkeys(locals_of(node), ANYTHING)
-        by_node[node] = {**locals_at(holder), **own, **_bound_by(holder, node)} if holder else own
-    return by_node[node]
-
-
-@per_entry
-def _locals_by_node(_: Entry) -> dict[Node, Locals]:
-    """Filled as it is asked, so that a holder of many lines is read once."""
-    return {}
+    names: Locals = {}
+    inner: Node | None = node
+    while inner is not None:
+        holder, row = inner.parent, inner.spec or FREE
+        # Few nodes bind a name, and this runs for every expression.
+        if holder is not None and (row.name in _BINDING_KEYS or (holder.spec and holder.spec.tag in _BINDERS)):
+            names = {**_bound_by(holder, inner), **names}
+        if row.locals or row.tag in _BINDERS:
+            names = {**dict.fromkeys(locals_of(inner), ANYTHING), **names}
+        inner = holder
+    return names
 
 
 def _bound_by(holder: Node, child: Node) -> dict[str, Term]:
@@ -95,7 +95,8 @@ def inside_block(opener: TemplateTag, names: Locals) -> Locals:
 def expressions_of(node: Node) -> Iterator[tuple[Parsed, Locals]]:
     """Each expression of a node, those in its templates too, with the local names that it can read."""
     names = locals_at(node)
-    yield from ((parsed, names) for parsed in node.expressions)
+    for parsed in node.expressions:
+        yield parsed, names
     for template in node.templates:
         # Past a fault it is not known which block a tag stands in.
         yield from _in_parts(template.parts, {**names, ITEM: ANYTHING} if template.faults else names)
@@ -104,7 +105,8 @@ def expressions_of(node: Node) -> Iterator[tuple[Parsed, Locals]]:
 def _in_parts(parts: Iterable[Part], names: Locals) -> Iterator[tuple[Parsed, Locals]]:
     for part in parts:
         if isinstance(part, TemplateTag):
-            yield from ((parsed, names) for parsed in part.expressions())
+            for parsed in part.expressions():
+                yield parsed, names
         elif isinstance(part, Block):
             yield from _in_parts((part.head,), names)
             yield from _in_parts(part.body, inside_block(part.head, names))

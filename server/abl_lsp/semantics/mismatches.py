@@ -145,8 +145,6 @@ def _is_of_the_kind(literal: Expr, expected: Type, use: Use) -> bool:
     if literal.kind == "constant":
         return wanted is Shape.BOOLEAN or text in expected.values
     if literal.kind == "number":
-        if use is Use.ORDERING:
-            return wanted is not Shape.OBJECT
         return wanted is Shape.NUMBER or (wanted is Shape.STRING and _takes_digits(expected, text, use))
     if wanted is Shape.NUMBER:
         return use in _CONVERTING_NUMBERS and is_number(text)

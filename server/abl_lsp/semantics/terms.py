@@ -65,7 +65,8 @@ class Term(NamedTuple):
 Locals: TypeAlias = Mapping[str, Term]
 
 ANYTHING = Term(Op.KNOWN)
-_SOME_TEXT = STRING._replace(is_open=True)
+# Text that nothing declares as such.
+SOME_TEXT = STRING._replace(is_open=True)
 _ONE_OF_THE_ARGUMENTS = {"COALESCE": 0, "FIRST_NON_EMPTY": 0, "IF": 1}
 _TESTING_METHODS = frozenset("contains startsWith endsWith matches exists exists_one all".split())
 
@@ -122,7 +123,7 @@ def path_term(path: str, names: Locals) -> Term:
 def text_type(text: str) -> Type:
     """The type of a string literal. A lone placeholder may keep the type of its value."""
     if "{{" in text:
-        return UNKNOWN if text.startswith("{{") and text.endswith("}}") else _SOME_TEXT
+        return UNKNOWN if text.startswith("{{") and text.endswith("}}") else SOME_TEXT
     return Type(Shape.ENUM, (text,), is_open=True)
 
 

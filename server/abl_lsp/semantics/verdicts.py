@@ -58,7 +58,7 @@ class _Verdicts:
     def __init__(self) -> None:
         self._agent = ""
         self._entries: list[Entry] = []
-        self._environment = Environment((), (), ())
+        self._environment = Environment((), (), (), ())
         self._inputs: dict[Entry, Inputs] = {}
         self._mismatches: dict[Entry, list[Mismatch]] = {}
         self._of_names = _Readers()
@@ -67,7 +67,7 @@ class _Verdicts:
 
     def bring_up_to_date(self, unit: Unit, view: View) -> list[Mismatch]:
         context, old, new = types_in(view, unit), self._entries, unit.entries
-        start, kept = common_ends(old, new) if unit.name == self._agent else (0, 0)
+        start, kept = common_ends(old, new) if context.agent == self._agent else (0, 0)
         for entry in old[start : len(old) - kept]:
             self._forget(entry)
         due = self._of_agents.outdated(view) | self._of_shared_paths.outdated(view)
@@ -79,7 +79,7 @@ class _Verdicts:
             self._judge(entry, context)
         self._of_agents.note_answers(view)
         self._of_shared_paths.note_answers(view)
-        self._agent, self._entries, self._environment = unit.name, new, context.environment
+        self._agent, self._entries, self._environment = context.agent, new, context.environment
         return [mismatch for found in self._mismatches.values() for mismatch in found]
 
     def _readers(self, inputs: Inputs) -> Iterator[tuple[_Readers, set[str]]]:
