@@ -142,3 +142,10 @@ def test_a_pair_for_the_person_is_cut_to_its_variable(value, titles):
 def test_a_destination_is_not_chosen_by_words(when, expected):
     source = routing(f"- when: {when}\n  connection: a\n- connection: b")
     assert underlined(source, "ESCALATE_ROUTING_WHEN_PROMPT_ONLY") == expected
+
+
+@pytest.mark.parametrize("margin", ["  ", "    "])
+def test_a_shallow_key_joins_the_completion_above(margin):
+    source = f'COMPLETE:\n    - WHEN: done == true\n{margin}SET: done = true\n    - WHEN: input == "bye"\n'
+    assert marks(source) == ["warning W363 SET"]
+    assert fixed(source, "W363") == source.replace(f"\n{margin}SET", "\n      SET")

@@ -27,6 +27,7 @@ from abl_lsp.syntax.tree import Node, build_tree, continued, text_below
 FREE = Key("", unknown=None)
 _RUNNING_TEXT = (Form.PLAIN, Form.TEMPLATE, Form.EXPRESSION, Form.CONDITION, Form.PHRASE, Form.SIGNATURE)
 _CONTINUATIONS = ("->", "AND ", "OR ", "&&", "||")
+_LOOSELY_NESTED = ("FLOW", "COMPLETE")
 _NAMING_LOCALS = (Tag.TRANSFORM, Tag.PARALLEL_CALL)
 STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u201e\u2018\u2019", '"""\'\'')
 
@@ -40,7 +41,7 @@ def bind_entry(entry: Entry) -> None:
         entry.unread.append(Source(entry, 0, 0, "\n".join(entry.lines)))
     binder = _Binder(entry)
     if entry.is_child:
-        entry.root.children = _nest_level_keys(tree.roots) if entry.section_name == "FLOW" else tree.roots
+        entry.root.children = _nest_level_keys(tree.roots) if entry.section_name in _LOOSELY_NESTED else tree.roots
         binder.bind_children(entry.root)
     else:
         binder.bind_section(tree.roots)
@@ -49,7 +50,7 @@ def bind_entry(entry: Entry) -> None:
 
 
 def _nest_level_keys(roots: list[Node]) -> list[Node]:
-    """A step's header that is indented as far as its keys still owns them."""
+    """A step's header, or a completion's dash, that is indented as far as its keys still owns them."""
     if level := [node for node in roots[1:] if node.key.isupper()]:
         roots[0].children += level
         roots[0].end_row = level[-1].end_row
@@ -89,8 +90,9 @@ class _Binder:
             below = node.chunk.lines[node.row][node.source.column :], *node.chunk.lines[node.row + 1 : node.end_row + 1]
             node.source = node.source.with_text("\n".join(below)) if node.source.text else text_below(node)
             node.children = []
-        if node.block and spec.value and spec.value.form is Form.CONDITION:
-            node.source, node.children = _without_comment_lines(text_below(node)), []
+        if node.block and node.children and spec.value and spec.value.form is Form.CONDITION:
+            # A comment at any depth is part of the block, and so are the lines after it.
+            node.source, node.children = text_below(node), []
         if spec.item and not node.source.text and _holds_only_brackets(node):
             node.source, node.children = node.children[0].source, []
         if node.source.text and not node.block:
@@ -214,12 +216,6 @@ def locals_of(node: Node) -> set[str]:
     if node.child("FOR_EACH") and not node.child("ITEM_AS"):
         names.add(DEFAULT_ITEM)
     return names | node.spec.locals if node.spec else names
-
-
-def _without_comment_lines(block: Source) -> Source:
-    """Unlike other block text, a condition drops each line that starts with `#`."""
-    lines = ("" if line.lstrip().startswith("#") else line for line in block.text.split("\n"))
-    return block.with_text("\n".join(lines)).stripped()
 
 
 def _make_key(node: Node) -> None:

@@ -20,7 +20,7 @@ from abl_lsp.semantics.grants import gift, received
 from abl_lsp.semantics.inputs import awaited
 from abl_lsp.semantics.links import allows_writing
 from abl_lsp.semantics.memory import Declaration, memory
-from abl_lsp.semantics.profiles import attachments
+from abl_lsp.semantics.profiles import users_of
 from abl_lsp.semantics.reads import local_names
 from abl_lsp.semantics.routes import read_grant
 from abl_lsp.semantics.scope import Origin, Variable, scope_of, scope_of_agent
@@ -209,5 +209,5 @@ def _owners(member: Member, unit: Unit) -> list[Unit]:
     """A profile names the steps and tools of the agents that use it."""
     if unit.owner is not Owner.PROFILE:
         return [unit]
-    users = (agent_named(member, attachment.agent) for attachment in View(member).lookup(attachments, unit.name))
+    users = (agent_named(member, attachment.agent) for attachment in users_of(View(member), unit))
     return [user for user in users if user]

@@ -10,6 +10,9 @@ LEFT_OUT = (
     ("HOOK_LANGUAGE_ACTION_UNSUPPORTED_HOOK", "A twin of `HOOK_LANGUAGE_ACTION_NOT_BEFORE_TURN`, which is reported."),
     ("W382 W383 W384 W385 W386 W387", "The triggers are not published. A dropped start action is reported as `W381`."),
     ("RESERVED_VARIABLE_NAME", "The reserved names are not published."),
+    ("STEP_BEHAVIOR_PROFILE_APPLIED", "A passing notice of the vendor's editor on correct code."),
+    ("STEP_EXECUTION_MODEL_CAPABILITY", "It depends on the platform's registry of models."),
+    ("UNSUPPORTED_AGENT_IR_FEATURE", "It depends on the version of the runtime that is deployed."),
     ("W480", "The size at which a fuzzy table counts as large is not stated."),
     (
         "UNKNOWN_STEP DUPLICATE_STEP INVALID_EXPRESSION",

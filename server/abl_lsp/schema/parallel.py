@@ -68,7 +68,12 @@ _CALL = Key(
         Key(
             "FALLBACK", "A tool to try once the retries are spent, with the same arguments.", refers(Kind.TOOL, "E584")
         ),
-        Key("AFTER", "The AS name of the call that this one waits for, and may read.", READS._replace(code="E584")),
+        Key(
+            "AFTER",
+            "The AS name of the call that this one waits for, and may read.",
+            READS._replace(code="E584"),
+            tag=Tag.AWAITED_CALL,
+        ),
         Key("FOR_EACH", "A list. The tool is called once for each item.", READS._replace(code="E584")),
         *LIST_KEYS,
     ),

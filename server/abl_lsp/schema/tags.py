@@ -18,6 +18,7 @@ class Tag(Enum):
     ASR = auto()
     ASR_TERMS = auto()
     ASSIGNMENT = auto()
+    AWAITED_CALL = auto()
     BEHAVIOR = auto()
     BESIDE_CALL = auto()
     BRANCH = auto()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from abl_lsp.document.unit import Unit, derived
 from abl_lsp.schema.keys import Key, fold
 from abl_lsp.spelling import nearest
+from abl_lsp.syntax.expressions import landmarks
 from abl_lsp.syntax.peg import brackets
 from abl_lsp.syntax.tree import Node
 
@@ -27,8 +28,12 @@ def is_half_typed(node: Node) -> bool:
         return True
     opening = "" if node.block else node.source.text[:1]
     if opening in ('"', "'"):
-        return not node.source.is_quoted and not node.expressions
+        return not node.source.is_quoted and (not node.expressions or _leaves_a_quote_open(node.source.text))
     return opening in ("[", "{") and brackets(node.source.text)[0] > 0
+
+
+def _leaves_a_quote_open(text: str) -> bool:
+    return any(mark.rule == "open_quote" and mark.start == 0 for mark in landmarks(text))
 
 
 def _needs_a_colon(node: Node, row: Key) -> bool:

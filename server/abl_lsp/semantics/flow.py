@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import NamedTuple, cast
 
 from abl_lsp.document.entry import Entry, Occurrence, nodes_of, per_entry
-from abl_lsp.document.unit import Unit, derived
+from abl_lsp.document.unit import Unit, derived, digest
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.certainty import is_whole
@@ -20,6 +20,17 @@ from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
 _WAITING_KEYS = ("GATHER", "ON_INPUT", "ON_ACTION", "AWAIT_ATTACHMENT", "SECURE_INPUT", "HUMAN_APPROVAL")
+_SHOWING_KEYS = (
+    "RESPOND",
+    "MESSAGE_KEY",
+    "PRESENT",
+    "PROMPT",
+    "RICH_CONTENT",
+    "CAROUSEL",
+    "ACTIONS",
+    "RENDERABLES",
+    "DO",
+)
 # Outside a step, every way on from one of these interrupts the flow. From anything else only a jump to a step does.
 _INTERRUPTIONS = (
     Tag.ENTRY_POINT, Tag.DIGRESSION, Tag.ACTION_HANDLER, Tag.ERROR_HANDLER, Tag.CONSTRAINT, Tag.NO_INPUT_EXIT,
@@ -30,6 +41,23 @@ _INTERRUPTIONS = (
 def reasons(step: Node) -> bool | None:
     """True if a model leads the step, False if it is scripted, None if it does not say."""
     return boolean(step.child("REASONING"))
+
+
+@digest
+def _steps_are_scripted(entry: Entry) -> Iterator[bool]:
+    return (reasons(step) is False for step in entry.tagged.get(Tag.STEP, ()))
+
+
+@derived
+def model_has_a_say(unit: Unit) -> bool:
+    """The agent has no flow, or a step that is not scripted."""
+    scripted = _steps_are_scripted(unit)
+    return not scripted or not all(scripted)
+
+
+def shows_something(holder: Node) -> bool:
+    """A step or branch has a reply or a prompt, or a DO list that may hold one."""
+    return holder.child(*_SHOWING_KEYS) is not None
 
 
 class Step(NamedTuple):
@@ -80,6 +108,10 @@ def _part_in(entry: Entry) -> _Part:
         order=tuple(filter(_is_listed, others)),
         mentions=tuple(filterfalse(_is_listed, others)),
     )
+
+
+def steps_in(entry: Entry) -> tuple[Step, ...]:
+    return _part_in(entry).steps if Tag.STEP in entry.tagged else ()
 
 
 def _step(header: Occurrence, edges: tuple[Edge, ...]) -> Step:

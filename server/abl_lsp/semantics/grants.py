@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from abl_lsp.document.entry import Entry, ancestry, with_parents
-from abl_lsp.document.unit import Unit, derived, digest
+from abl_lsp.document.entry import ancestry, with_parents
+from abl_lsp.document.unit import Unit
 from abl_lsp.index.facts import Anchors, Table
 from abl_lsp.index.view import View, per_view
-from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Role
+from abl_lsp.semantics.flow import model_has_a_say
 from abl_lsp.semantics.links import Dispute, GrantFact, Link, incoming
-from abl_lsp.semantics.options import is_off
 from abl_lsp.semantics.repeats import UNKNOWN
 from abl_lsp.semantics.routes import routes
 from abl_lsp.semantics.sensitivity import is_sensitive_in_store
@@ -140,25 +139,13 @@ class GrantUse(NamedTuple):
         return self.reasons or any(path in ancestry(name) or name in ancestry(path) for name in named)
 
 
-@digest
-def _steps_are_scripted(entry: Entry) -> Iterator[bool]:
-    return (is_off(step, "REASONING") for step in entry.tagged.get(Tag.STEP, ()))
-
-
-@derived
-def reasons(unit: Unit) -> bool:
-    """A model has a say in the agent: it has no flow, or a step that is not scripted."""
-    scripted = _steps_are_scripted(unit)
-    return not scripted or not all(scripted)
-
-
 @Table
 def grant_uses(unit: Unit, _: Anchors) -> Iterator[tuple[str, GrantUse]]:
     if unit.owner is Owner.AGENT:
         written = frozenset(use.name for use in granted_uses(unit) if use.role is Role.WRITE)
         passed_on = frozenset(grant.path for route in routes(unit) for grant in route.grants)
         is_unsure = unit.is_opaque or any("granted_" in source.text for _, source in unit.unread())
-        yield unit.name, GrantUse(written, reasons(unit), passed_on, is_unsure)
+        yield unit.name, GrantUse(written, model_has_a_say(unit), passed_on, is_unsure)
 
 
 def grant_use(view: View, agent: str) -> GrantUse | None:

@@ -14,9 +14,11 @@ from abl_lsp.index.facts import Anchors, Table
 from abl_lsp.index.view import View, per_view
 from abl_lsp.schema.builtins import OPEN_ROOTS, VARIABLES
 from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.calls import default_result_name
 from abl_lsp.semantics.certainty import UnreadWords, unread_words
 from abl_lsp.semantics.fields import Field
-from abl_lsp.semantics.grants import reasons, received
+from abl_lsp.semantics.flow import model_has_a_say
+from abl_lsp.semantics.grants import received
 from abl_lsp.semantics.links import incoming, knows_all_callers
 from abl_lsp.semantics.memory import memory
 from abl_lsp.semantics.namespaces import PLATFORM, namespace
@@ -121,7 +123,13 @@ def _declared(unit: Unit) -> tuple[Variable, ...]:
 @derived
 def own_variables(unit: Unit) -> OwnVariables:
     return OwnVariables(
-        unit.name, _declared(unit), assigned(unit), own_names(unit), toolbox(unit), reasons(unit), unread_words(unit)
+        unit.name,
+        _declared(unit),
+        assigned(unit),
+        own_names(unit),
+        toolbox(unit),
+        model_has_a_say(unit),
+        unread_words(unit),
     )
 
 
@@ -240,7 +248,13 @@ class Scope:
         """
         for tool in self._tools:
             results = self.own.toolbox.results(self._view, tool) or ()
-            names = (tool, f"last_{tool}_result", *results, *self._view.lookup(set_by_tools, tool))
+            names = (
+                tool,
+                f"last_{tool}_result",
+                default_result_name(tool),
+                *results,
+                *self._view.lookup(set_by_tools, tool),
+            )
             yield from (Variable(name, Origin.TOOL, giver=tool) for name in names)
 
     @cached_property

@@ -15,6 +15,7 @@ from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.calls import called_tool
 from abl_lsp.semantics.grants import received
 from abl_lsp.semantics.memory import declared_paths, memory
+from abl_lsp.semantics.profiles import universal_profiles
 from abl_lsp.semantics.scope import Origin, Variable, scope_of
 from abl_lsp.semantics.secrets import same_secret
 from abl_lsp.semantics.toolbox import shared_tools, toolbox
@@ -237,8 +238,11 @@ class _Resolver:
         """An agent with each profile and tool library whose names are the agent's names."""
         for unit in self.units:
             if unit.owner is Owner.AGENT:
-                for use in unit.occurrences(Kind.PROFILE):
-                    yield from ((unit, self.trees.unit(fact.anchor)) for fact in self.view.lookup(profiles, use.name))
+                for name in [
+                    *(use.name for use in unit.occurrences(Kind.PROFILE)),
+                    *self.view.lookup(universal_profiles),
+                ]:
+                    yield from ((unit, self.trees.unit(fact.anchor)) for fact in self.view.lookup(profiles, name))
                 facts = (
                     fact for tool in sorted(toolbox(unit).mentioned) for fact in self.view.lookup(shared_tools, tool)
                 )

@@ -18,6 +18,7 @@ from abl_lsp.schema.documents import (
     PROFILE_HEADER,
     TOOLS_DOCUMENT,
 )
+from abl_lsp.schema.endings import COMPLETE
 from abl_lsp.schema.flow import STEP
 from abl_lsp.schema.keys import Key
 from abl_lsp.syntax.lines import INDENT_CHARACTERS, read_line, width
@@ -88,6 +89,8 @@ def _cuts_after(margin: _Margin, tab_width: int, start: int) -> Iterator[Cut]:
                 continue
         elif depth == entry_depth and _stays_in_entry(content, depth, lines[last.line], last.section):
             continue
+        if entry_depth >= 0 and last.section is COMPLETE and _joins_completion(content, lines[last.line]):
+            continue
         margin.last = Cut(number, last.owner, last.section, True, False, last.has_header)
         entry_depth, key_depth = depth, -1
         yield margin.last
@@ -102,6 +105,13 @@ def _stays_in_entry(content: str, depth: int, head: str, section: Key) -> bool:
     if _is_item(content):
         return ":" in head and not _is_item(head.lstrip(INDENT_CHARACTERS))
     return content[0] in "]})" or (section is _FLOW and depth > 2 and _is_step_key(content))
+
+
+def _joins_completion(content: str, head: str) -> bool:
+    """The platform reads a key of a completion into the item above, however little it is indented."""
+    key = content.partition(":")[0]
+    is_known = COMPLETE.item is not None and COMPLETE.item.spells(key)
+    return is_known and key != "WHEN" and _is_item(head.lstrip(INDENT_CHARACTERS))
 
 
 def _is_step_key(content: str) -> bool:

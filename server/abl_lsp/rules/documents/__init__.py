@@ -1,5 +1,5 @@
 """A document's headers and sections, and behavior profiles."""
 
-from abl_lsp.rules.documents import execution, identity, manifest, profiles, repeats, structure
+from abl_lsp.rules.documents import execution, identity, manifest, profiles, repeats, step_profiles, structure
 
-MODULES = (execution, identity, manifest, profiles, repeats, structure)
+MODULES = (execution, identity, manifest, profiles, repeats, step_profiles, structure)

@@ -14,17 +14,26 @@ from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Fix, Related, 
 from abl_lsp.rules.scopes import agent_rule, project_rule, project_severity
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
 from abl_lsp.schema.tags import Tag
-from abl_lsp.schema.tools import BUILT_IN_TOOLS
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.certainty import (
+    is_half_typed,
     lacks_section,
     may_name,
 )
-from abl_lsp.semantics.profiles import attached_profiles, attachments, priorities
-from abl_lsp.semantics.tools import tools
+from abl_lsp.semantics.profiles import (
+    Attachment,
+    applies_to_all,
+    attached_profiles,
+    hidden_tools,
+    known_profile,
+    lacks_tool,
+    universal_profiles,
+    users_of,
+)
 from abl_lsp.semantics.units import profiles, sees_everything
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.layout import Owner
+from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
 _profile = partial(framed, "# file: behavior_profiles/brief.behavior_profile.abl\nBEHAVIOR_PROFILE: brief\n...")
@@ -77,10 +86,22 @@ UNKNOWN_TOOL = Code(
     "PROFILE_UNKNOWN_TOOL",
     ERROR,
     "A profile hides a tool that an agent using it does not have.",
-    "Every agent that attaches the profile must declare each tool in HIDE.",
+    "Each tool in HIDE must be declared by every agent that attaches the profile: with APPLIES_TO, by all of them.",
     framed(
         "\n    USE BEHAVIOR_PROFILE: brief\n    TOOLS:\n      show_map() -> object" + _BRIEF + "    TOOLS:\n      ...",
         "- HIDE: [show_maps]\n+ HIDE: [show_map]",
+    ),
+)
+UNKNOWN_STEP = Code(
+    "PROFILE_UNKNOWN_STEP",
+    WARNING,
+    "A profile skips a step that an agent using it does not have.",
+    "With `APPLIES_TO: all_agents`, every agent of the project must have each step in SKIP.",
+    framed(
+        "\n    USE BEHAVIOR_PROFILE: brief\n    FLOW:\n      greet:\n        REASONING: false"
+        + _BRIEF
+        + "    FLOW:\n      ...",
+        "- SKIP: [gret]\n+ SKIP: [greet]",
     ),
 )
 INVALID_APPLIES_TO = Code(
@@ -143,35 +164,65 @@ def profile_name_is_unique(unit: Unit, view: View) -> Iterator[Finding]:
 @project_rule()
 def attached_profiles_fit(unit: Unit, view: View) -> Iterator[Finding]:
     by_priority: dict[str, Occurrence] = {}
+    everywhere = view.lookup(universal_profiles) if attached_profiles(unit) else ()
     for use in attached_profiles(unit):
         found = view.lookup(profiles, use.name)
         if not found and sees_everything(view) and not may_name(unit, use.name, "BEHAVIOR_PROFILE"):
             guess = nearest(use.name, view.keys(profiles))
             message = f"There is no profile {quote(use.name)} in this project.{did_you_mean(guess)}"
             yield NOT_FOUND.at(use.place, message, change_to(use.place, guess), severity=project_severity(view))
-        if len(found) != 1:
+        profile = known_profile(view, use.name)
+        if profile is None or not profile.priority or use.name in everywhere:
             continue
-        for priority in view.lookup(priorities, use.name):
-            if (rival := by_priority.setdefault(priority, use)) is not use:
-                message = f"{quote(use.name)} and {quote(rival.name)} both have PRIORITY {priority[:20]}. Change one."
-                yield PRIORITY_CONFLICT.at(use.place, message, related=[Related(rival.place, "The other profile.")])
+        if (rival := by_priority.setdefault(profile.priority, use)) is not use:
+            message = _tie(use.name, rival.name, profile.priority)
+            yield PRIORITY_CONFLICT.at(use.place, message, related=[Related(rival.place, "The other profile.")])
+        else:
+            yield from _ties_with_universal(view, use.name, use.place)
+
+
+@project_rule(Owner.PROFILE)
+def universal_profiles_do_not_tie(unit: Unit, view: View) -> Iterator[Finding]:
+    priority = unit.section("PRIORITY")
+    if priority and applies_to_all(unit):
+        yield from _ties_with_universal(view, unit.name, priority.head.value_place)
+
+
+def _ties_with_universal(view: View, name: str, place: Place) -> Iterator[Finding]:
+    profile = known_profile(view, name)
+    for rival in view.lookup(universal_profiles):
+        other = known_profile(view, rival)
+        if rival != name and profile and other and profile.priority and profile.priority == other.priority:
+            related = [RelatedFact(named.anchor, "It applies to all agents.") for named in view.lookup(profiles, rival)]
+            yield PRIORITY_CONFLICT.at(place, _tie(name, rival, profile.priority), related_facts=related)
+            return
+
+
+def _tie(name: str, rival: str, priority: str) -> str:
+    return f"{quote(name)} and {quote(rival)} both have PRIORITY {priority[:20]}. Change one."
 
 
 @project_rule(Owner.PROFILE)
 def hidden_tools_exist(unit: Unit, view: View) -> Iterator[Finding]:
-    hidden = [use for use in unit.occurrences(Kind.TOOL) if use.node.tag is Tag.HIDDEN_TOOL]
-    if not hidden:
-        return
-    users = view.lookup(attachments, unit.name)
-    tools_by_agent = {agent: box.names(view) for agent, box in users if box and box.is_known_whole(view)}
-    for use in hidden:
-        name = use.name
-        if not name.isidentifier() or name in BUILT_IN_TOOLS or name in view.config.external_tools:
+    for use in hidden_tools(unit):
+        users = [user for user in users_of(view, unit) if not user.is_by_step and lacks_tool(view, user, use.name)]
+        if users:
+            box = users[0].toolbox
+            guess = nearest(use.name, sorted(box.names(view))) if box else None
+            yield UNKNOWN_TOOL.at(use.place, _lacked(use.name, "a tool", users, guess), change_to(use.place, guess))
+
+
+@project_rule(Owner.PROFILE)
+def skipped_steps_exist(unit: Unit, view: View) -> Iterator[Finding]:
+    for item in unit.nodes(Tag.SKIPPED_STEP):
+        if not item.value or "{{" in item.value or is_half_typed(item.parent or item):
             continue
-        if name in tools(unit) or may_name(unit, name, "TOOLS"):
-            continue
-        if without := [agent for agent, names in tools_by_agent.items() if name not in names]:
-            guess = nearest(name, sorted(tools_by_agent[without[0]]))
-            agents = series(map(quote, without), "and", most=4)
-            message = f"{quote(name)} is not a tool of {agents}, where this profile is attached.{did_you_mean(guess)}"
-            yield UNKNOWN_TOOL.at(use.place, message, change_to(use.place, guess))
+        known = (user for user in users_of(view, unit) if not user.is_by_step)
+        if users := [user for user in known if user.steps is not None and item.value not in user.steps]:
+            guess, place = nearest(item.value, sorted(users[0].steps or ())), item.value_place
+            yield UNKNOWN_STEP.at(place, _lacked(item.value, "a step", users, guess), change_to(place, guess))
+
+
+def _lacked(name: str, noun: str, users: list[Attachment], guess: str | None) -> str:
+    agents = series(dict.fromkeys(quote(user.agent) for user in users), "and", most=4)
+    return f"{quote(name)} is not {noun} of {agents}, where this profile is attached.{did_you_mean(guess)}"

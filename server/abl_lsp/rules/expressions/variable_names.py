@@ -63,7 +63,9 @@ def variables_are_spelt_right(unit: Unit, view: View) -> Iterator[Finding]:
     in_conditions = {finding.subject for finding in undefined_in_conditions(view, unit)} if found else set()
     for slip in found:
         use, written = slip.use, quote(slip.written)
-        if use.node.tag is Tag.PASSED or (use.via == "condition" and use.name.partition(".")[0] in in_conditions):
+        if use.node.tag in (Tag.PASSED, Tag.AWAITED_CALL) or (
+            use.via == "condition" and use.name.partition(".")[0] in in_conditions
+        ):
             continue
         problem = f"Nothing gives {written} a value." if is_read(use) else f"Nothing reads {written}."
         yield MISSPELT_VARIABLE.at(slip.place, problem + did_you_mean(slip.meant), change_to(slip.place, slip.meant))

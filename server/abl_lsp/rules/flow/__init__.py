@@ -1,9 +1,13 @@
 """Steps, and the ways between them."""
 
 from abl_lsp.rules.flow import (
+    assignments,
     branches,
     digressions,
+    input_gates,
+    parallel_names,
     parallel_shape,
+    parallel_tools,
     reachability,
     step_execution,
     step_headers,
@@ -13,9 +17,13 @@ from abl_lsp.rules.flow import (
 )
 
 MODULES = (
+    assignments,
     branches,
     digressions,
+    input_gates,
+    parallel_names,
     parallel_shape,
+    parallel_tools,
     reachability,
     step_execution,
     step_headers,

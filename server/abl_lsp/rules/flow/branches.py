@@ -13,7 +13,7 @@ from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import is_whole
-from abl_lsp.semantics.flow import reasons
+from abl_lsp.semantics.flow import reasons, shows_something
 from abl_lsp.syntax.tree import Node
 
 UNMATCHED_TRAP = Code(
@@ -72,20 +72,8 @@ UNREACHABLE_BRANCH = Code(
     """,
 )
 
-# Any of these says something, or gives an unmatched message somewhere to go.
-_WAYS_ON = (
-    "RESPOND",
-    "MESSAGE_KEY",
-    "PRESENT",
-    "PROMPT",
-    "RICH_CONTENT",
-    "CAROUSEL",
-    "ACTIONS",
-    "CALL",
-    "PARALLEL",
-    "DO",
-    "THEN",
-)
+# Any of these gives an unmatched message somewhere to go.
+_WAYS_ON = ("CALL", "PARALLEL", "THEN")
 
 
 @entry_rule(Tag.STEP)
@@ -97,7 +85,7 @@ def input_is_handled(step: Node) -> Iterator[Finding]:
         message = f"{quote(step.key)} has both GATHER and ON_INPUT, and both claim the user's message. Use two steps."
         yield ORDER_AMBIGUITY.at(branches.key_place, message, related=[Related(gather.key_place, "The GATHER.")])
         return
-    is_silent = reasons(step) is False and not step.child(*_WAYS_ON) and is_whole(step)
+    is_silent = reasons(step) is False and not (shows_something(step) or step.child(*_WAYS_ON)) and is_whole(step)
     if is_silent and branches.items and all(branch.child("IF") for branch in branches.children):
         message = f"{quote(step.key)} has no prompt and no ELSE, so a message that matches no branch gets no answer."
         fallback = f'- ELSE:\n  RESPOND: "Sorry, I did not understand that."\n  THEN: {step.key}'

@@ -7,7 +7,9 @@ from functools import partial
 
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import WARNING, Code, Finding, Fix
+from abl_lsp.rules.moves import align_with
 from abl_lsp.rules.scopes import entry_rule
+from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import is_half_typed, lacks
 from abl_lsp.semantics.options import is_off
@@ -38,6 +40,19 @@ OUTSIDE_COMPLETIONS = Code(
     """,
     formerly="unknown-key",
 )
+SHALLOW_KEY = Code(
+    "W363",
+    WARNING,
+    "A key of a COMPLETE entry is not indented below its dash.",
+    "It is read into the entry above all the same.",
+    """
+      COMPLETE:
+        - WHEN: input == "bye"
+    -   RESPOND: "Goodbye."
+    +     RESPOND: "Goodbye."
+    """,
+    formerly="unknown-key",
+)
 ENDLESS_COMPLETION = Code(
     "completion-repeats",
     WARNING,
@@ -65,6 +80,14 @@ def completion_is_read(completion: Node) -> Iterator[Finding]:
     if terminal and is_off(completion, "TERMINAL") and lacks(completion, "SET", "CLEAR"):
         message = "Nothing here makes the condition false, so it matches again and the session ends. Add a SET."
         yield ENDLESS_COMPLETION.at(terminal.key_place, message)
+
+
+@entry_rule(Tag.COMPLETION)
+def keys_stand_below_the_dash(completion: Node) -> Iterator[Finding]:
+    for node in completion.children[1:]:
+        if node.name and node.row > completion.row and node.column <= completion.column and not node.inline:
+            message = f"{quote(node.key)} belongs to the entry above. Indent it below that entry's dash."
+            yield SHALLOW_KEY.at(node.key_place, message, partial(align_with, node, completion.children[0]))
 
 
 def _on_one_line(node: Node) -> Iterator[Fix]:

@@ -117,7 +117,7 @@ def guard_suits_the_destination(entry: Node) -> Iterator[Finding]:
         return
     parsed = when.expressions[0]
     words = parsed.source.text.split()
-    if parsed.is_prose and len(words) > 1 and words[0][0].isalnum():
+    if parsed.is_prose and len(words) > 1 and not is_half_typed(when):
         # The platform takes any text with one of these words for an expression.
         if {"in", "IN", "AND", "OR", "NOT", "IS"}.isdisjoint(words):
             yield WHEN_IS_PROSE.at(when.value_place, "A destination's condition must be an expression, not words.")

@@ -68,7 +68,7 @@ UNKNOWN_TOOL = Code(
 )
 
 # These name tools that are set up outside the agent, or are checked against another file.
-_CHECKED_ELSEWHERE = (Tag.PROJECT_TOOL, Tag.HIDDEN_TOOL, Tag.TOOL_IMPORT, Tag.SECURE_INPUT)
+_CHECKED_ELSEWHERE = (Tag.PROJECT_TOOL, Tag.HIDDEN_TOOL, Tag.TOOL_IMPORT, Tag.SECURE_INPUT, Tag.PARALLEL)
 _NEED_NO_DECLARATION = ("check_workflow_status", "__return_to_parent__")
 
 
