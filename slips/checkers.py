@@ -11,6 +11,8 @@ from typing import NamedTuple, Protocol
 
 from abl_lsp.index.project import Member
 from abl_lsp.rules.engine import check
+from abl_lsp.rules.findings import Finding
+from abl_lsp.rules.side_files import check_side_files
 from abl_lsp.workspace.memory import MemoryFileSystem
 from abl_lsp.workspace.workspace import Workspace
 
@@ -60,6 +62,8 @@ class InProcess:
                     project.stale.discard(member)
                     self._found[member] = _check(member)
                 found += self._found[member]
+            for member, findings in check_side_files(self._workspace, project):
+                found += _located(member, findings)
         return found
 
 
@@ -68,6 +72,10 @@ def _check(member: Member) -> list[Found]:
     if crashes:
         rule, error = crashes[0]
         raise CheckFailedError(f"internal error in the check {rule}: {error!r}")
+    return _located(member, findings)
+
+
+def _located(member: Member, findings: list[Finding]) -> list[Found]:
     path = Path(member.document.path).relative_to(_ROOT).as_posix()
     return [Found(path, finding.place.span.line, finding.code.name, finding.severity) for finding in findings]
 

@@ -94,7 +94,7 @@ def test_the_line_that_takes_a_deleted_ones_place_does_not_count():
 
 @pytest.mark.parametrize(
     ("path", "old", "new"),
-    [("agents/tariffs.agent.abl", "AGENT: Tariffs", "AGENT: Tarifs")],
+    [("agents/tariffs.agent.abl", "AGENT: Tariffs", "AGENT: Tarifs"), ("project.json", "/berths.", "/bertsh.")],
 )
 def test_the_command_finds_what_is_found_in_process(tmp_path, path, old, new):
     files = Sample(VALID_EXAMPLES[1]).files
