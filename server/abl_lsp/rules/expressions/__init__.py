@@ -1,5 +1,12 @@
 """Conditions and formulas: their syntax, functions and variables."""
 
-from abl_lsp.rules.expressions import condition_variables, conditions, functions, types, variable_names
+from abl_lsp.rules.expressions import (
+    condition_variables,
+    conditions,
+    constant_conditions,
+    functions,
+    types,
+    variable_names,
+)
 
-MODULES = (condition_variables, conditions, functions, types, variable_names)
+MODULES = (condition_variables, conditions, constant_conditions, functions, types, variable_names)

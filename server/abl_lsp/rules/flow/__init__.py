@@ -3,7 +3,9 @@
 from abl_lsp.rules.flow import (
     assignments,
     branches,
+    dead_ends,
     digressions,
+    first_match,
     input_gates,
     parallel_names,
     parallel_shape,
@@ -19,7 +21,9 @@ from abl_lsp.rules.flow import (
 MODULES = (
     assignments,
     branches,
+    dead_ends,
     digressions,
+    first_match,
     input_gates,
     parallel_names,
     parallel_shape,

@@ -10,8 +10,10 @@ from abl_lsp.rules.routes import (
     return_calls,
     roles,
     route_conditions,
+    route_order,
     sent_names,
     start_handoffs,
+    unused,
 )
 
 MODULES = (
@@ -24,6 +26,8 @@ MODULES = (
     return_calls,
     roles,
     route_conditions,
+    route_order,
     sent_names,
     start_handoffs,
+    unused,
 )
