@@ -97,7 +97,7 @@ def test_an_inline_profile_ends_at_the_first_other_section():
         ("COMPLETE:\n  - WHEN: " + "input ? input : " * 3000 + "input", ["limit-exceeded"]),
         ("LIMITATIONS: " + "[" * 5000, ["limit-exceeded"]),
         ("TESTS:\n" + "".join(f"{' ' * depth}k:\n" for depth in range(1, 200)), ["limit-exceeded"]),
-        ('PERSONA: "' + "{{" * 400_000 + '"', []),
+        ('PERSONA: "' + "{{" * 400_000 + '"', ["broken-template"]),
         ("EXECUTION:\n" + "  ?\n" * 500, ["syntax-error"] * 10),
     ],
     ids=["at the limit", "brackets", "choices", "list", "indentation", "braces", "noise"],

@@ -41,7 +41,7 @@ def test_every_code_that_the_schema_names_is_documented():
 
 
 def test_every_tag_that_a_rule_waits_for_is_in_the_schema():
-    assert NODE_RULES.keys() - {row.tag for row in all_rows()} == {Tag.EXPRESSION}
+    assert NODE_RULES.keys() - {row.tag for row in all_rows()} == {Tag.EXPRESSION, Tag.TEMPLATED}
 
 
 def keys_looked_up(path):

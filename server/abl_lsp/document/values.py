@@ -18,7 +18,7 @@ from abl_lsp.syntax.expressions import (
 )
 from abl_lsp.syntax.signatures import declared_name, parse_signature
 from abl_lsp.syntax.source import Source
-from abl_lsp.syntax.templates import Template, parse_template
+from abl_lsp.syntax.templates import Template, binding_parameters, parse_template
 from abl_lsp.syntax.tree import Node
 
 # What the captures of grammar/phrases.peg stand for.
@@ -29,14 +29,18 @@ _NAMES = {
     "template": (Kind.TEMPLATE, Role.READ),
     "variable": (Kind.VARIABLE, Role.READ),
     "target": (Kind.VARIABLE, Role.WRITE),
+    "action_id": (Kind.CONTROL, Role.DECLARE),
+    "vault_key": (Kind.VAULT_KEY, Role.DECLARE),
 }
 _TEXTS = frozenset({"text", "label", "secure_arguments"})
 _VALUES = frozenset({"expression", "stored"})
 _CONDITIONS = frozenset({"condition", "outcome_condition"})
 VERBS = ("verb", "handoff_verb", "jump_verb", "variable_verb", "constraint_verb")
-_KEPT = ("local", "file", "vault_key", "action_id", "results", "other_checkpoint", "amount", "unit", "call_arguments")
+_KEPT = ("local", "file", "results", "other_checkpoint", "amount", "unit", "call_arguments")
 _CAPTURES = frozenset({*_NAMES, *_TEXTS, *_VALUES, *_CONDITIONS, *VERBS, *_KEPT})
 _INTENT = "intent.category"
+_VAULT_PREFIX = "_secret."
+_ARGUMENT_PREFIXES = ("input.", "params.")
 
 
 class ValueReader:
@@ -67,6 +71,8 @@ class ValueReader:
 
     def _attach_templates(self, node: Node) -> None:
         if self._templates:
+            if not node.templates:
+                self.entry.tagged.setdefault(Tag.TEMPLATED, []).append(node)
             node.templates += tuple(self._templates)
             self._templates.clear()
 
@@ -83,6 +89,9 @@ class ValueReader:
             self._phrase(node, source, value)
         elif form is Form.TEMPLATE or (form is Form.EXPRESSION and node.block):
             self._template(node, source)
+            if value.placeholders:
+                for name in binding_parameters(source.unquoted(), value.placeholders):
+                    self._record(node, Kind.PARAMETER, Role.READ, name, "template")
         elif form is Form.CONDITION and source.unquoted().text not in value.also:
             self._condition(node, source, value.prose)
         elif form is Form.EXPRESSION:
@@ -97,9 +106,9 @@ class ValueReader:
             self._record(node, value.kind, value.role, source, "name")
 
     def _record(self, node: Node, kind: Kind, role: Role, source: Source, via: Via) -> None:
-        if via == "template" and source.text.startswith(SECRET_PREFIX) and node.enclosing(Tag.SECURE_INPUT):
-            end = len(SECRET_PREFIX) + len(source.text.split(".")[1])
-            kind, source = Kind.SECRET, source.slice(len(SECRET_PREFIX), end)
+        if via == "template" and "." in source.text and (member_kind := _kind_of_member(node, source.text)):
+            root, member, *_ = source.text.split(".")
+            kind, source = member_kind, source.slice(len(root) + 1, len(root) + 1 + len(member))
         prefix, name = split_prefix(source.text) if kind is Kind.VARIABLE else ("", source.text)
         if kind is Kind.VARIABLE and role is not Role.DECLARE:
             name = name.partition("[")[0]
@@ -164,9 +173,10 @@ class ValueReader:
         self._keep(node, parsed, "value")
 
     def _template(self, node: Node, source: Source) -> None:
-        if "{{" in source.text:
+        if "{" in source.text:
             template = parse_template(source)
-            self._templates.append(template)
+            if template.tags or template.faults or template.braced:
+                self._templates.append(template)
             for parsed in template.expressions():
                 self._collect(node, parsed, "template")
 
@@ -182,14 +192,25 @@ class ValueReader:
             self.entry.unread.append(source)
         for path in parsed.free_paths():
             self._record(node, Kind.VARIABLE, Role.READ, source.slice(path.start, path.end), via)
-        if "{{" in source.text:
+        if "{" in source.text:
             for expr in parsed.walk():
-                if expr.kind in ("string", "placeholder"):
+                is_text = not parsed.is_condition and (expr.kind == "string" or expr is parsed.tree)
+                if expr.kind in ("string", "placeholder") and (is_text or "{{" in expr.text):
                     self._template(node, source.slice(expr.start, expr.end))
         if _INTENT in source.text:
             for expr in parsed.walk():
                 for intent in _compared_intents(expr):
                     self._record(node, Kind.INTENT, Role.READ, parsed.text_source(intent), via)
+
+
+def _kind_of_member(node: Node, path: str) -> Kind | None:
+    """What a placeholder such as `{{secure.pin}}` names behind its root, where that is no variable."""
+    if path.startswith(SECRET_PREFIX) and node.enclosing(Tag.SECURE_INPUT):
+        return Kind.SECRET
+    if path.startswith(_VAULT_PREFIX):
+        return Kind.VAULT_KEY
+    holder = node.enclosing(Tag.TOOL, Tag.TOOL_REACTION) if path.startswith(_ARGUMENT_PREFIXES) else None
+    return Kind.PARAMETER if holder and holder.tag is Tag.TOOL else None
 
 
 def _has_known_verb(source: Source, captures: list[peg.Capture], value: Value) -> bool:

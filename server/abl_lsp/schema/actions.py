@@ -164,6 +164,7 @@ ACTION_HANDLER = Key(
     "",
     "What happens when the control with this id is used.",
     keys=(Key("CONDITION", "Run it only if this holds.", CONDITION), DO, *ACTION_KEYS, AS.but(hidden=True)),
+    names=refers(Kind.CONTROL, None),
     tag=Tag.ACTION_HANDLER,
 )
 ACTION_HANDLERS = Key(

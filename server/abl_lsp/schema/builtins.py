@@ -91,6 +91,7 @@ def find_function(name: str) -> Function | None:
 
 # CEL's own, which the vendor does not list.
 CEL_FUNCTIONS = frozenset("int uint double string bool bytes dyn type timestamp duration matches".split())
+CEL_METHODS = frozenset("contains startsWith endsWith matches size exists exists_one all map filter".split())
 # The reference calls these in guardrails, and defines them nowhere.
 GUARDRAIL_FUNCTIONS = frozenset(
     "length not_matches_pattern toxicity_score collapse_whitespace not_contains_blocked_words not_contains_ssn "
@@ -136,6 +137,10 @@ CLOSED_OBJECTS = {
         "direction mode toolCallInProgress",
     }.items()
 }
+
+# The vendor shows `if`, `each` and `upper`, and does not say that there are no others.
+TEMPLATE_BLOCKS = ("if", "each", "unless", "with")
+TEMPLATE_FILTERS = ("upper", "lower")
 
 # What the platform, the host application or the project's configuration may supply. The vendor lists no closed set.
 OPEN_ROOTS = SYSTEM_IDENTIFIERS | frozenset(

@@ -36,9 +36,10 @@ def _element(*keys: Key, value: Value | None = None, tag: Tag | None = None) -> 
     return free_form("", "One item.", keys, value=value, tag=tag)
 
 
+_CONTROL_ID = declares(Kind.CONTROL, None)
 _OPTION = _element(*_texts("id label description", "Part of one choice."), value=TEMPLATE)
 _CONTROL_KEYS = (
-    Key("id", "The name that ON_ACTION and ACTION_HANDLERS know it by.", TEMPLATE),
+    Key("id", "The name that ON_ACTION and ACTION_HANDLERS know it by.", _CONTROL_ID),
     Key("type", "The kind of control.", choice("button select input")),
     *_texts("label description placeholder", "Text shown with the control."),
     Key("value", "What is sent back when it is used.", TEMPLATE),
@@ -63,7 +64,7 @@ ACTIONS = _collection(
     _CONTROL.but(snippet='- id: $1\n  type: button\n  label: "$2"'),
 ).extended(
     Key("SUBMIT_LABEL", "The text of the submit button.", TEMPLATE),
-    Key("SUBMIT_ID", "The action that submitting sends.", PLAIN),
+    Key("SUBMIT_ID", "The action that submitting sends.", _CONTROL_ID),
     Key("RENDER_ID", "Names this set of controls to the client.", PLAIN),
     tag=Tag.CONTROLS,
 )
@@ -119,7 +120,11 @@ _FORMATS = (
     _collection(
         "QUICK_REPLIES",
         "Suggested answers.",
-        _element(*_texts("id label iconUrl", "Part of one answer."), value=TEMPLATE),
+        _element(
+            Key("id", "The name that handlers know it by.", _CONTROL_ID),
+            *_texts("label iconUrl", "Part of one answer."),
+            value=TEMPLATE,
+        ),
     ),
     Key(
         "LIST",

@@ -198,7 +198,9 @@ STEP = Key(
             "What this step's buttons and forms do.",
             named=actions.ACTION_HANDLER,
             item=actions.ACTION_HANDLER.extended(
-                Key("ACTION|ACTION_ID", "The id of the control.", PLAIN), snippet="- ACTION: $1\n  THEN: $2"
+                Key("ACTION|ACTION_ID", "The id of the control.", refers(Kind.CONTROL, None)),
+                names=None,
+                snippet="- ACTION: $1\n  THEN: $2",
             ),
         ),
         BARGE_IN,

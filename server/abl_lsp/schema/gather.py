@@ -18,6 +18,7 @@ from abl_lsp.schema.values import (
     WRITES,
     Kind,
     choice,
+    declares,
     refers,
     suggest,
 )
@@ -31,7 +32,7 @@ _STRATEGY = choice("auto ml llm hybrid pattern", "E170")
 
 _SEMANTICS = (
     Key("temporal", "Whether a date lies ahead or behind.", choice("future past any", otherwise="It has no effect.")),
-    Key("lookup", "A lookup table that holds the valid values.", PLAIN),
+    Key("lookup", "A lookup table that holds the valid values.", refers(Kind.LOOKUP_TABLE, None)),
     Key("format", "How the value is written, in words.", PLAIN),
     listing("components", "The parts that make up the value."),
     Key("unit", "The unit that the user is expected to use.", PLAIN),
@@ -189,6 +190,7 @@ LOOKUP_TABLES = Key(
             Key("fuzzy_match", "Accept near matches.", BOOLEAN),
             Key("fuzzy_threshold", "How near a match must be. Default: 0.85.", FRACTION),
         ),
+        names=declares(Kind.LOOKUP_TABLE, None),
         tag=Tag.LOOKUP_TABLE,
     ),
     flag=Flag(

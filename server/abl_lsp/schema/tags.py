@@ -11,6 +11,8 @@ class Tag(Enum):
 
     # No row has this one. A node gets it, beside its row's tag, once its value is read as an expression.
     EXPRESSION = auto()
+    # Nor this one, which a node gets once it has a template with a tag, or with something like one.
+    TEMPLATED = auto()
 
     ACTION_HANDLER = auto()
     ACTIVATION = auto()

@@ -201,7 +201,11 @@ _ANY_TOOL = (
         "Parts of the result to put in the vault.",
         line=Key("", "`path -> key`.", phrase("secret", otherwise="Write `path -> key`.")),
     ),
-    Key("SECRET_ACCESS", "The vault keys that an HTTP tool may read.", keys=(listing("READ", "The keys."),)),
+    Key(
+        "SECRET_ACCESS",
+        "The vault keys that an HTTP tool may read.",
+        keys=(listing("READ", "The keys.", refers(Kind.VAULT_KEY, None)),),
+    ),
 )
 
 # A tool library may give these once for all of its tools.
@@ -219,8 +223,9 @@ def _settings(names: str, help: str) -> list[Key]:
     return [free_form(name, help) for name in names.split()]
 
 
+_ENDPOINT = Key("endpoint", "The URL. `{name}` stands for a parameter.", TEMPLATE._replace(placeholders="url"))
 _BINDINGS = (
-    Key("endpoint", "The URL. `{name}` stands for a parameter.", TEMPLATE),
+    _ENDPOINT,
     Key("method", "The HTTP method.", choice("GET POST PUT PATCH DELETE HEAD OPTIONS")),
     *_HTTP_DEFAULTS,
     free_form(
@@ -254,7 +259,7 @@ _BINDINGS = (
     Key(
         "request_variants",
         "For `http`: other requests, each with its condition.",
-        item=free_form("", "A request.", (Key("when", "When to use it.", CONDITION),)),
+        item=free_form("", "A request.", (Key("when", "When to use it.", CONDITION), _ENDPOINT)),
     ),
     Key("idempotency_header", "The header that makes a repeated request harmless.", PLAIN, tag=Tag.IDEMPOTENCY_HEADER),
     Key("body_type", "How the body is encoded.", choice("json form xml text")),
@@ -288,7 +293,12 @@ _BINDINGS = (
         "For `searchai`: what is searched, and how.",
     ),
     Key("kb_fast_path", "For `searchai`: search before the model is asked.", choice("on off")),
-    *_settings("table|table_name tables query_template", "For `table`: what is queried."),
+    *_settings("table|table_name tables", "For `table`: what is queried."),
+    free_form(
+        "query_template",
+        "For `table`: the SQL. `:name` stands for a parameter.",
+        value=TEMPLATE._replace(placeholders="sql"),
+    ),
     Key("scope", "For `table`: whose rows.", choice("project end_user session")),
     listing(
         "operations",

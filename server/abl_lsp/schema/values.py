@@ -20,6 +20,10 @@ class Kind(StrEnum):
     ALIAS = "agent alias"
     # Known only within its SECURE_INPUT block.
     SECRET = "secure field"
+    # The id of a button, a select, an input or a form's submission.
+    CONTROL = "control"
+    LOOKUP_TABLE = "lookup table"
+    VAULT_KEY = "vault key"
     # These two belong to the tool that is called, or to the agent that a route leads to.
     PARAMETER = "parameter"
     TARGET_VARIABLE = "variable of the target"
@@ -65,6 +69,8 @@ class Value(NamedTuple):
     unquote: bool = False
     # The rule in grammar/phrases.peg.
     rule: str = ""
+    # The rule in grammar/templates.peg that finds a tool's parameters in a TEMPLATE.
+    placeholders: str = ""
     # A sentence added to the finding: what the platform does with a wrong value.
     otherwise: str = ""
     # The finding for a NUMBER that is out of range, where that is not `code`.

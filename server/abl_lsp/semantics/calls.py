@@ -67,12 +67,14 @@ def default_result_name(tool: str) -> str:
 
 
 def called_tool(node: Node) -> str:
-    """The tool of the CALL that a node stands under or beside; empty if there is none."""
+    """The tool of the CALL that a node stands under or beside, or whose definition it is in; otherwise empty."""
     above: Node | None = node
     while above is not None:
         call = above if above.name == "CALL" else above.child("CALL")
         if call is not None:
             tool = call.part("tool")
             return tool.text if tool else ""
+        if above.tag is Tag.TOOL and (declared := above.part("tool")):
+            return declared.text
         above = above.parent
     return ""

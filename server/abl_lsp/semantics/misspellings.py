@@ -39,6 +39,7 @@ from abl_lsp.semantics.variables import assigned, writes
 from abl_lsp.spelling import NearMiss, Slip, slips_for
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
+from abl_lsp.syntax.tree import Node
 
 _CONSTANTS = frozenset({"true", "false", "null"})
 # Unquoted, these are stored as text or belong to the template language.
@@ -70,6 +71,14 @@ def misspellings(view: View, unit: Unit) -> list[Misspelling]:
     speller = _Speller(view, unit)
     found = dict.fromkeys([*speller.reads(), *speller.writes()])
     return [one for one in found if not may_name(unit, one.use.name)]
+
+
+def is_known_name(view: View, unit: Unit, node: Node, path: str) -> bool:
+    """Whether a path is evidently a variable at this node: the project's, a local one, or under a built-in root."""
+    root = path.partition(".")[0]
+    if root in local_names(node) or (root in PLATFORM.paths and _is_distinctive(root, path)):
+        return True
+    return _Speller(view, unit).is_known(path) or path in read_counts(unit)
 
 
 def misnamed_results(view: View, unit: Unit) -> Iterator[Misspelling]:
@@ -118,9 +127,9 @@ class _Speller:
     def _unknown(self) -> Mapping[str, int]:
         """How often each path with no source is read."""
         reads = foreign_reads(self._unit)
-        return {path: count for path, count in reads.items() if not self._is_known(path)}
+        return {path: count for path, count in reads.items() if not self.is_known(path)}
 
-    def _is_known(self, path: str) -> bool:
+    def is_known(self, path: str) -> bool:
         root, _, rest = path.partition(".")
         spellings = (path, rest) if root in SESSION_ALIASES and rest else (path,)
         return any(names.has(spelling) for names in self._known for spelling in spellings)
@@ -235,7 +244,7 @@ class _Speller:
     def _can_be_written(self, meant: str, path: str) -> bool:
         if meant in OPEN_ROOTS and "." in path:
             return _is_distinctive(meant, path)
-        return self._is_known(meant)
+        return self.is_known(meant)
 
 
 def _is_open_to_judgement(use: Occurrence) -> bool:

@@ -80,6 +80,15 @@ class Fault(NamedTuple):
     source: Source
 
 
+class Braced(NamedTuple):
+    """`{x}`, `${x}` or `{x}}`: text that may be meant as a tag."""
+
+    source: Source
+    path: str
+    # It has one brace to open and two to close, and no JSON around it accounts for that.
+    is_lopsided: bool
+
+
 Part: TypeAlias = Verbatim | TemplateTag | Block | Fault
 
 
@@ -93,6 +102,19 @@ class Template(NamedTuple):
     # All tags and all faults, at any depth, in the order of the text.
     tags: tuple[TemplateTag, ...]
     faults: tuple[Fault, ...]
+    braced: tuple[Braced, ...]
+
+    @property
+    def has_blocks(self) -> bool:
+        return any(tag.kind == "opener" for tag in self.tags)
+
+    def blocks(self) -> Iterator[Block]:
+        """At any depth."""
+        pending = list(self.parts)
+        while pending:
+            if isinstance(part := pending.pop(), Block):
+                yield part
+                pending += [*part.body, *(inner for branch in part.alternatives for inner in branch.body)]
 
     def expressions(self) -> Iterator[Parsed]:
         """The expression in each tag; for a helper such as `add n 1`, each argument."""
@@ -104,6 +126,8 @@ def parse_template(source: Source) -> Template:
     """The tree of any text. Raises LimitError if a tag is too long or the blocks nest too deep."""
     nesting = _Nesting()
     tags = []
+    braced: list[Braced] = []
+    has_spare_closer = source.text.count("}") > source.text.count("{")
     for piece in _pieces(source):
         if isinstance(piece, TemplateTag):
             tags.append(piece)
@@ -112,10 +136,34 @@ def parse_template(source: Source) -> Template:
             nesting.add_fault(piece)
         else:
             nesting.parts.append(piece)
+            braced += _braced(piece.source, has_spare_closer)
     while nesting.open_blocks:
         nesting.end_block(None)
     faults = sorted(nesting.faults, key=lambda fault: (fault.source.row, fault.source.column))
-    return Template(source, tuple(nesting.parts), tuple(tags), tuple(faults))
+    return Template(source, tuple(nesting.parts), tuple(tags), tuple(faults), tuple(braced))
+
+
+def _braced(source: Source, has_spare_closer: bool) -> Iterator[Braced]:
+    text, closing = source.text, -1
+    while (opening := text.find("{", closing + 1)) >= 0 and (closing := text.find("}", opening)) >= 0:
+        opening = text.rfind("{", opening, closing)
+        inside = text[opening + 1 : closing]
+        if peg.is_token("templates", "braced_path", inside):
+            is_lopsided = has_spare_closer and text.startswith("}}", closing)
+            start = opening - 1 if text.endswith("$", 0, opening) and not is_lopsided else opening
+            yield Braced(source.slice(start, closing + (2 if is_lopsided else 1)), inside.strip(), is_lopsided)
+
+
+def leading_path(text: str) -> str:
+    """The path that a text starts with, with any spaces ahead of it; empty if there is none."""
+    lengths = range(min(len(text), 200), 0, -1)
+    return next((text[:end].rstrip() for end in lengths if peg.is_token("templates", "braced_path", text[:end])), "")
+
+
+def binding_parameters(source: Source, rule: str) -> list[Source]:
+    """The names in the `{id}` of a URL or the `:id` of a query. Raises LimitError if the text is too long."""
+    found = peg.captures("templates", rule, source.text, {"parameter"})
+    return [source.slice(start, end) for _, start, end in found or ()]
 
 
 def _pieces(source: Source) -> Iterator[Verbatim | TemplateTag | Fault]:

@@ -69,6 +69,8 @@ def _renameable(member: Member, line: int, column: int) -> Found:
     kind, name = symbol.kind, symbol.name
     if kind is Kind.PARAMETER:
         raise RefusedError("A parameter belongs to the tool's implementation, which is not in these files.")
+    if kind in (Kind.CONTROL, Kind.LOOKUP_TABLE, Kind.VAULT_KEY):
+        raise RefusedError(f"A {kind} may also be named outside these files, so it cannot be renamed here.")
     is_defined = any(hit.use.role is not Role.READ or hit.use.kind is Kind.TARGET_VARIABLE for hit in symbol.hits)
     if not is_defined or kind is Kind.TARGET_VARIABLE or (kind is Kind.VARIABLE and name in SYSTEM_IDENTIFIERS):
         raise RefusedError(f"{quote(name)} is not defined in this project, so it cannot be renamed here.")

@@ -1,5 +1,14 @@
 """A document's headers and sections, and behavior profiles."""
 
-from abl_lsp.rules.documents import execution, identity, manifest, profiles, repeats, step_profiles, structure
+from abl_lsp.rules.documents import (
+    execution,
+    identity,
+    manifest,
+    profiles,
+    references,
+    repeats,
+    step_profiles,
+    structure,
+)
 
-MODULES = (execution, identity, manifest, profiles, repeats, step_profiles, structure)
+MODULES = (execution, identity, manifest, profiles, references, repeats, step_profiles, structure)

@@ -5,8 +5,9 @@ from abl_lsp.rules.expressions import (
     conditions,
     constant_conditions,
     functions,
+    templates,
     types,
     variable_names,
 )
 
-MODULES = (condition_variables, conditions, constant_conditions, functions, types, variable_names)
+MODULES = (condition_variables, conditions, constant_conditions, functions, templates, types, variable_names)

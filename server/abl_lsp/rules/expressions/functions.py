@@ -11,12 +11,13 @@ from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
 from abl_lsp.schema.builtins import (
     CEL_FUNCTIONS,
+    CEL_METHODS,
     FUNCTIONS,
     GUARDRAIL_FUNCTIONS,
     find_function,
 )
 from abl_lsp.schema.tags import Tag
-from abl_lsp.spelling import nearest
+from abl_lsp.spelling import meant_by, nearest, slip
 from abl_lsp.syntax.expressions import Expr, Parsed
 from abl_lsp.syntax.patterns import MAX_PATTERN_LENGTH, read_pattern
 from abl_lsp.syntax.source import Place
@@ -97,8 +98,27 @@ def calls_resolve(node: Node) -> Iterator[Finding]:
             elif expr.kind == "method" and parsed.is_condition and expr.text in _FOREIGN_METHODS:
                 message = f"There is no method {quote(expr.text)}. {_FOREIGN_METHODS[expr.text]}"
                 yield UNRESOLVED_CALL.at(parsed.text_source(expr).place, message)
+            elif expr.kind == "method":
+                yield from _misspelt_method(parsed, expr)
             elif expr.kind == "binary" and expr.text.endswith("MATCHES") and parsed.is_condition:
                 yield from _operator_findings(parsed, expr)
+
+
+@entry_rule(Tag.TEMPLATED)
+def calls_in_templates_resolve(node: Node) -> Iterator[Finding]:
+    if "(" not in node.source.text:
+        return
+    for parsed in (parsed for template in node.templates for parsed in template.expressions()):
+        for expr in parsed.walk():
+            if expr.kind == "call":
+                yield from _call_findings(node, parsed, expr)
+
+
+def _misspelt_method(parsed: Parsed, call: Expr) -> Iterator[Finding]:
+    if call.text not in CEL_METHODS and (guess := meant_by(call.text, CEL_METHODS)):
+        place = parsed.text_source(call).place
+        message = f"There is no method {quote(call.text)}.{did_you_mean(guess)}"
+        yield (UNRESOLVED_CALL if parsed.is_condition else INVALID_VALUE).at(place, message, change_to(place, guess))
 
 
 def _call_findings(node: Node, parsed: Parsed, call: Expr) -> Iterator[Finding]:
@@ -144,7 +164,7 @@ def _unknown_function(parsed: Parsed, call: Expr, place: Place) -> Iterator[Find
     if parsed.is_condition:
         yield UNRESOLVED_CALL.at(place, message, change_to(place, guess))
     # A value such as `item(s)` may be meant as text, and the vendor does not say that the case matters there.
-    elif guess and name.isupper():
+    elif guess and (name.isupper() or (name.upper() != guess and slip(name, guess))):
         yield INVALID_VALUE.at(place, message, change_to(place, guess))
 
 

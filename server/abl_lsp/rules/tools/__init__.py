@@ -2,6 +2,7 @@
 
 from abl_lsp.rules.tools import (
     arguments,
+    binding_placeholders,
     calls,
     parameter_sources,
     tool_bindings,
@@ -11,4 +12,14 @@ from abl_lsp.rules.tools import (
     tool_imports,
 )
 
-MODULES = (arguments, calls, parameter_sources, tool_bindings, tool_cache, tool_copies, tool_definitions, tool_imports)
+MODULES = (
+    arguments,
+    binding_placeholders,
+    calls,
+    parameter_sources,
+    tool_bindings,
+    tool_cache,
+    tool_copies,
+    tool_definitions,
+    tool_imports,
+)
