@@ -170,3 +170,9 @@ def test_a_sign_is_mended_unasked_only_if_the_condition_then_parses(condition, i
 def test_a_quoted_completion_without_an_operator_is_text(condition, is_text):
     expected = [f'warning prose-condition "{condition}"'] if is_text else []
     assert marks(f'COMPLETE:\n  - WHEN: "{condition}"') == expected
+
+
+@pytest.mark.parametrize(("condition", "is_safe"), [("user.tier === 1", True), ('"user.tier === 1"', False)])
+def test_a_sign_in_what_may_be_words_for_the_model_is_not_changed_unasked(condition, is_safe):
+    [found] = findings(f"HANDOFF:\n  - TO: Billing\n    WHEN: {condition}", "INVALID_CEL_SYNTAX")
+    assert [fix.safe for fix in found.list_fixes()] == [is_safe]

@@ -169,13 +169,17 @@ def expressions_can_be_evaluated(node: Node) -> Iterator[Finding]:
             yield finding
 
 
+def _is_for_the_model(node: Node) -> bool:
+    return bool(node.spec and node.spec.value and node.spec.value.prose)
+
+
 def _condition_finding(node: Node, parsed: Parsed, code: Code) -> Finding | None:
     text = parsed.source.text
     if parsed.error is not None:
         return _syntax_finding(node, parsed, parsed.error, code)
     if parsed.is_prose and node.name == "ENABLED_WHEN":
         return None
-    is_for_the_model = bool(node.spec and node.spec.value and node.spec.value.prose)
+    is_for_the_model = _is_for_the_model(node)
     is_comment = all(line.lstrip().startswith("//") for line in text.split("\n"))
     if is_comment and not (parsed.quoted and is_for_the_model):
         return code.at(parsed.source.place, "This condition is only a comment.")
@@ -203,15 +207,17 @@ def _syntax_finding(node: Node, parsed: Parsed, at: int, code: Code) -> Finding:
         if sign.text in ("=<", "=>") and node.enclosing(Tag.CONSTRAINT):
             code = INVALID_CONSTRAINT_OPERATOR
         message = f"{quote(sign.text)} is not an operator." + (f" Write {quote(meant)}." if meant else "")
-        return code.at(source.place_of(sign.start, sign.end), message, partial(_sign_fixes, source, signs))
+        return code.at(source.place_of(sign.start, sign.end), message, partial(_sign_fixes, node, parsed, signs))
     start, end, message = _diagnose(source.text, marks, at)
     return code.at(source.place_of(start, end), message)
 
 
-def _sign_fixes(source: Source, signs: list[Landmark]) -> Iterator[Fix]:
+def _sign_fixes(node: Node, parsed: Parsed, signs: list[Landmark]) -> Iterator[Fix]:
+    source = parsed.source
+    may_be_prose = parsed.quoted and _is_for_the_model(node)
     if all(sign.text in _MEANT_SIGNS for sign in signs):
         changes = [edits.replace(source.place_of(sign.start, sign.end), _MEANT_SIGNS[sign.text]) for sign in signs]
-        is_safe = not any(_has_another_reading(sign, source.text) for sign in signs)
+        is_safe = not may_be_prose and not any(_has_another_reading(sign, source.text) for sign in signs)
         mended = source.text
         for sign in reversed(signs):
             mended = mended[: sign.start] + _MEANT_SIGNS[sign.text] + mended[sign.end :]
