@@ -45,6 +45,7 @@ ASKS = step('prompt: "Which?"')
         (ASKS + PROFILE, True),
         (f"{ASKS}USE BEHAVIOR_PROFILE: keys\n# file: keys.abl\n{PROFILE}", True),
         (f"{ASKS}# file: keys.abl\n{PROFILE}", False),
+        (f"{ASKS}# file: keys.abl\n{PROFILE}APPLIES_TO: all_agents\n", True),
         (ASKS + AS_INPUT.replace("input", "no_input"), False),
         (ASKS + "    ON_INPUT:\n      - ELSE:\n        THEN: COMPLETE\n" + AS_INPUT, False),
         (ASKS + AS_INPUT + "GATHER:\n  choice:\n    DTMF: { finishKeyAlone: no_input }\n", False),

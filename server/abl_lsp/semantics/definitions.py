@@ -17,7 +17,7 @@ from abl_lsp.semantics.certainty import is_half_typed, is_whole
 from abl_lsp.semantics.fields import Field
 from abl_lsp.semantics.local_types import locals_at, result_of_call, transformed_item
 from abl_lsp.semantics.memory import Declaration, declarations
-from abl_lsp.semantics.options import is_on
+from abl_lsp.semantics.options import is_on, listed_values
 from abl_lsp.semantics.payload import sent_values
 from abl_lsp.semantics.routes import lone_route
 from abl_lsp.semantics.terms import (
@@ -39,7 +39,6 @@ from abl_lsp.semantics.types import enum_of, type_named
 from abl_lsp.syntax import peg
 from abl_lsp.syntax.expressions import Parsed, parse_expression
 from abl_lsp.syntax.layout import Owner
-from abl_lsp.syntax.phrases import enumeration
 from abl_lsp.syntax.source import Source
 from abl_lsp.syntax.tree import Node
 
@@ -150,7 +149,7 @@ def _field_term(field: Field) -> Term:
         return Term(Op.TOP_FIELD, field.name, (one,)) if _may_inherit(field) else one
     if any(semantics.child("components") for semantics in node.all("semantics")):
         return ANYTHING
-    if values := _allowed_values(node):
+    if values := field.allowed_values:
         one = known(enum_of(values))
     elif entity := node.get("entity_ref"):
         one = Term(Op.ENTITY, entity)
@@ -180,28 +179,10 @@ def _shaped(field: Node, one: Term) -> Term:
     return list_term(one) if is_on(field, "list") else one
 
 
-def _allowed_values(field: Node) -> list[str]:
-    if options := field.child("options"):
-        return _listed(options)
-    validate, semantics = field.child("validate"), field.child("semantics")
-    enum = enumeration(validate.source.unquoted()) if validate else None
-    if enum and enum.is_closed and "|" not in enum.members.text:
-        return [value for written in enum.members.text.split(",") if (value := written.strip(" \"'"))]
-    return _listed(semantics.child("enum_set")) if semantics else []
-
-
-def _listed(holder: Node | None) -> list[str]:
-    """The values of a list. None at all if it is unfinished, or holds anything but plain words."""
-    if holder is None or not is_whole(holder):
-        return []
-    values = [item.value for item in holder.children]
-    return values if all(value and "{{" not in value for value in values) else []
-
-
 def _of_entity(entity: Node | None) -> Term:
     if entity is None or not is_whole(entity):
         return ANYTHING
-    values = _listed(entity.child("VALUES")) if entity.get("TYPE").lower() in ("", "enum") else []
+    values = listed_values(entity.child("VALUES")) if entity.get("TYPE").lower() in ("", "enum") else []
     return known(enum_of(values) if values else type_named(entity.get("TYPE")))
 
 
@@ -263,7 +244,7 @@ def in_target(node: Node, term: Term) -> Term:
 def _result_taken(holder: Node) -> Term:
     """What AS takes, below a CALL or beside it."""
     if holder.enclosing(Tag.SECURE_INPUT):
-        kept = _listed(holder.child("RESULT_FIELDS"))
+        kept = listed_values(holder.child("RESULT_FIELDS"))
         fields = ((path.partition(".")[0], ANYTHING) for path in kept)
         return record_term(fields, is_open=True) if kept else ANYTHING
     result = result_of_call(holder) or ANYTHING

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from abl_lsp.document.unit import Unit, derived
 from abl_lsp.index.facts import Anchor, Anchors, Table
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import finished, is_whole, lacks
-from abl_lsp.semantics.options import boolean, choice, chosen
+from abl_lsp.semantics.certainty import is_whole, lacks
+from abl_lsp.semantics.options import boolean, choice, chosen, listed_values
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.phrases import enumeration
 from abl_lsp.syntax.source import Place
@@ -34,12 +34,14 @@ class Field(NamedTuple):
 
     @property
     def allowed_values(self) -> list[str]:
-        """Those of its own `options` or `validate: enum(...)`. Empty if it lists none, or the list is half typed."""
-        if options := finished(self.node, "options"):
-            return [item.value for item in options.items]
-        rule = finished(self.node, "validate")
-        enum = enumeration(rule.source.unquoted()) if rule else None
-        return [member.strip(" \"'") for member in enum.members.text.split(",")] if enum and enum.is_closed else []
+        """Those of its own `options`, `enum(...)` or `enum_set`. Empty if it lists none, or they cannot be told."""
+        if options := self.node.child("options"):
+            return listed_values(options)
+        validate, semantics = self.node.child("validate"), self.node.child("semantics")
+        enum = enumeration(validate.source.unquoted()) if validate else None
+        if enum and enum.is_closed and "|" not in enum.members.text:
+            return [value for written in enum.members.text.split(",") if (value := written.strip(" \"'"))]
+        return listed_values(semantics.child("enum_set")) if semantics else []
 
     @property
     def is_top_level(self) -> bool:

@@ -9,7 +9,7 @@ from abl_lsp.index.facts import Anchors, Table
 from abl_lsp.index.view import View
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.options import choice
-from abl_lsp.semantics.profiles import attached_profiles
+from abl_lsp.semantics.profiles import agent_profile_names
 from abl_lsp.syntax.layout import Owner
 
 
@@ -29,5 +29,5 @@ def profiles_with_lone_key_input(unit: Unit, _: Anchors) -> Iterator[tuple[str, 
 def takes_lone_key_as_input(view: View, unit: Unit) -> bool:
     """The agent, or one of its profiles, sets `finishKeyAlone: input` for the whole call."""
     return _sets_lone_key_as_input(unit) or any(
-        view.has(profiles_with_lone_key_input, use.name) for use in attached_profiles(unit)
+        view.has(profiles_with_lone_key_input, name) for name in agent_profile_names(view, unit)
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abl_lsp.schema.values import Form
+from abl_lsp.semantics.certainty import is_whole
 from abl_lsp.syntax.tree import Node
 
 _TRUE, _FALSE = ("true", "yes", "on"), ("false", "no", "off")
@@ -61,3 +62,11 @@ def choice(node: Node | None) -> str | None:
 def chosen(holder: Node, *keys: str) -> str | None:
     """The `choice` of the child with one of these keys."""
     return choice(holder.child(*keys))
+
+
+def listed_values(holder: Node | None) -> list[str]:
+    """The values of a list. None at all if it is unfinished, or holds anything but plain words."""
+    if holder is None or not is_whole(holder):
+        return []
+    values = [item.value for item in holder.children]
+    return values if all(value and "{{" not in value for value in values) else []
