@@ -326,3 +326,14 @@ def test_a_folder_that_cannot_be_read_is_shown_and_is_in_the_extent(start, store
     files.locked.clear()
     editor.report("team")
     assert (editor.problems(), project.extent.unread) == ({}, ())
+
+
+@with_symlinks
+def test_a_refresh_sees_unreported_changes_behind_a_link(start, tmp_path):
+    write(tmp_path, {**under("shop", LONELY), "common/notes.txt": ""})
+    (tmp_path / "shop/more").symlink_to("../common")
+    editor = start({}, ["shop"])
+    write(tmp_path, {"common/b.abl": BILLING_TEXT})
+    project = editor.server.session.member(editor.uri(f"shop/{DESK}")).project
+    editor.server.session.refresh(project)
+    assert str(tmp_path / "shop/more/b.abl") in project.by_path

@@ -231,8 +231,8 @@ class Workspace:
         return self.sync_project(project)
 
     def refresh(self, project: Project) -> None:
-        """Looks at all of the project's files afresh."""
-        self.notice([project.root])
+        """Looks at all of the project's files afresh. Links can lead anywhere, so nothing that was seen is kept."""
+        self.forget_everything()
         self._place(self.buffers.values())
         for _ in self.sync_project(project):
             pass
