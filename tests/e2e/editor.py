@@ -28,6 +28,7 @@ class Editor:
         self.folder = folder
         self._group = page.locator(".editor-group-container.active")
         self._quick_input = page.locator(".quick-input-widget")
+        self._explorer = page.locator(".explorer-folders-view .monaco-list")
         self._unsaved_badge = page.locator('.activitybar .badge[aria-label*="unsaved"]')
         self.active_tab = self._group.locator(".tab.active")
         self.cursor = page.locator('[id="status.editor.selection"]')
@@ -59,6 +60,34 @@ class Editor:
         )
         wait_until(lambda: path.read_bytes() != before, f"{file} to change on disk")
         return path.read_bytes().decode()
+
+    def rename_file(self, file: str, new_name: str) -> None:
+        """In the Explorer, without bringing the file's tab to the front."""
+        self._select_in_explorer(file)
+        self.press("F2")
+        self._explorer.locator("input").fill(new_name)
+        self.press("Enter")
+        expect(self._explorer_row(new_name)).to_contain_class("focused")
+        expect(self._explorer).to_be_focused()
+
+    def delete_file(self, file: str) -> None:
+        self._select_in_explorer(file)
+        self.press("Shift+Delete")
+        self._click(self.page.locator(".monaco-dialog-box").get_by_role("button", name="Delete"))
+        wait_until(lambda: not (self.folder / file).exists(), f"{file} to be deleted")
+        expect(self._explorer_row(file)).to_have_count(0)
+        expect(self._group.locator(".tab", has_text=Path(file).name)).to_have_count(0)
+
+    def _explorer_row(self, file: str) -> Locator:
+        return self._explorer.get_by_role("treeitem", name=re.compile(f"^{re.escape(Path(file).name)}"))
+
+    def _select_in_explorer(self, file: str) -> None:
+        """With the keys, since a click would open the file."""
+        row = self._explorer_row(file)
+        expect(row).to_be_visible()
+        self._explorer.focus()
+        self.press("Home", *["ArrowDown"] * int(row.get_attribute("data-index") or 0))
+        expect(row).to_contain_class("focused")
 
     def configure(self, settings: Mapping[str, object]) -> None:
         """Replaces the workspace's settings; code-server does not watch the user's."""
@@ -175,7 +204,7 @@ class Editor:
         self.press("Enter")
         self._wait_for_unsaved_change()
 
-    def rename(self, new_name: str) -> None:
+    def rename(self, new_name: str, *, is_saved_at_once: bool = False) -> None:
         """Renames the symbol at the cursor."""
         box = self._group.locator("input.rename-input")
         repeat_until(
@@ -184,7 +213,8 @@ class Editor:
         box.fill(new_name)
         self.press("Enter")
         expect(box).to_be_hidden()
-        self._wait_for_unsaved_change()
+        if not is_saved_at_once:
+            self._wait_for_unsaved_change()
 
     def show_graph(self) -> FrameLocator:
         """Opens the agent graph and returns its frame, once it has something to say."""

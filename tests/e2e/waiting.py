@@ -1,11 +1,13 @@
 """Waiting for what Playwright cannot watch."""
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 from typing import TypeVar
 
-TIMEOUT_SECONDS = 30
+TIMEOUT_SECONDS = int(os.environ.get("E2E_TIMEOUT_SECONDS", "30"))
 
 T = TypeVar("T")
 
@@ -23,10 +25,13 @@ def wait_until(condition: Callable[[], T | None], what: str) -> T:
 def repeat_until(action: Callable[[], object], outcome: Callable[[float], object], what: str) -> None:
     """For keys that do nothing until the server is ready. `outcome` asserts, within the milliseconds given."""
 
+    # Longer each time: on a busy machine, starting again would cut short what was about to succeed.
+    patience = count(2000, 2000)
+
     def attempt() -> bool:
         action()
         with suppress(AssertionError):
-            outcome(2000)
+            outcome(next(patience))
             return True
         return False
 
