@@ -83,6 +83,7 @@ def with_step(lines):
         ('kind NOT IN ["urgent", "later"]', ["later"]),
         ('slot.state == "fre" OR box == "medium"', ["fre", "medium"]),
         ('"cake" IN extras OR extras[0] == "te"', ["cake", "te"]),
+        ('intent.confidence > "high" OR intent.unclear == "no"', ['"high"', '"no"']),
         ("floor == 3 OR floor == 2.0", ["3"]),
         ('MATCH_RESULT(note, remark) == "matched"', ["matched"]),
         ('kind == "" OR kind == null OR UPPER(kind) == "URGENT" OR kind contains "urg" OR kind > "a"', []),
@@ -136,6 +137,11 @@ def test_conditions(condition, expected):
             "PARALLEL:\n  - CALL: find\n    FOR_EACH: slot.slots\n    FILTER: item.fe\n    AS: a\nCHECK: a[0].stat",
             ["fe", "stat"],
         ),
+        ('SET: tag = en-US\nCHECK: tag == "en-US"', []),
+        ("GATHER:\n  - ok:\n      type: boolean\n      options: [Yes, No]\nCHECK: ok == true", []),
+        ("GATHER:\n  - room:\n      options: [no-smoking, sea view]\n      default: sea veiw", ["sea veiw"]),
+        ('GATHER:\n  - at:\n      options: [10:30, a: b]\nCHECK: at IN ["10:30", "a: b"]', []),
+        ('GATHER:\n  - at:\n      options:\n        - 10:30\n        - "a, b"\nCHECK: at IN ["10:30", "a, b"]', []),
         ("TRANSFORM: slot.slot AS s INTO cheap", ["slot"]),
         ("TRANSFORM: slot.slots AS s INTO cheap\n  FILTER: s.fe < 9\n  SORT_BY: fea asc", ["fe", "fea"]),
         (
@@ -196,6 +202,85 @@ def test_a_tool_in_a_library_is_judged_there_and_where_it_is_called():
                 long: nights == "many"
     """
     assert slips(source) == ['"two"', "totl", '"1"', "idd", "price", '"many"']
+
+
+def test_what_a_librarys_tool_assigns_has_its_type_in_the_agent():
+    source = """
+        TOOLS:
+          file: "../tools/shop.tools.abl"
+        COMPLETE:
+          - WHEN: guest.nmae IS SET
+        # file: tools/shop.tools.abl
+        TOOLS:
+          find() -> {person: {name: string}}
+            on_result:
+              set:
+                guest: result.person
+    """
+    assert slips(source) == ["nmae"]
+
+
+def test_a_tools_arguments_are_a_record_in_its_checks():
+    source = """
+        EXECUTION:
+          guardrail_builtins: true
+        TOOLS:
+          pay(amount: number) -> {id: string}
+            process:
+              before:
+                params:
+                  cents: "params.amount * 100"
+                require: [params.cents > 0, params.amont > 0]
+        CONSTRAINTS:
+          - REQUIRE tool_args.amunt > 0 BEFORE calling pay
+            WHEN: tool_args.amount > "ten"
+    """
+    assert [found.subject for found in findings(source) if "am" in found.message] == ["amont", "amunt", '"ten"']
+
+
+def test_a_workflow_that_answers_later_may_give_other_fields():
+    tool = "TOOLS:\n  start() -> {total: number}\n    type: workflow\n    mode: async\n"
+    assert slips(tool + "COMPLETE:\n  - WHEN: start.run_id IS SET AND start.totl > 0\n") == ["totl"]
+
+
+def test_secure_results_and_attachments():
+    source = """
+        TOOLS:
+          pay(card: string) -> {receipt: string, paid: boolean}
+        ATTACHMENTS:
+          photo:
+            category: image
+        FLOW:
+          ask:
+            SECURE_INPUT:
+              CALL pay WITH: {card: "{{secure.card}}"}
+                AS: payment
+                RESULT_FIELDS: [receipt, paid, totl]
+            CHECK: payment.reciept IS SET AND payment.paid == "yes" AND photo.extractd_text != photo.url
+    """
+    assert slips(source) == ["totl", "reciept", '"yes"', "extractd_text"]
+
+
+def test_a_profile_and_a_handoffs_target_read_the_agents_variables():
+    source = """
+        USE BEHAVIOR_PROFILE: young
+        TOOLS:
+          find() -> {name: string}
+        GATHER:
+          card:
+            options: [junior, adult]
+        ON_START:
+          CALL: find AS reader
+        HANDOFF:
+          - TO: Billing
+        # file: agents/billing.agent.abl
+        AGENT: Billing
+        GOAL: "Bill {{reader.nmae}} by {{other.name}}"
+        # file: young.behavior_profile.abl
+        BEHAVIOR_PROFILE: young
+        WHEN: card == "junor"
+    """
+    assert slips(source) == ["nmae", "junor"]
 
 
 ROUTES = """

@@ -6,13 +6,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from enum import StrEnum, auto
 from operator import attrgetter
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from abl_lsp.document.entry import Entry, Occurrence
 from abl_lsp.document.unit import Unit, derived, digest
 from abl_lsp.index.facts import Anchors, Table
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
+from abl_lsp.semantics.actions import setting_of
 from abl_lsp.semantics.certainty import is_half_typed, is_whole
 from abl_lsp.semantics.fields import Field
 from abl_lsp.semantics.local_types import locals_at, result_of_call, transformed_item
@@ -28,12 +29,14 @@ from abl_lsp.semantics.terms import (
     in_agent,
     known,
     list_term,
+    member_of,
     record_term,
     term_of,
     union_term,
     variable_name,
 )
 from abl_lsp.semantics.toolbox import Toolbox, toolbox
+from abl_lsp.semantics.tools import tools
 from abl_lsp.semantics.transfers import written_target_of
 from abl_lsp.semantics.types import enum_of, type_named
 from abl_lsp.syntax import peg
@@ -44,6 +47,7 @@ from abl_lsp.syntax.tree import Node
 
 _SETS = (Tag.SET, Tag.START_SET)
 _NARROWING_KEYS = frozenset({"options", "validate", "semantics", "entity_ref", "preferences", "range", "list"})
+_ATTACHMENT = record_term(((name, ANYTHING) for name in ("extracted_text", "transcript", "keyframes")), is_open=True)
 _PREFERENCES = ("accept", "desire", "avoid", "refuse")
 
 
@@ -64,6 +68,8 @@ class Sort(StrEnum):
     SENT = auto()
     RESULT = auto()
     PARAMETERS = auto()
+    # It has no name: its term names an agent whose variables can be read here too.
+    LENDER = auto()
 
     # Enum's own hash runs in Python.
     __hash__ = str.__hash__
@@ -94,8 +100,7 @@ def definitions_below(listed: Definitions, path: str) -> Definitions:
     return listed[bisect_left(listed, f"{path}.", key=_NAME) : bisect_left(listed, path + after_the_dot, key=_NAME)]
 
 
-@digest
-def _in_entries(entry: Entry) -> Iterator[Definition]:
+def _of_entry(entry: Entry) -> Iterator[Definition]:
     tagged = entry.tagged
     for use in entry.selections.get("writes", ()):
         if use.node.tag is Tag.FIELD:
@@ -110,6 +115,9 @@ def _in_entries(entry: Entry) -> Iterator[Definition]:
     for route in (*tagged.get(Tag.HANDOFF, ()), *tagged.get(Tag.DELEGATE, ())):
         sources = (sent.source for sent in sent_values(lone_route(route)))
         yield from (Definition(sent.source.text, Sort.SENT, term_of(sent.tree, {})) for sent in sources if sent)
+
+
+_in_entries = digest(_of_entry)
 
 
 @derived
@@ -149,7 +157,7 @@ def _field_term(field: Field) -> Term:
         return Term(Op.TOP_FIELD, field.name, (one,)) if _may_inherit(field) else one
     if any(semantics.child("components") for semantics in node.all("semantics")):
         return ANYTHING
-    if values := field.allowed_values:
+    if (values := field.allowed_values) and field.type != "boolean":
         one = known(enum_of(values))
     elif entity := node.get("entity_ref"):
         one = Term(Op.ENTITY, entity)
@@ -226,6 +234,10 @@ def _assigned(write: Occurrence) -> Term:
         return ANYTHING
     if node.name == "CALL":
         return result_of_call(node) or ANYTHING
+    if secure := node.enclosing(Tag.SECURE_INPUT):
+        return _kept_of_secure_call(secure) if node.name == "AS" or node.tag is Tag.SECURE_CALL else ANYTHING
+    if node.parent.name in ("ATTACHMENTS", "AWAIT_ATTACHMENT"):
+        return _ATTACHMENT
     if node.name == "AS":
         return _result_taken(node.parent)
     if node.tag is Tag.TRANSFORM or node.name == "INTO":
@@ -241,12 +253,21 @@ def in_target(node: Node, term: Term) -> Term:
     return in_agent(written_target_of(node), term) if route is None or lone_route(route).is_local else ANYTHING
 
 
+def secure_result(secure: Node) -> tuple[Term, Node | None]:
+    """The result of the call that ends a SECURE_INPUT, and the RESULT_FIELDS that say what is kept of it."""
+    call = next((node for node in secure.children if node.tag is Tag.SECURE_CALL), None)
+    tool = call.part("tool") if call else None
+    return (Term(Op.RESULT, tool.text), setting_of(call, "RESULT_FIELDS")) if call and tool else (ANYTHING, None)
+
+
+def _kept_of_secure_call(secure: Node) -> Term:
+    result, listed = secure_result(secure)
+    names = [path.partition(".")[0] for path in listed_values(listed)]
+    return record_term(((name, member_of(result, name)) for name in names), is_open=True) if names else ANYTHING
+
+
 def _result_taken(holder: Node) -> Term:
     """What AS takes, below a CALL or beside it."""
-    if holder.enclosing(Tag.SECURE_INPUT):
-        kept = listed_values(holder.child("RESULT_FIELDS"))
-        fields = ((path.partition(".")[0], ANYTHING) for path in kept)
-        return record_term(fields, is_open=True) if kept else ANYTHING
     result = result_of_call(holder) or ANYTHING
     if holder.child("KEY_BY"):
         return ANYTHING
@@ -289,3 +310,11 @@ def agent_definitions(unit: Unit) -> AgentDefinitions:
 def definitions_by_agent(unit: Unit, _: Anchors) -> Iterator[tuple[str, AgentDefinitions]]:
     if unit.owner is Owner.AGENT and not unit.is_opaque:
         yield unit.name, agent_definitions(unit)
+
+
+@Table
+def definitions_by_tool(unit: Unit, _: Anchors) -> Iterator[tuple[str, Definitions]]:
+    """What the reactions of a library's tool assign, in whichever agent calls it."""
+    if unit.owner is Owner.TOOLS:
+        for name, tool in tools(unit).items():
+            yield name, by_name(_of_entry(cast("Entry", tool.node.chunk)))

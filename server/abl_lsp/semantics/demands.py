@@ -11,9 +11,9 @@ from abl_lsp.schema.builtins import find_function
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.actions import setting_of
+from abl_lsp.semantics.builtin_types import parameter_at
 from abl_lsp.semantics.certainty import is_half_typed
-from abl_lsp.semantics.definitions import in_target, may_lose_its_quotes, read_default, value_node
-from abl_lsp.semantics.function_types import parameter_at
+from abl_lsp.semantics.definitions import in_target, may_lose_its_quotes, read_default, secure_result, value_node
 from abl_lsp.semantics.local_types import expressions_of, locals_at, transformed_item
 from abl_lsp.semantics.memory import read_declaration
 from abl_lsp.semantics.terms import (
@@ -208,7 +208,10 @@ def _fits(
 def _default_fits(written: Source | None, expected: Term, subject: str, use: Use) -> Iterator[Accepts]:
     if written is not None and written.text:
         parsed = read_default(written)
-        yield from _fits(parsed, parsed.tree, expected, subject, use, words_too=True)
+        is_literal = parsed.tree is not None and parsed.tree.kind in _LITERALS
+        is_words = not is_literal and written.text[0].isalpha() and set(written.text).isdisjoint("({[\n")
+        value = Expr("path", written.text, 0, len(written.text)) if is_words else parsed.tree
+        yield from _fits(parsed, value, expected, subject, use, words_too=True)
 
 
 def _default_of(node: Node) -> Source | None:
@@ -264,6 +267,12 @@ def _of_result_path(written: Source, holder: Term) -> Iterator[HasMember]:
         start, subject = start + len(step) + 1, f"{subject}.{step}"
 
 
+def _of_secure_input(secure: Node) -> Iterator[Demand]:
+    result, listed = secure_result(secure)
+    for item in listed.items if listed and not is_half_typed(listed) else ():
+        yield from _of_result_path(item.source.unquoted(), result)
+
+
 def _of_call(call: Node) -> Iterator[Demand]:
     tool, holder = call.part("tool"), setting_of(call, "WITH")
     if tool is None:
@@ -294,6 +303,7 @@ _BY_TAG = {
     Tag.CALL: _of_call,
     Tag.DECLARATION: _of_declaration,
     Tag.FIELD: _of_field,
+    Tag.SECURE_INPUT: _of_secure_input,
     Tag.STATE_VARIABLE: _of_state_variable,
     Tag.TOOL: _of_tool,
     Tag.TRANSFORM: _of_transform,

@@ -10,6 +10,7 @@ from abl_lsp.document.unit import Unit
 from abl_lsp.index.view import View, per_view
 from abl_lsp.schema.builtins import OPEN_ROOTS
 from abl_lsp.semantics import types
+from abl_lsp.semantics.builtin_types import VARIABLE_TYPES
 from abl_lsp.semantics.definitions import (
     AgentDefinitions,
     Definitions,
@@ -20,11 +21,12 @@ from abl_lsp.semantics.definitions import (
     definitions_of,
 )
 from abl_lsp.semantics.memory import declarers
-from abl_lsp.semantics.surroundings import from_callers, from_tools
+from abl_lsp.semantics.surroundings import from_callers, from_tools, from_users
 from abl_lsp.semantics.terms import ANYTHING, MOST_DEPTH, SOME_TEXT, Op, Term, in_agent, path_term
 from abl_lsp.semantics.types import NOTHING, NUMBER, UNKNOWN, Shape, Type, family, union
 from abl_lsp.semantics.units import known_agent
 from abl_lsp.semantics.variables import writers
+from abl_lsp.syntax.layout import Owner
 
 # A question that takes more steps than this has the answer "unknown", so that a file's cost stays linear.
 _MOST_STEPS = 400
@@ -76,8 +78,11 @@ class Types:
 
     def __init__(self, view: View, unit: Unit) -> None:
         self.view = view
-        self.agent = unit.name
+        # Empty for a profile or a library.
+        self.agent = unit.name if unit.owner is Owner.AGENT else ""
         self.environment = _environment(view, self.agent, agent_definitions(unit))
+        if unit.owner is Owner.PROFILE:
+            self.environment = self.environment._replace(of_callers=from_users(view, unit.name))
         self._answers: dict[Term, tuple[Type, Inputs]] = {}
         self._terms: dict[tuple[str, str], dict[Sort, list[Term]]] = {}
 
@@ -185,7 +190,7 @@ class _Question:
         """By the declarations that say most: an agent often repeats a project's tool as `-> object`."""
         declared = [term.type for term in self._terms(agent, tool).get(Sort.RESULT, ())]
         detailed = [held for held in declared if held.is_known and held.shape is not Shape.OBJECT]
-        return types.each_alternative(union(detailed or declared or [UNKNOWN]), is_result=True)
+        return types.as_result(union(detailed or declared or [UNKNOWN]))
 
     def _declared(self, path: str, agent: str) -> Type:
         terms = self._terms(agent, path)
@@ -205,10 +210,18 @@ class _Question:
             held = _held(self._declared(path, agent), self._union(sources, agent))
         elif fallback or Sort.IMPLIED in terms:
             held = self._union(fallback or terms[Sort.IMPLIED], agent)
-        else:
+        elif "." in path:
             holder, _, name = path.rpartition(".")
-            return _follow(self._variable(holder, (), agent), [name]) if holder else UNKNOWN
+            return VARIABLE_TYPES.get(path) or _follow(self._variable(holder, (), agent), [name])
+        else:
+            held = self._lent(path, agent)
         return self._with_written_members(held, path, agent)
+
+    def _lent(self, name: str, agent: str) -> Type:
+        """A variable with no source in the agent, as its callers have it."""
+        lenders = [] if name in OPEN_ROOTS else self._terms(agent, "").get(Sort.LENDER, [])
+        held = self._union((in_agent(lender.name, Term(Op.VARIABLE, name)) for lender in lenders), agent)
+        return held if held.is_known else UNKNOWN
 
     def _writes_of_others(self, path: str, agent: str) -> list[Term]:
         self.inputs.shared_paths.add(path)
@@ -266,16 +279,10 @@ def _held(declared: Type, assigned: Type) -> Type:
     if assigned == NOTHING and not declared.is_known:
         return NOTHING
     if assigned.shape is Shape.UNKNOWN:
-        return _opened(declared)
+        # The declared values and fields may then not be all.
+        return types.opened(declared)
     held = _refined(declared, assigned)
-    return _opened(declared) if declared.enum_values and not held.enum_values else held
-
-
-def _opened(declared: Type) -> Type:
-    """Something of an unknown type is assigned too, so the declared values and fields may not be all."""
-    if declared.enum_values or declared.field_names:
-        return types.each_alternative(declared, is_open=True)
-    return declared
+    return types.opened(declared) if declared.enum_values and not held.enum_values else held
 
 
 def _combined(term: Term, operands: list[Type]) -> Type:

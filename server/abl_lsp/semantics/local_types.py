@@ -7,7 +7,19 @@ from collections.abc import Iterable, Iterator
 from abl_lsp.document.binding import FREE, locals_of
 from abl_lsp.schema.parallel import DEFAULT_ITEM
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.terms import ANYTHING, ITEM, Locals, Op, Term, element_of, member_of, path_term, term_of
+from abl_lsp.semantics.terms import (
+    ANYTHING,
+    ITEM,
+    Locals,
+    Op,
+    Term,
+    element_of,
+    member_of,
+    path_term,
+    record_term,
+    term_of,
+    union_term,
+)
 from abl_lsp.syntax.expressions import Parsed
 from abl_lsp.syntax.source import Source
 from abl_lsp.syntax.templates import Block, Part, TemplateTag
@@ -28,9 +40,14 @@ def locals_at(node: Node) -> Locals:
         if holder is not None and (row.name in _BINDING_KEYS or (holder.spec and holder.spec.tag in _BINDERS)):
             names = {**_bound_by(holder, inner), **names}
         if row.locals or row.tag in _BINDERS:
-            names = {**dict.fromkeys(locals_of(inner), ANYTHING), **names}
+            names = {**dict.fromkeys(locals_of(inner), ANYTHING), **_bound_on_its_own_line(inner), **names}
         inner = holder
     return names
+
+
+def _bound_on_its_own_line(node: Node) -> dict[str, Term]:
+    guarded_tool = node.part("tool") if node.tag is Tag.CONSTRAINT else None
+    return {"tool_args": Term(Op.PARAMETERS, guarded_tool.text)} if guarded_tool else {}
 
 
 def _bound_by(holder: Node, child: Node) -> dict[str, Term]:
@@ -40,8 +57,12 @@ def _bound_by(holder: Node, child: Node) -> dict[str, Term]:
         tool = holder.signature.name.text
         parameters = Term(Op.PARAMETERS, tool)
         bound = {slot.name.text: member_of(parameters, slot.name.text) for slot in holder.signature.parameters}
-        # Until `process.after` has run, the result is whatever the service sent.
-        return bound | {"result": ANYTHING if child.name in ("process", "on_error") else Term(Op.RESULT, tool)}
+        if child.name == "process":
+            # Its `result` is whatever the service sent, and not yet what the signature describes.
+            computed = (node.key for block in child.walk() if block.name == "params" for node in block.children)
+            added = record_term(((name, ANYTHING) for name in computed), is_open=True)
+            return {"params": union_term((parameters, added))} | bound
+        return bound if child.name == "on_error" else bound | {"result": Term(Op.RESULT, tool)}
     if tag is Tag.TRANSFORM:
         item = _transform_part(holder, "local")
         return {item.text: transformed_item(holder)} if item and child.name in ("FILTER", "MAP") else {}

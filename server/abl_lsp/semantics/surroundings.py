@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from abl_lsp.document.entry import GRANTED
 from abl_lsp.index.view import View
-from abl_lsp.semantics.definitions import Definition, Definitions, Sort, by_name
+from abl_lsp.semantics.definitions import Definition, Definitions, Sort, by_name, definitions_by_tool
 from abl_lsp.semantics.links import Link, incoming, knows_all_callers
+from abl_lsp.semantics.profiles import attachments
+from abl_lsp.semantics.routes import TransferKind
 from abl_lsp.semantics.terms import ANYTHING, Op, Term, in_agent, known, member_of, variable_name
 from abl_lsp.semantics.toolbox import Toolbox, shared_tools
 from abl_lsp.semantics.tools import Signature
@@ -18,7 +21,17 @@ from abl_lsp.semantics.types import record_of, type_named
 def from_tools(view: View, box: Toolbox) -> Definitions:
     names = box.mentioned.union(box.names(view)) if box.whole_libraries else box.mentioned | box.imported
     shared = tuple(fact.signature for name in sorted(names) for fact in view.lookup(shared_tools, name))
-    return _of_signatures(box.declared + shared, box.spread)
+    reactions = tuple(listed for signature in shared for listed in view.lookup(definitions_by_tool, signature.name))
+    return _of_tools(box.declared + shared, reactions, box.spread)
+
+
+def from_users(view: View, profile: str) -> Definitions:
+    """A profile reads the variables of the agents that use it."""
+    return tuple(_lender(attachment.agent) for attachment in view.lookup(attachments, profile))
+
+
+def _lender(agent: str) -> Definition:
+    return Definition("", Sort.LENDER, in_agent(agent, ANYTHING))
 
 
 def from_callers(view: View, agent: str) -> Definitions:
@@ -28,8 +41,11 @@ def from_callers(view: View, agent: str) -> Definitions:
 
 # Every check asks for these, and few edits change what they are made of.
 @lru_cache(maxsize=32)
-def _of_signatures(signatures: tuple[Signature, ...], spread: frozenset[str]) -> Definitions:
-    return by_name(each for signature in signatures for each in _of_signature(signature, signature.name in spread))
+def _of_tools(
+    signatures: tuple[Signature, ...], reactions: tuple[Definitions, ...], spread: frozenset[str]
+) -> Definitions:
+    of_signatures = (_of_signature(signature, signature.name in spread) for signature in signatures)
+    return by_name(chain(*of_signatures, *reactions))
 
 
 def _of_signature(signature: Signature, is_spread: bool) -> Iterator[Definition]:
@@ -53,6 +69,9 @@ def _of_link(link: Link, is_sure: bool) -> Iterator[Definition]:
     def of_caller(op: Op, name: str) -> Term:
         return in_agent(link.caller, Term(op, name)) if is_sure else ANYTHING
 
+    # A handoff also copies the caller's other values.
+    if link.kind is TransferKind.HANDOFF and is_sure:
+        yield _lender(link.caller)
     for sent in link.sent:
         if not sent.is_dropped:
             yield Definition(variable_name(sent.name), Sort.ASSIGNED, of_caller(Op.SENT, sent.source))

@@ -27,6 +27,7 @@ from abl_lsp.semantics import (
 
 TABLES: tuple[Table[Any], ...] = (
     definitions.definitions_by_agent,
+    definitions.definitions_by_tool,
     fields.demanded_fields,
     granted_values.granted_reads,
     grants.grant_uses,

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from abl_lsp.document.entry import GRANTED, split_prefix
 from abl_lsp.schema.builtins import find_function
-from abl_lsp.semantics.function_types import result_of
+from abl_lsp.semantics.builtin_types import result_of
 from abl_lsp.semantics.types import BOOLEAN, NULL, NUMBER, STRING, UNKNOWN, Shape, Type
 from abl_lsp.syntax.expressions import Expr
 
@@ -147,6 +147,9 @@ def term_of(expr: Expr | None, names: Locals, depth: int = 0) -> Term:
         return _call_term(expr, names, depth + 1)
     if expr.kind == "method":
         return _method_term(expr, names, depth + 1)
+    if expr.kind == "binary" and expr.text in ("-", "/") and expr.operands[0].end + 1 == expr.operands[1].start:
+        # `en-US` and `1/2/2030` are as likely to be text.
+        return ANYTHING
     if expr.kind in ("binary", "prefix", "test") and expr.text != "+":
         return known(NUMBER if expr.text in ("-", "*", "/", "%") else BOOLEAN)
     operands = [term_of(operand, names, depth + 1) for operand in expr.operands]

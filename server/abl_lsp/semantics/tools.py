@@ -10,7 +10,7 @@ from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.options import chosen, is_off
 from abl_lsp.semantics.parameters import is_hidden_from_model
-from abl_lsp.semantics.types import UNKNOWN, Type, record_of, type_written, union
+from abl_lsp.semantics.types import UNKNOWN, Type, opened, record_of, type_written, union
 from abl_lsp.syntax.source import Place, Source
 from abl_lsp.syntax.tree import Node
 
@@ -58,7 +58,8 @@ def _signature(name: str, node: Node) -> Signature:
         _parameters(node) if node.part("tool") else None,
         result_type.field_names or None,
         answers_later if node.child("type") else None,
-        result_type,
+        # What a workflow that answers later gives at once is not documented.
+        opened(result_type) if answers_later else result_type,
     )
 
 

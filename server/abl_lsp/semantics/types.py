@@ -143,11 +143,18 @@ def _merge(types: list[Type]) -> Type:
     return merged._replace(is_open=is_open, is_result=any(each.is_result for each in types))
 
 
-def each_alternative(held: Type, **changes: bool) -> Type:
-    """The type with a flag changed, on each alternative of a union."""
+def opened(held: Type) -> Type:
+    """The type, with room for more values and fields than it lists."""
     if held.shape is Shape.UNION:
-        return held._replace(parts=tuple(each_alternative(part, **changes) for part in held.parts))
-    return held._replace(**changes) if held.is_known else held  # type: ignore[arg-type]
+        return held._replace(parts=tuple(map(opened, held.parts)))
+    return held._replace(is_open=True) if held.values or held.fields else held
+
+
+def as_result(held: Type) -> Type:
+    """The type, with the members that the platform adds to a tool's result."""
+    if held.shape is Shape.UNION:
+        return held._replace(parts=tuple(map(as_result, held.parts)))
+    return held._replace(is_result=True) if held.is_known else held
 
 
 def member(holder: Type, name: str) -> Type | None:

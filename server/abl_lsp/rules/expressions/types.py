@@ -119,12 +119,16 @@ def _foreign_value(mismatch: ForeignValue) -> Finding:
     else:
         message = f"{subject} is never {value}." if demand.use is Use.EQUALITY else f"{subject} cannot be {value}."
     advice = did_you_mean(guess) or f" It is one of {series(map(quote, enum.values))}."
-    # Anything but plain words may need quotes or escapes that the literal does not have.
-    is_plain = (
-        guess is not None and (guess.isidentifier() or literal.kind == "string") and set(guess).isdisjoint("\"'\\")
-    )
-    can_replace = is_plain and literal.kind != "number"
-    return UNKNOWN_ENUM_VALUE.at(place, message + advice, change_to(place, guess if can_replace else None))
+    replacement = guess if guess and _can_stand_for(demand, literal, guess) else None
+    return UNKNOWN_ENUM_VALUE.at(place, message + advice, change_to(place, replacement))
+
+
+def _can_stand_for(demand: Accepts, literal: Expr, value: str) -> bool:
+    """Whether a value can replace the literal's text with no other quotes or escapes."""
+    if literal.kind == "string":
+        return set(value).isdisjoint("\"'\\")
+    is_words = demand.use is Use.FIELD_DEFAULT and value.replace("-", "").replace(" ", "").isidentifier()
+    return literal.kind == "path" and (value.isidentifier() or is_words)
 
 
 def _wrong_literal(mismatch: WrongLiteral) -> Finding:

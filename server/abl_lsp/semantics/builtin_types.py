@@ -1,9 +1,9 @@
-"""What the built-in functions take and give."""
+"""What the built-in functions take and give, and what the platform's own variables hold."""
 
 from __future__ import annotations
 
 from abl_lsp.schema.builtins import Function
-from abl_lsp.semantics.types import NUMBER, OBJECT, STRING, UNKNOWN, Type, enum_of, list_of, type_named
+from abl_lsp.semantics.types import BOOLEAN, NUMBER, OBJECT, STRING, UNKNOWN, Type, enum_of, list_of, type_named
 
 # The functions use each parameter's name in one sense.
 _BY_PARAMETER = {
@@ -16,6 +16,15 @@ _BY_PARAMETER = {
 # A number is padded as its digits.
 _TAKE_ANY_TEXT = ("PAD_START", "PAD_END")
 _MATCH_RESULTS = enum_of(("match", "retry", "mismatch", "missing"))
+
+# Only those whose type the vendor's use of them leaves in no doubt.
+VARIABLE_TYPES = {
+    **dict.fromkeys("intent.confidence session.turn_count interaction.sentiment_score".split(), NUMBER),
+    **dict.fromkeys(
+        "intent.unclear intent.has_specific_request session.is_new caller.is_authenticated system.isVoice".split(),
+        BOOLEAN,
+    ),
+}
 
 
 def parameter_at(function: Function, position: int) -> tuple[str, Type]:
