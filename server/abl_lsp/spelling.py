@@ -115,6 +115,11 @@ def _is_one_edit_apart(shorter: str, longer: str) -> bool:
     return not is_other_word and not is_label
 
 
+def is_plainer(name: str, rival: str) -> bool:
+    """It has fewer capitals. Where nothing else tells which of two spellings is the slip, that one is right."""
+    return sum(map(str.isupper, name)) < sum(map(str.isupper, rival))
+
+
 def slips_for(written: str, names: frozenset[str]) -> tuple[NearMiss, ...]:
     """The names that `written` may be a slip for, the likeliest first."""
     return _lexicon(names).slips_for(written) if names else ()

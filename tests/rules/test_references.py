@@ -44,3 +44,16 @@ def test_a_binding_names_the_parameters_of_its_tool(binding):
     assert marks(source.replace("NAME", "order_id")) == []
     assert marks(source.replace("NAME", "sku")) == ["warning undeclared-parameter sku"]
     assert fixed(source.replace("NAME", "orderId"), "undeclared-parameter") == source.replace("NAME", "order_id")
+
+
+@pytest.mark.parametrize("change", ['OVERRIDES:\n    NAME:\n      respond: "Hi"', "INSERTIONS:\n    - AFTER: NAME"])
+def test_a_profile_names_the_steps_of_its_agents(change):
+    agent = "USE BEHAVIOR_PROFILE: brief\nFLOW:\n  greet:\n    REASONING: false\n    THEN: COMPLETE\n"
+    profile = "# file: behavior_profiles/brief.behavior_profile.abl\nBEHAVIOR_PROFILE: brief\nPRIORITY: 1\nWHEN: true\n"
+    source = f"{agent}{profile}FLOW:\n  {change}\n"
+    assert fixed(source.replace("NAME", "grete"), CODE) == source.replace("NAME", "greet")
+
+
+@pytest.mark.parametrize("written", ["{input.order_id}", "${input.order_id}", "{order_id}}"])
+def test_single_braces_in_a_binding_hold_only_a_parameter(written):
+    assert marks(f'{TOOL}    endpoint: "/orders/{written}"\n') == [f"warning single-braces {written}"]

@@ -47,7 +47,7 @@ def test_a_dollar_sign_may_be_money():
     assert titles == ["Change to '{{name}}'", "Change to '${{name}}'"]
 
 
-@pytest.mark.parametrize("written", ["{session.plan}", "{input}", "{nickname}}"])
+@pytest.mark.parametrize("written", ["{session.plan}", "{input}", "{nickname}}", "{UPPER(name)}", "{this.id}"])
 def test_single_braces_around_what_the_agent_does_not_define(written):
     assert underlined(saying(written), "single-braces") == [written]
 

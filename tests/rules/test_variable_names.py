@@ -188,3 +188,23 @@ def test_typing_a_name_draws_at_most_one_finding():
     line = '"Order {{order_id}} is with {{carrier}}."'
     for length in range(len(line) + 1):
         assert len(findings(KNOWN + step(f"RESPOND: {line[:length]}"))) <= 1
+
+
+def test_two_long_spellings_that_are_read_as_often():
+    (finding,) = findings('PERSONA: "{{holder_name}} {{hodler_name}} {{height}} {{weight}}"\n')
+    assert finding.message.startswith("Both 'holder_name' and 'hodler_name' are read")
+    assert not any(fix.preferred for fix in finding.list_fixes())
+
+
+def test_the_spelling_with_more_capitals_is_the_slip():
+    assert marks(step('SET: Total = 1\nRESPOND: "{{total}}"')) == ["warning misspelt-variable Total"]
+    assert marks(step('SET: total = 1\nRESPOND: "{{Total}}"')) == ["warning misspelt-variable Total"]
+
+
+def test_a_path_beside_a_declared_one_is_not_kept_even_if_it_is_read():
+    assert underlined(KNOWN + step('SET: user.plna = 1\nRESPOND: "{{user.plna}}"'), CODE) == ["user.plna"]
+
+
+def test_a_counter_that_is_written_in_another_style():
+    source = "ON_START:\n  SET: failed_tries = 0\n" + step("SET: failedTries = failed_tries + 1")
+    assert underlined(source, CODE) == ["failedTries"]

@@ -11,7 +11,7 @@ from abl_lsp.schema.builtins import OPEN_ROOTS
 from abl_lsp.semantics.links import incoming
 from abl_lsp.semantics.namespaces import namespace
 from abl_lsp.semantics.scope import Origin, foreign_reads, scope_of_agent
-from abl_lsp.spelling import Slip, slips_for
+from abl_lsp.spelling import Slip, is_plainer, slips_for
 from abl_lsp.syntax.layout import Owner
 
 
@@ -37,14 +37,14 @@ def senders(view: View, agent: str, name: str) -> list[str]:
     return [link.caller for link in incoming(view, agent) if any(sent.name == name for sent in link.sent)]
 
 
-def is_borne_out(view: View, agent: str, name: str) -> bool:
-    """The spelling of a sent name does not rest on one route alone: another sends it, or the caller defines it.
+def is_borne_out(view: View, agent: str, name: str, rival: str) -> bool:
+    """The spelling of a sent name has support: another route sends it, the caller defines it, or it is the plainer.
 
-    Then a target that reads nearly that name has the slip. Otherwise the route has.
+    Then a target that reads the rival spelling has the slip. Otherwise the route has.
     """
     callers = senders(view, agent, name)
     scope = scope_of_agent(view, callers[0]) if len(callers) == 1 else None
-    return len(callers) > 1 or (scope is not None and scope.defines(name))
+    return len(callers) > 1 or is_plainer(name, rival) or (scope is not None and scope.defines(name))
 
 
 def meant_input(view: View, agent: str, name: str) -> str | None:
@@ -55,9 +55,9 @@ def meant_input(view: View, agent: str, name: str) -> str | None:
     if any(name in names for names in view.lookup(awaited_names, agent)):
         return None
     misses = list(slips_for(name, scope.own.names))
-    if read := slips_for(name, awaited(view, agent)):
-        is_borne = is_borne_out(view, agent, name)
-        misses += (miss for miss in read if not is_borne or senders(view, agent, miss.name))
+    for miss in slips_for(name, awaited(view, agent)):
+        if senders(view, agent, miss.name) or not is_borne_out(view, agent, name, miss.name):
+            misses.append(miss)
     # A list and one of its items are often both in play.
-    convincing = (miss for miss in misses if miss.slip is not Slip.PLURAL or not is_borne_out(view, agent, name))
-    return next((miss.name for miss in convincing), None)
+    likely = (miss for miss in misses if miss.slip is not Slip.PLURAL or not is_borne_out(view, agent, name, miss.name))
+    return next((miss.name for miss in likely), None)

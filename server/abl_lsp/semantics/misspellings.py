@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
@@ -24,7 +25,7 @@ from abl_lsp.semantics.certainty import may_name
 from abl_lsp.semantics.grants import received
 from abl_lsp.semantics.inputs import is_borne_out, senders
 from abl_lsp.semantics.links import named_fields
-from abl_lsp.semantics.memory import declared_paths, memory
+from abl_lsp.semantics.memory import declaration_of, declared_paths, memory
 from abl_lsp.semantics.namespaces import PLATFORM, Namespace, namespace
 from abl_lsp.semantics.reads import is_read, local_names, may_read_an_item, read_counts, uses_of
 from abl_lsp.semantics.scope import (
@@ -35,8 +36,8 @@ from abl_lsp.semantics.scope import (
     scope_of,
 )
 from abl_lsp.semantics.toolbox import toolbox
-from abl_lsp.semantics.variables import assigned, writes
-from abl_lsp.spelling import NearMiss, Slip, slips_for
+from abl_lsp.semantics.variables import assigned, assigned_paths, writes
+from abl_lsp.spelling import NearMiss, Slip, is_plainer, slips_for
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
@@ -57,6 +58,8 @@ class Misspelling(NamedTuple):
     # The path as far as its wrong part, and what was meant by that.
     written: str
     meant: str
+    # Nothing defines either, so it may as well be the other that is wrong.
+    is_toss_up: bool = False
 
     @property
     def place(self) -> Place:
@@ -66,7 +69,7 @@ class Misspelling(NamedTuple):
 @per_view
 def misspellings(view: View, unit: Unit) -> list[Misspelling]:
     """Reads of what nothing defines and writes that nothing reads, each close to a name that is known."""
-    if not foreign_reads(unit) and not _unread_writes(unit):
+    if not (foreign_reads(unit) or _unread_writes(unit) or _beside_declarations(unit)):
         return []
     speller = _Speller(view, unit)
     found = dict.fromkeys([*speller.reads(), *speller.writes()])
@@ -76,7 +79,11 @@ def misspellings(view: View, unit: Unit) -> list[Misspelling]:
 def is_known_name(view: View, unit: Unit, node: Node, path: str) -> bool:
     """Whether a path is evidently a variable at this node: the project's, a local one, or under a built-in root."""
     root = path.partition(".")[0]
-    if root in local_names(node) or (root in PLATFORM.paths and _is_distinctive(root, path)):
+    if (
+        path.startswith("this.")
+        or root in local_names(node)
+        or (root in PLATFORM.paths and _is_distinctive(root, path))
+    ):
         return True
     return _Speller(view, unit).is_known(path) or path in read_counts(unit)
 
@@ -109,6 +116,15 @@ def _unread_writes(unit: Unit) -> frozenset[str]:
         return unread
     used = namespace(frozenset(read_counts(unit)).union(memory(unit)) - OPEN_ROOTS)
     return frozenset(name for name in unread if not used.has(name))
+
+
+@derived
+def _beside_declarations(unit: Unit) -> dict[str, tuple[str, NearMiss]]:
+    """The undeclared paths that are assigned and just miss a declared one. Read or not, their value is not kept."""
+    paths = [name for name in assigned_paths(unit) if declaration_of(unit, name) is None]
+    declared = frozenset(memory(unit)) if paths else frozenset()
+    misses = ((path, miss) for path in paths for miss in reversed(slips_for(path, declared)))
+    return {path: (path, miss) for path, miss in misses if miss.slip is not Slip.PLURAL}
 
 
 class _Speller:
@@ -153,7 +169,24 @@ class _Speller:
         for miss in self._candidates(use, written, spaces[-1]):
             if self._is_convincing(use, written, miss):
                 return Misspelling(use, written, miss.name)
+        return self._against_other_reads(use, written)
+
+    def _against_other_reads(self, use: Occurrence, written: str) -> Misspelling | None:
+        """Of two spellings of a name that the host supplies, the rarer is wrong, else the less plain or the later."""
+        for miss in slips_for(written, self._unknown_paths):
+            if miss.slip is Slip.PLURAL or not self._is_convincing(use, written, miss):
+                continue
+            lead = self._times_read[miss.name] - self._times_read[written]
+            if lead > 0 or (lead == 0 and is_plainer(miss.name, written)):
+                return Misspelling(use, written, miss.name)
+            is_tied = lead == 0 and not is_plainer(written, miss.name)
+            if is_tied and _are_hardly_two_words(written, miss.name) and self._is_read_first(miss.name, written):
+                return Misspelling(use, written, miss.name, is_toss_up=True)
         return None
+
+    def _is_read_first(self, path: str, rival: str) -> bool:
+        both = (above for name in read_counts(self._unit) for above in ancestry(name) if above in (path, rival))
+        return next(both) == path
 
     def _candidates(self, use: Occurrence, written: str, built_in: Namespace) -> Iterator[NearMiss]:
         """From the most particular names to the least."""
@@ -169,25 +202,22 @@ class _Speller:
             yield from (miss for miss in slips_for(written, _CONSTANTS) if miss.slip is Slip.TYPO)
         if rest and self._unit.owner is Owner.AGENT:
             yield from slips_for(written, frozenset(self._view.keys(declared_paths)))
-        yield from (miss for miss in slips_for(written, self._unknown_paths) if self._outweighs(miss, written))
 
     @cached_property
     def _unknown_paths(self) -> frozenset[str]:
         return namespace(frozenset(self._unknown)).paths
 
-    def _times_read(self, path: str) -> int:
-        return sum(count for name, count in self._unknown.items() if name == path or name.startswith(f"{path}."))
-
-    def _outweighs(self, miss: NearMiss, written: str) -> bool:
-        """Of two spellings of a name that the host supplies, the more frequent is the right one."""
-        return miss.slip is not Slip.PLURAL and self._times_read(miss.name) > self._times_read(written)
+    @cached_property
+    def _times_read(self) -> Counter[str]:
+        """Of each unknown path, and of each object that holds one."""
+        return Counter(above for path in Counter(self._unknown).elements() for above in ancestry(path))
 
     def _is_convincing(self, use: Occurrence, written: str, miss: NearMiss) -> bool:
         view, unit = self._view, self._unit
-        if received(view, unit.name).touches(use.name) or self._is_for_the_caller_to_mend(miss.name):
+        if received(view, unit.name).touches(use.name) or self._is_for_the_caller_to_mend(miss.name, written):
             return False
         if miss.slip in (Slip.CASE, Slip.STYLE):
-            return not _is_copied_to(use, miss.name) and not view.has(declared_paths, written)
+            return not _is_restyled_copy(use.node, miss.name, use.name) and not view.has(declared_paths, written)
         if miss.slip is Slip.PLURAL and not self._is_certainly_absent(use, written):
             return False
         return not is_defined_elsewhere(view, unit, written)
@@ -196,7 +226,7 @@ class _Speller:
         is_agent = self._unit.owner is Owner.AGENT
         return is_agent and "." not in written and scope_of(self._view, self._unit).lookup(use.name).is_absent
 
-    def _is_for_the_caller_to_mend(self, sent: str) -> bool:
+    def _is_for_the_caller_to_mend(self, sent: str, read: str) -> bool:
         """The name is known only as what callers send, and nothing bears out their spelling against this one."""
         view, unit = self._view, self._unit
         if (
@@ -205,11 +235,12 @@ class _Speller:
             or namespace(frozenset(read_counts(unit))).has(sent)
         ):
             return False
-        return not is_borne_out(view, unit.name, sent)
+        return not is_borne_out(view, unit.name, sent, read)
 
     def _blamed(self, found: Misspelling) -> Misspelling:
-        """One write that nothing reads is wrong, and not the several reads that agree with each other."""
-        if found.meant in _unread_writes(self._unit) and self._times_read(found.written) > 1:
+        """One write that nothing reads is wrong, and not reads that are several or have the plainer spelling."""
+        is_outweighed = self._times_read[found.written] > 1 or is_plainer(found.written, found.meant)
+        if is_outweighed and found.meant in _unread_writes(self._unit):
             written = [use for use in writes(self._unit) if use.name == found.meant]
             if len(written) == 1 and not self._view.has(named_fields, found.meant):
                 return Misspelling(written[0], found.meant, found.written)
@@ -217,9 +248,12 @@ class _Speller:
 
     def writes(self) -> Iterator[Misspelling]:
         meant = {name: found for name in _unread_writes(self._unit) if (found := self._meant_by_write(name))}
+        for path, found in _beside_declarations(self._unit).items():
+            if not self._view.has(declared_paths, path):
+                meant.setdefault(path, found)
         for use in uses_of(self._unit, meant):
             written, miss = meant[use.name]
-            is_copy = miss.slip is not Slip.TYPO and miss.name in _names_beside(use)
+            is_copy = miss.slip is not Slip.TYPO and _is_restyled_copy(use.node, use.name, miss.name)
             if use.role is Role.WRITE and not use.is_granted and not is_copy:
                 yield Misspelling(use, written, miss.name)
 
@@ -270,14 +304,16 @@ def _is_distinctive(built_in: str, path: str) -> bool:
     return built_in in VARIABLES or len(built_in) >= 8 or (built_in in _MAIN_ROOTS and "." in path)
 
 
-def _names_beside(use: Occurrence) -> set[str]:
-    """The paths that the value of the same line reads."""
-    return {path.text for parsed in use.node.expressions for path in parsed.free_paths()}
+def _are_hardly_two_words(one: str, other: str) -> bool:
+    """Unlike `height` and `weight`, or `API_URL` and `API_URI`."""
+    ours, theirs = one.rpartition(".")[2], other.rpartition(".")[2]
+    return min(len(ours), len(theirs)) >= 6 and (len(ours) != len(theirs) or sorted(ours) == sorted(theirs))
 
 
-def _is_copied_to(use: Occurrence, name: str) -> bool:
-    """As in `SET: order_id = orderId`, which gives a name of the host's the agent's own style."""
-    target = use.node.part("target")
-    is_target = (target.text if target else use.node.key) == name
-    is_whole_value = any(parsed.tree and parsed.tree.kind != "binary" for parsed in use.node.expressions)
-    return is_target and is_whole_value and use.node.enclosing(Tag.SET, Tag.START_SET) is not None
+def _is_restyled_copy(node: Node, target: str, source: str) -> bool:
+    """As in `SET: order_id = orderId`, which gives a value a name in another style on purpose."""
+    written = node.part("target")
+    if (written.text if written else node.key) != target or not node.enclosing(Tag.SET, Tag.START_SET):
+        return False
+    values = (parsed for parsed in node.expressions if parsed.tree and parsed.tree.kind != "binary")
+    return any(path.text == source for parsed in values for path in parsed.free_paths())

@@ -40,7 +40,7 @@ def assigned(unit: Unit) -> frozenset[str]:
 
 
 @derived
-def _assigned_paths(unit: Unit) -> list[str]:
+def assigned_paths(unit: Unit) -> list[str]:
     return [name for name in assigned(unit) if "." in name]
 
 
@@ -48,7 +48,7 @@ def _assigned_paths(unit: Unit) -> list[str]:
 def writers(unit: Unit, _: Anchors) -> Iterator[tuple[str, str]]:
     """By path, the agents that write it or give it a default. Only what could be shared memory is listed."""
     declared = memory(unit)
-    shared = {*_assigned_paths(unit), *(declared.keys() & assigned(unit))}
+    shared = {*assigned_paths(unit), *(declared.keys() & assigned(unit))}
     shared.update(
         use.name for use in unit.selection("prefixed") if use.role is Role.WRITE and use.node.tag is not Tag.CLEARED
     )

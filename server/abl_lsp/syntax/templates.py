@@ -84,7 +84,8 @@ class Braced(NamedTuple):
     """`{x}`, `${x}` or `{x}}`: text that may be meant as a tag."""
 
     source: Source
-    path: str
+    # A path, or the call of a function.
+    inside: str
     # It has one brace to open and two to close, and no JSON around it accounts for that.
     is_lopsided: bool
 
@@ -148,7 +149,7 @@ def _braced(source: Source, has_spare_closer: bool) -> Iterator[Braced]:
     while (opening := text.find("{", closing + 1)) >= 0 and (closing := text.find("}", opening)) >= 0:
         opening = text.rfind("{", opening, closing)
         inside = text[opening + 1 : closing]
-        if peg.is_token("templates", "braced_path", inside):
+        if peg.is_token("templates", "braced_path", inside) or peg.is_token("templates", "braced_call", inside):
             is_lopsided = has_spare_closer and text.startswith("}}", closing)
             start = opening - 1 if text.endswith("$", 0, opening) and not is_lopsided else opening
             yield Braced(source.slice(start, closing + (2 if is_lopsided else 1)), inside.strip(), is_lopsided)

@@ -6,18 +6,22 @@ from collections.abc import Iterator
 
 from abl_lsp.document.entry import Entry, Occurrence
 from abl_lsp.document.unit import Unit, digest
+from abl_lsp.index.view import View
 from abl_lsp.rules.findings import WARNING, Code, Finding, Related
-from abl_lsp.rules.scopes import agent_rule
+from abl_lsp.rules.scopes import agent_rule, project_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
+from abl_lsp.schema.flow import ENDING_WORDS
+from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.certainty import may_name
+from abl_lsp.semantics.profiles import users_of
 from abl_lsp.spelling import Slip, slips_for
 from abl_lsp.syntax.layout import Owner
 
 MISSPELT_REFERENCE = Code(
     "misspelt-reference",
     WARNING,
-    "The name of a button, a lookup table or a vault key is nearly, but not quite, the one that is declared.",
+    "A button, lookup table, vault key or profile's step is named nearly, but not quite, as it is declared.",
     """A handler runs only for the control with exactly its id. Other unknown names are not reported: a client can send
     any action, and the project can hold more tables and keys.""",
     """
@@ -68,3 +72,17 @@ def _misspelt(unit: Unit, use: Occurrence, meant: str) -> Finding:
         change_to(use.place, meant),
         related=[Related(unit.declared(use.kind)[meant].place, "Declared here.")],
     )
+
+
+@project_rule(Owner.PROFILE)
+def steps_of_a_profile_are_spelt_right(unit: Unit, view: View) -> Iterator[Finding]:
+    # SKIP has the vendor's own code.
+    uses = [use for use in unit.occurrences(Kind.STEP) if use.node.tag is not Tag.SKIPPED_STEP]
+    users = users_of(view, unit) if uses else []
+    if any(user.steps is None for user in users):
+        return
+    steps = frozenset(step for user in users for step in user.steps or ())
+    for use in uses:
+        if use.name not in steps and use.name not in ENDING_WORDS and (guess := _meant(use.name, steps, plural=True)):
+            message = f"No agent with this profile has a step {quote(use.name)}.{did_you_mean(guess)}"
+            yield MISSPELT_REFERENCE.at(use.place, message, change_to(use.place, guess))

@@ -12,7 +12,7 @@ from abl_lsp.rules import edits
 from abl_lsp.rules.findings import WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import entry_rule, project_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote
-from abl_lsp.schema.builtins import TEMPLATE_BLOCKS, TEMPLATE_FILTERS
+from abl_lsp.schema.builtins import TEMPLATE_BLOCKS, TEMPLATE_FILTERS, find_function
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import is_half_typed
 from abl_lsp.semantics.misspellings import is_known_name
@@ -157,28 +157,32 @@ def _close_block(template: Template, closer: str) -> Iterator[Fix]:
 @digest
 def _braced(entry: Entry) -> Iterator[tuple[Node, Braced]]:
     for node in entry.tagged.get(Tag.TEMPLATED, ()):
-        found = [(node, braced) for template in node.templates for braced in template.braced]
-        if found and not _has_braces_of_its_own(node) and not _lacks_its_closing_quote(node):
-            yield from found
+        for template in node.templates:
+            for braced in template.braced:
+                if not _is_right_here(node, braced) and not _lacks_its_closing_quote(node):
+                    yield node, braced
 
 
-def _has_braces_of_its_own(node: Node) -> bool:
+def _is_right_here(node: Node, braced: Braced) -> bool:
     """A binding has `{parameter}`, and an Adaptive Card `${field}`."""
     holder = node.enclosing(Tag.TOOL, Tag.TOOL_REACTION, Tag.LOOKUP_TABLE)
     is_binding = holder is not None and holder.tag is not Tag.TOOL_REACTION
-    return is_binding or node.name == "ADAPTIVE_CARD"
+    is_parameter = is_binding and braced.inside.isidentifier() and not braced.is_lopsided
+    return is_parameter or (node.name == "ADAPTIVE_CARD" and braced.source.text.startswith("$"))
 
 
 @project_rule(Owner.AGENT, Owner.PROFILE, Owner.TOOLS, needs_whole_project=False)
 def names_have_double_braces(unit: Unit, view: View) -> Iterator[Finding]:
     for node, braced in _braced(unit):
-        if braced.is_lopsided or is_known_name(view, unit, node, braced.path):
-            message = f"{quote(braced.source.text)} is sent as written.{did_you_mean(f'{{{{{braced.path}}}}}')}"
+        function, bracket, _ = braced.inside.partition("(")
+        is_known = find_function(function) if bracket else is_known_name(view, unit, node, braced.inside)
+        if is_known or braced.is_lopsided:
+            message = f"{quote(braced.source.text)} is sent as written.{did_you_mean(f'{{{{{braced.inside}}}}}')}"
             yield SINGLE_BRACES.at(braced.source.place, message, partial(_double, braced))
 
 
 def _double(braced: Braced) -> Iterator[Fix]:
-    tag = f"{{{{{braced.path}}}}}"
+    tag = f"{{{{{braced.inside}}}}}"
     yield from change_to(braced.source.place, tag)()
     if braced.source.text.startswith("$"):
         yield Fix(f"Change to {quote(f'${tag}')}", [edits.replace(braced.source.place, f"${tag}")])

@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from abl_lsp.document.entry import ancestry
 from abl_lsp.document.unit import Unit, derived
 from abl_lsp.index.view import View
+from abl_lsp.rules import edits
 from abl_lsp.rules.expressions.condition_variables import undefined_in_conditions
-from abl_lsp.rules.findings import WARNING, Code, Finding
+from abl_lsp.rules.findings import WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
 from abl_lsp.schema.builtins import CLOSED_OBJECTS
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import may_name
-from abl_lsp.semantics.misspellings import misnamed_results, misspellings
+from abl_lsp.semantics.misspellings import Misspelling, misnamed_results, misspellings
 from abl_lsp.semantics.reads import is_read, may_read_an_item, uses_of
 from abl_lsp.semantics.scope import foreign_reads, scope_of
 from abl_lsp.spelling import nearest
@@ -62,13 +63,22 @@ def variables_are_spelt_right(unit: Unit, view: View) -> Iterator[Finding]:
     found = [*misspellings(view, unit), *misnamed_results(view, unit)]
     in_conditions = {finding.subject for finding in undefined_in_conditions(view, unit)} if found else set()
     for slip in found:
-        use, written = slip.use, quote(slip.written)
+        use = slip.use
         if use.node.tag in (Tag.PASSED, Tag.AWAITED_CALL) or (
             use.via == "condition" and use.name.partition(".")[0] in in_conditions
         ):
             continue
-        problem = f"Nothing gives {written} a value." if is_read(use) else f"Nothing reads {written}."
-        yield MISSPELT_VARIABLE.at(slip.place, problem + did_you_mean(slip.meant), change_to(slip.place, slip.meant))
+        yield _misspelt(slip)
+
+
+def _misspelt(slip: Misspelling) -> Finding:
+    written, meant = quote(slip.written), quote(slip.meant)
+    if slip.is_toss_up:
+        fix = Fix(f"Change to {meant}", [edits.replace(slip.place, slip.meant)])
+        message = f"Both {meant} and {written} are read, and nothing here defines either. One may be misspelt."
+        return MISSPELT_VARIABLE.at(slip.place, message, lambda: [fix])
+    problem = f"Nothing gives {written} a value." if is_read(slip.use) else f"This sets a new variable, {written}."
+    return MISSPELT_VARIABLE.at(slip.place, problem + did_you_mean(slip.meant), change_to(slip.place, slip.meant))
 
 
 @derived
