@@ -230,6 +230,40 @@ TOOL = """
     TOOLS:
       ~find(city: string) -> {total: number}
 """
+RETURN_CALL = """
+    TOOLS:
+      ~find() -> {total: number}
+    HANDOFF:
+      - TO: Billing
+        RETURN: true
+        ON_RETURN:
+          CALL: ~find
+    COMPLETE:
+      - WHEN: _~find_result.total > 0
+"""
+PARALLEL_RESULT = """
+    TOOLS:
+      find() -> {total: number}
+        effect: read_only
+    FLOW:
+      load:
+        REASONING: false
+        PARALLEL:
+          - CALL: find
+            AS: ~hit
+          - CALL: find
+            AFTER: ~hit
+            WHEN: ~hit.total > 0
+"""
+READ_BY_A_PROFILE = """
+    ON_START:
+      SET: ~plan = session.chosen
+    # file: behavior_profiles/brief.behavior_profile.abl
+    BEHAVIOR_PROFILE: brief
+    APPLIES_TO: all_agents
+    PRIORITY: 1
+    WHEN: ~plan == "student" OR context.~plan == "child"
+"""
 INTENT = """
     INTENTS:
       ~refund: "A refund"
@@ -255,6 +289,9 @@ PROFILE = """
         (AGENT, "Billing", "Accounts"),
         (STEP, "ask", "question"),
         (TOOL, "find", "search"),
+        (RETURN_CALL, "find", "search"),
+        (PARALLEL_RESULT, "hit", "found"),
+        (READ_BY_A_PROFILE, "plan", "tier"),
         (INTENT, "refund", "money_back"),
         (PROFILE, "brief", "terse"),
     ],

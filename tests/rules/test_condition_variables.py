@@ -37,7 +37,7 @@ def test_open_roots_are_never_reported(name):
 
 
 def test_a_slip_is_reported_even_beside_a_tool_with_unknown_results():
-    source = "TOOLS:\n  find() -> object\nON_START:\n  SET: orders = 1\n"
+    source = "TOOLS:\n  find() -> object\nON_START:\n  SET: orders = session.list\n"
     assert fixed(source + READS, CODE) == source + READS.replace("order", "orders")
 
 

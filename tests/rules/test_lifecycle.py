@@ -171,3 +171,16 @@ def test_a_start_handoff_cannot_wait_for_a_message(handoff, condition, expected)
 def test_the_no_input_hook_may_be_a_step(rest, expected):
     source = below("CONVERSATION:", "listening:", "on_no_input:", "on_exhausted: hook") + rest
     assert underlined(source, "NO_INPUT_TARGET_NO_HOOK") == expected
+
+
+def test_only_the_agents_handlers_take_voice_and_long_replies():
+    handler = "ON_ERROR:\n  default:\n    RESPOND: |\n      Sorry.\n    VOICE:\n      PLAIN_TEXT: Sorry\n"
+    in_step = "FLOW:\n  ask:\n    REASONING: true\n    " + handler.rstrip().replace("\n", "\n    ")
+    assert problems(handler) == []
+    assert problems(in_step) == ["warning misread-value RESPOND", "warning ignored-key VOICE"]
+
+
+def test_an_open_quote_on_a_destination_is_only_half_typed():
+    routing = "ESCALATE:\n  routing:\n    - when: {}\n      queue: late\n"
+    assert "error ESCALATE_ROUTING_WHEN_PROMPT_ONLY it is late" in problems(routing.format('"it is late"'))
+    assert [mark for mark in problems(routing.format('"it is la')) if "PROMPT_ONLY" in mark] == []

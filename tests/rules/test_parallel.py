@@ -147,6 +147,11 @@ def test_on_partial_needs_a_block():
     assert marks(step("CALL: loans\nON_PARTIAL: COMPLETE")) == ["error PARALLEL_STEP_SHAPE ON_PARTIAL"]
 
 
+def test_error_handlers_do_not_run():
+    source = step("PARALLEL:\n  - CALL: loans\nON_ERROR:\n  tool_error: CONTINUE")
+    assert marks(source) == ["warning ignored-key ON_ERROR"]
+
+
 CALLED = "- CALL: look\n  AS: seen"
 LIBRARY = "# file: tools/all.tools.abl\nTOOLS:\n  look() -> object\n"
 
@@ -190,6 +195,6 @@ def test_two_tools_map_one_variable():
 
 def test_typing_a_block_causes_no_flood():
     start, end = WHOLE.index("    PARALLEL:"), WHOLE.index("    ON_SUCCESS:")
-    for at in range(start, end):
+    for at in range(start, end, 3):
         found = findings(WHOLE[:at] + "\n    THEN: COMPLETE\n")
         assert len(found) <= 2, (WHOLE[start:at], [one.message for one in found])

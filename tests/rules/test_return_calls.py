@@ -2,7 +2,7 @@ from textwrap import indent
 
 import pytest
 
-from support.rules import marks
+from support.rules import marks, underlined
 
 ROUTE = """\
 TOOLS:
@@ -43,3 +43,18 @@ def test_one_slip_gives_one_finding(keys, expected):
 def test_a_comment_in_a_block_condition_may_stand_at_any_depth(margin):
     when = f"    WHEN: |\n      session.member == true\n{margin}# adults only\n      && session.age >= 18\n"
     assert marks(f"HANDOFF:\n  - TO: Billing\n{when}    RETURN: false\n") == []
+
+
+@pytest.mark.parametrize(
+    ("action", "target", "expected"),
+    [
+        ("continue", "", []),
+        ("resume_intent", "", ["HAND_BACK"]),
+        ("continue", "COMPLETE:\n  - WHEN: true\n", ["HAND_BACK"]),
+        ("continue", 'GATHER:\n  card:\n    prompt: "Card?"\n', ["HAND_BACK"]),
+        ("continue", 'GATHER:\n  card:\n    prompt: "Card?"\n    required: false\n', []),
+    ],
+)
+def test_hand_back_is_for_a_target_that_only_reasons(action, target, expected):
+    source = f"{ROUTE}      action: {action}\n# file: agents/billing.agent.abl\nAGENT: Billing\nGOAL: x\n{target}"
+    assert underlined(source, "ignored-key") == expected

@@ -163,7 +163,7 @@ GATHER:
     order_di:
       skip: true
 """
-    assert underlined(KNOWN + profile, CODE) == ["context.ordr_id", "session.turn_cont", "order_di"]
+    assert underlined(KNOWN + profile, CODE) == ["ordr_id", "session.turn_cont", "order_di"]
 
 
 @pytest.mark.parametrize(

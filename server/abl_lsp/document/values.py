@@ -38,6 +38,8 @@ _CONDITIONS = frozenset({"condition", "outcome_condition"})
 VERBS = ("verb", "handoff_verb", "jump_verb", "variable_verb", "constraint_verb")
 _KEPT = ("local", "file", "results", "other_checkpoint", "amount", "unit", "call_arguments")
 _CAPTURES = frozenset({*_NAMES, *_TEXTS, *_VALUES, *_CONDITIONS, *VERBS, *_KEPT})
+# In a profile's WHEN, `context.plan` reads the variable `plan`.
+_SESSION_VALUE = "context."
 _INTENT = "intent.category"
 _VAULT_PREFIX = "_secret."
 _ARGUMENT_PREFIXES = ("input.", "params.")
@@ -109,6 +111,8 @@ class ValueReader:
         if via == "template" and "." in source.text and (member_kind := _kind_of_member(node, source.text)):
             root, member, *_ = source.text.split(".")
             kind, source = member_kind, source.slice(len(root) + 1, len(root) + 1 + len(member))
+        if node.tag is Tag.PROFILE_CONDITION and source.text.startswith(_SESSION_VALUE):
+            source = source.slice(len(_SESSION_VALUE), len(source.text))
         prefix, name = split_prefix(source.text) if kind is Kind.VARIABLE else ("", source.text)
         if kind is Kind.VARIABLE and role is not Role.DECLARE:
             name = name.partition("[")[0]

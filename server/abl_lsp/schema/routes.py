@@ -121,6 +121,7 @@ HANDOFF = Key(
                 "HAND_BACK",
                 "When a target that only reasons gives the conversation back. Default: `after_reply`.",
                 choice("after_reply when_finished", "W324", otherwise="It acts as `after_reply`."),
+                tag=Tag.HAND_BACK,
             ),
             ON_RETURN,
             RETURN_MAP.but(hidden=True),

@@ -64,6 +64,7 @@ class Tag(Enum):
     GUARDRAIL = auto()
     HANDOFF = auto()
     HANDOFF_ACTION = auto()
+    HAND_BACK = auto()
     HEADER = auto()
     HIDDEN_TOOL = auto()
     HOOK = auto()

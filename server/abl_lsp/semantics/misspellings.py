@@ -290,7 +290,7 @@ def _is_open_to_judgement(use: Occurrence) -> bool:
 
 
 def _has_own_profile_rule(use: Occurrence) -> bool:
-    return use.name.removeprefix("context.").partition(".")[0] in ("channel", "caller", "interaction")
+    return use.name.partition(".")[0] in ("channel", "caller", "interaction")
 
 
 def _is_slip_for_built_in(use: Occurrence, miss: NearMiss) -> bool:

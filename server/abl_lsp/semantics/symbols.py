@@ -12,7 +12,7 @@ from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.calls import called_tool
+from abl_lsp.semantics.calls import called_tool, default_result_name
 from abl_lsp.semantics.grants import received
 from abl_lsp.semantics.memory import declared_paths, memory
 from abl_lsp.semantics.profiles import universal_profiles
@@ -162,7 +162,8 @@ class _Resolver:
         elif kind is Kind.TOOL:
             for use in unit.occurrences(Kind.VARIABLE):
                 if name in use.name and self._tool_behind(unit, use) == name:
-                    start = 0 if use.name.partition(".")[0] == name else len("last_")
+                    root = use.name.partition(".")[0]
+                    start = 0 if root == name else len(root) - len(f"{name}_result")
                     yield Hit(unit, use.place.part(start, len(name)), use)
 
     def _sources(self, unit: Unit, path: str) -> list[Variable]:
@@ -174,7 +175,10 @@ class _Resolver:
         sources = [] if use.prefix else self._sources(unit, use.name)
         if not sources or any(source.origin is not Origin.TOOL for source in sources):
             return ""
-        return next((tool for name, _, _, tool in sources if name in (tool, f"last_{tool}_result")), "")
+        return next(
+            (tool for name, _, _, tool in sources if name in (tool, f"last_{tool}_result", default_result_name(tool))),
+            "",
+        )
 
     def _variable_name(self, unit: Unit, use: Occurrence) -> str:
         """The variable that a path names or is a member of: `hit` in `hit.total`, and all of `user.seat`."""

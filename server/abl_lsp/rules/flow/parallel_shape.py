@@ -8,7 +8,7 @@ from functools import partial
 
 from abl_lsp.document.unit import Unit
 from abl_lsp.index.view import View
-from abl_lsp.rules.common_codes import PARALLEL_EXPRESSION_INVALID
+from abl_lsp.rules.common_codes import IGNORED_KEY, PARALLEL_EXPRESSION_INVALID
 from abl_lsp.rules.example_frames import framed
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Related
 from abl_lsp.rules.moves import align_with
@@ -168,7 +168,7 @@ def item_opens_with_its_tool(item: Node) -> Iterator[Finding]:
 
 
 @entry_rule(Tag.STEP)
-def step_does_nothing_else_that_waits(step: Node) -> Iterator[Finding]:
+def other_keys_of_the_step_suit_the_block(step: Node) -> Iterator[Finding]:
     block = finished(step, "PARALLEL")
     if block is None:
         if (outcome := finished(step, "ON_PARTIAL")) and lacks(step, "PARALLEL"):
@@ -181,6 +181,9 @@ def step_does_nothing_else_that_waits(step: Node) -> Iterator[Finding]:
         name = "REASONING: true" if rival.name == "REASONING" else rival.name
         message = f"PARALLEL cannot stand in one step with {name}. Use two steps."
         yield STEP_SHAPE.at(block.key_place, message, related=[Related(rival.key_place, "In the same step.")])
+    if handlers := finished(step, "ON_ERROR"):
+        message = "A failed call of a PARALLEL block runs no ON_ERROR handler. Use RETRY, ON_PARTIAL and ON_FAILURE."
+        yield IGNORED_KEY.at(handlers.key_place, message)
     required = [call for call in parallel_calls(block) if is_on(call, "REQUIRED")]
     if required and (branches := step.child("ON_RESULT")):
         message = "ON_RESULT is tried before ON_FAILURE, so a branch can be taken although a REQUIRED call failed."

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from abl_lsp.rules import edits
-from abl_lsp.rules.common_codes import MISSING_KEY
+from abl_lsp.rules.common_codes import IGNORED_KEY, MISREAD_VALUE, MISSING_KEY
 from abl_lsp.rules.findings import WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import entry_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
@@ -68,3 +68,16 @@ def the_recovery_has_a_target(handler: Node) -> Iterator[Finding]:
     key = TARGET_KEYS.get(choice(then) or "")
     if key and not handler.child(key) and is_whole(handler):
         yield MISSING_KEY.at(then.value_place, f"{then.value} needs {key}, to say where to go.")
+
+
+@entry_rule(Tag.ERROR_HANDLER)
+def a_steps_handler_only_says_one_line(handler: Node) -> Iterator[Finding]:
+    if handler.enclosing(Tag.STEP) is None:
+        return
+    for node in (node for holder in (handler, *handler.all("RESPOND")) for node in holder.all("VOICE", "RICH_CONTENT")):
+        if not is_half_typed(node):
+            yield IGNORED_KEY.at(node.key_place, f"{node.key} is read only in the agent's ON_ERROR, not in a step's.")
+    for reply in handler.all("RESPOND"):
+        if reply.block or reply.part("template"):
+            message = "In a step's ON_ERROR, RESPOND takes one line of text. The agent's takes a block or a template."
+            yield MISREAD_VALUE.at(reply.key_place, message)
