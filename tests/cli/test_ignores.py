@@ -124,8 +124,11 @@ def test_the_comment_goes_above_the_key_of_a_block_since_inside_it_would_be_text
     assert f"    # abl: ignore[{code}]\n    RESPOND: |\n" in ignoring(source, code, "here")[MAIN]
 
 
+IN_JSON = {"malformed-catalog", "malformed-manifest", "missing-listed-file", "unknown-entry-agent"}
+
+
 @pytest.mark.parametrize(
-    "code", sorted(CODES.keys() - {"unreadable-file", "not-abl", "merge-conflict", "unused-ignore"})
+    "code", sorted(CODES.keys() - IN_JSON - {"unreadable-file", "not-abl", "merge-conflict", "unused-ignore"})
 )
 def test_the_quick_fix_silences_every_codes_example_and_changes_nothing_else(code):
     source = example_side(CODES[code], wrong=True) + "\n"

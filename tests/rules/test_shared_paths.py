@@ -35,6 +35,7 @@ def blamed(*bodies):
         (["TYPE: string\n", "TYPE: String\n"], []),
         (["TYPE: date\n", "TYPE: datetime\n"], []),
         (["TYPE: string\n", ""], []),
+        (["TYPE: string\n", "TYPE: number\nTYPE: string\n"], []),
         ([TREE, "SCOPE: user\n"], ["Desk execution_tree", "Billing user"]),
         ([TREE, "SCOPE: user\n", TREE], ["Billing user"]),
         ([TREE, ""], ["Billing workflow.id"]),

@@ -33,6 +33,8 @@ def gaps(unit: Unit, view: View) -> Iterator[Gap]:
     if len(links) < 2 or not granted_uses(unit):
         return
     granted = received(view, unit.name)
+    if all(len({grant.path for grant in link.grants}) == len(granted.by_path) for link in links):
+        return
     sure = [link for link in links if _is_understood(link)]
 
     @cache

@@ -75,8 +75,8 @@ def _kind_of_value(statement: Statement) -> str | None:
 
 def _scope_rivals(own: Statement, others: list[Statement]) -> list[Statement]:
     """A scope that is written outweighs any number that are only the default."""
-    stated = [other for other in others if other.states_scope]
-    if not own.states_scope and any(other.traits.scope == own.traits.scope for other in stated):
+    stated = [other for other in others if other.traits.states_scope]
+    if not own.traits.states_scope and any(other.traits.scope == own.traits.scope for other in stated):
         return []
     return _rivals(own, stated, lambda statement: statement.traits.scope)
 
@@ -92,7 +92,7 @@ def _rivals(own: Statement, others: list[Statement], trait: Callable[[Statement]
 
 
 def _other_scope(declared: Declaration, own: Statement, rivals: list[Statement]) -> Finding:
-    wanted, default = rivals[0].traits.scope, "" if own.states_scope else " (the default)"
+    wanted, default = rivals[0].traits.scope, "" if own.traits.states_scope else " (the default)"
     message = (
         f"{quote(declared.path)} has {own.traits.scope} scope here{default}, and {wanted} scope in {_agents(rivals)}, "
         "so it names two separate values."
