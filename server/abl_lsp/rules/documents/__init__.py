@@ -7,8 +7,9 @@ from abl_lsp.rules.documents import (
     profiles,
     references,
     repeats,
+    secrets_in_text,
     step_profiles,
     structure,
 )
 
-MODULES = (execution, identity, manifest, profiles, references, repeats, step_profiles, structure)
+MODULES = (execution, identity, manifest, profiles, references, repeats, secrets_in_text, step_profiles, structure)
