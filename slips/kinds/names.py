@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from slips.outline import Stretch
 from slips.reads import formulas
-from slips.sample import Part, Sample
+from slips.sample import Part, Sample, target_of
 from slips.slip import Kind, Slip, Typist
 from slips.variables import GRANTED, Origin, output_of, scope_at, scope_of, variable_in
 
@@ -49,11 +49,21 @@ def slips(sample: Sample, typist: Typist) -> Iterator[Slip]:
         yield from _of_buttons(part, typist)
         for kind, name in (*_in_lists(sample, part), *_in_profile(part), *_in_bindings(part)):
             yield from typist.misspell(kind, name)
-        for key in part.keys:
-            # What the misspelt name leaves out may be reported on the call or the delegation.
-            if key.under("WITH", "INPUT") and key.parent and (owner := key.parent.parent):
-                kind = Name.PARAMETER if key.under("WITH") else Name.INPUT_FIELD
-                yield from typist.misspell(kind, key.written, [owner.first_line, key.parent.first_line])
+        yield from _of_arguments(sample, part, typist)
+
+
+def _of_arguments(sample: Sample, part: Part, typist: Typist) -> Iterator[Slip]:
+    """What the misspelt name leaves out may be reported on the call or the delegation."""
+    for owner in part.keys:
+        for block in (key for key in owner.children if key.name in ("WITH", "INPUT")):
+            about = [owner.first_line, block.first_line]
+            target = sample.agents.get(target_of(owner))
+            for name in (key.written for key in block.children):
+                if block.name == "WITH":
+                    yield from typist.misspell(Name.PARAMETER, name, about)
+                # A value that the target never names may go by any name.
+                elif target and any(word.text == name.text for word in target.root.lines.find(r"\w+")):
+                    yield from typist.misspell(Name.INPUT_FIELD, name, about)
 
 
 def _in_formulas(sample: Sample, part: Part, typist: Typist) -> Iterator[Slip]:
