@@ -53,6 +53,11 @@ def repeats(source):
         ("TOOLS:\n  find() -> {rows: {a: string, a: number}[]}", "duplicate-name a"),
         ("TOOLS:\n  find(a: enum(x, y, x)) -> object", "duplicate-value x"),
         ("TOOLS:\n  find() -> object\n    headers:\n      Accept: a\n      accept: b", "duplicate-name accept"),
+        (TOOL + "    CALL: find\n    ON_FAIL: ask\n    ON_FAIL: COMPLETE", "W218 ON_FAIL"),
+        ("HANDOFF:\n  - TO: Billing\n    ON_RETURN:\n      set:\n        a: 1\n        a: 2", "duplicate-name a"),
+        ("CONSTRAINTS:\n  - REQUIRE a\n  - REQUIRE b\n  - REQUIRE a", "duplicate-value REQUIRE a"),
+        ("MEMORY:\n  remember:" + "\n    - WHEN: a\n      STORE: a -> user.a" * 2, "duplicate-value WHEN"),
+        ("USE BEHAVIOR_PROFILE: a\nUSE BEHAVIOR_PROFILE: b\nUSE_BEHAVIOR_PROFILE: a", "duplicate-key a"),
         ("DELEGATE:\n  - TO: Billing\n    INPUT: {a: b, a: c}", "duplicate-name a"),
     ],
 )
@@ -99,6 +104,31 @@ def test_a_forgotten_dash_is_one_finding_whose_fix_adds_it(right):
     wrong = "  ".join(right.rsplit("- ", 1))
     assert [mark.split()[0] for mark in repeats(wrong)] == ["missing-dash"]
     assert fixed(wrong, "missing-dash") == right
+
+
+ROUTES = "HANDOFF:\n  - TO: Billing\n    WHEN: a == 1\n  - TO: Billing\n    WHEN: a == 2\n"
+BRANCHES = STEP + "    ON_RESULT:\n      - IF: a\n        THEN: COMPLETE\n      - ELSE:\n        THEN: ESCALATE\n"
+
+
+@pytest.mark.parametrize(
+    ("right", "old", "new", "code"),
+    [
+        (ROUTES, "- TO", "  TO", "unknown-key"),
+        (ROUTES, "- TO", "TO", "unknown-key"),
+        (ROUTES, "- TO: Billing\n    WHEN: a == 2", "TO: Billing\n  WHEN: a == 2", "unknown-key"),
+        (BRANCHES, "- IF", "  IF", "unknown-key"),
+        (BRANCHES, "- ELSE", "ELSE", "unknown-key"),
+        ("MEMORY:\n  session:\n    - one\n    - other\n", "- other", "  other", "syntax-error"),
+        (STEP + "    GATHER:\n      - a: required\n      - b: required\n    THEN: COMPLETE\n", "- b", "  b", "W170"),
+    ],
+)
+def test_a_line_that_would_be_an_item_is_offered_its_dash(right, old, new, code):
+    now_read = ("UNUSED_REQUIRED_GATHER_FIELD", "UNDEFINED_CONDITION_VAR", "W801")
+    assert fixed(right.replace(old, new, 1), code, "Add the dash", causes=now_read) == right
+
+
+def test_the_keys_of_a_first_item_without_its_dash_are_one_finding():
+    assert marks(BRANCHES.replace("- IF", "  IF"), "unknown-key") == ["warning unknown-key IF"]
 
 
 def test_either_of_two_keys_can_be_removed():

@@ -12,6 +12,7 @@ from abl_lsp.document.values import VERBS
 from abl_lsp.rules import edits
 from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.common_codes import IGNORED_KEY, INVALID_VALUE, SYNTAX_ERROR
+from abl_lsp.rules.dashes import add_dash, is_loose_key, may_be_an_item, opens_an_item
 from abl_lsp.rules.findings import Finding, Fix
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
 from abl_lsp.schema.keys import Flag, Key, fold
@@ -34,10 +35,12 @@ def follows_the_schema(entry: Entry) -> Iterator[Finding]:
     while pending:
         parent = pending.pop()
         assert parent.spec is not None
-        for node in parent.children:
+        for at, node in enumerate(parent.children):
             spec = node.spec
             if spec is None:
-                yield _stranger(node, parent, parent.spec)
+                # The keys of one item that lacks its dash are one mistake.
+                if not (at and is_loose_key(node) and is_loose_key(parent.children[at - 1])):
+                    yield _with_dash(_stranger(node, parent, parent.spec), node, parent)
             elif spec is not FREE:
                 pending.append(node)
                 if finding := _key_finding(node, spec, parent.spec) or _value_finding(node, spec):
@@ -76,6 +79,14 @@ def _stranger(node: Node, parent: Node, holder: Key) -> Finding:
     own_code = code.is_vendors and code.name not in ("E105", "W170")
     expected = "a `- ` item" if holder.item and not holder.keys and not holder.named else "`key: value`"
     return (code if own_code else SYNTAX_ERROR).at(node.key_place, f"Expected {expected} in {where}.")
+
+
+def _with_dash(finding: Finding, node: Node, parent: Node) -> Finding:
+    """A stranger's finding, with the advice to add a dash where that would make the line an item."""
+    if opens_an_item(node):
+        message = f"{quote(node.key)} is a key of an item, and stands directly in {_where(parent)}. Is a dash missing?"
+        return finding._replace(message=message, fixes=partial(add_dash, node))
+    return finding._replace(fixes=lambda: finding.list_fixes() or add_dash(node)) if may_be_an_item(node) else finding
 
 
 def _key_finding(node: Node, spec: Key, holder: Key) -> Finding | None:

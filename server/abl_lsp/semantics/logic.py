@@ -254,6 +254,17 @@ def always_holds(formula: Formula) -> bool:
     return isinstance(formula, Joint) and not can_hold(negation(formula))
 
 
+def missed_bound(conditions: Sequence[Formula]) -> Test | None:
+    """The `n == 5` that none of these conditions takes, where they test both `n < 5` and `n > 5`."""
+    tests = dict.fromkeys(test for condition in conditions[:_MOST_TESTS] for test in tests_in(condition))
+    taken = Joint("OR", tuple(conditions))
+    for test in tests:
+        bound = test._replace(operator="==")
+        if test.operator == "<" and test._replace(operator=">") in tests and not can_hold(both(bound, taken)):
+            return bound
+    return None
+
+
 def tests_in(formula: Formula) -> Iterator[Test]:
     pending = [formula]
     while pending:

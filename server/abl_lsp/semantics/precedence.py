@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from abl_lsp.semantics.logic import NEVER, Formula, Test, always_holds, both, can_hold, negation, tests_in
@@ -37,9 +38,15 @@ class Hidden(NamedTuple):
 
 def member(node: Node, condition: Formula, claim: Formula | None = None, rank: float | None = None) -> Member:
     claim = condition if claim is None else claim
+    return Member(node, condition, claim, rank, *_traits(condition, claim))
+
+
+@lru_cache(maxsize=256)
+def _traits(condition: Formula, claim: Formula) -> tuple[bool, frozenset[Hashable], frozenset[Hashable]]:
+    """Cached, since most edits of an entry leave its conditions as they were."""
     tests = list(tests_in(condition))
     mentions = frozenset[Hashable]([*tests, *(test.subject for test in tests)])
-    return Member(node, condition, claim, rank, always_holds(claim), _clues(claim), mentions)
+    return always_holds(claim), _clues(claim), mentions
 
 
 def _clues(formula: Formula) -> frozenset[Hashable]:

@@ -4,23 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from abl_lsp.document.entry import Entry
 from abl_lsp.document.unit import Unit, derived, digest
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
-from abl_lsp.semantics.certainty import is_whole, lacks
+from abl_lsp.semantics.certainty import is_half_typed, is_whole, lacks
 from abl_lsp.semantics.cycles import cycles
 from abl_lsp.semantics.edges import Destination, EdgeKind
 from abl_lsp.semantics.flow import Step, steps_in
+from abl_lsp.semantics.logic import always_holds, condition_of, missed_bound
 from abl_lsp.syntax.tree import Node
 
 _FAILURES = ("ON_FAIL", "ON_FAILURE", "ON_PARTIAL")
 # Each of these leads on in a way of its own.
 _SELF_CONTAINED = ("SECURE_INPUT", "ON_ACTION", "ACTIONS", "HUMAN_APPROVAL")
-_MAY_WAIT = (*_SELF_CONTAINED, "PROMPT", "PRESENT", "RICH_CONTENT", "CAROUSEL", "MAX_ATTEMPTS")
+_MAY_WAIT = (*_SELF_CONTAINED, "PROMPT", "PRESENT", "RICH_CONTENT", "CAROUSEL", "MAX_ATTEMPTS", "COLLECT")
 _WORK = ("GATHER", "CALL", "PARALLEL", "EXIT_WHEN", "AWAIT_ATTACHMENT")
 # Platform tools that wait for the caller, or take the call away.
 _CALL_CONTROL = ("ivr_menu", "ivr_digit_input", "call_transfer", "transfer_to_agent")
@@ -35,11 +37,15 @@ class Lack(Enum):
     BRANCH = auto()
     # A lone IF has no ELSE.
     ELSE = auto()
+    # The branches take the numbers on both sides of one, and not that one.
+    BOUND = auto()
 
 
 class Gap(NamedTuple):
     lack: Lack
     node: Node
+    # For BOUND: the case that is left out.
+    case: str = ""
 
 
 def gaps(step: Step) -> list[Gap]:
@@ -59,13 +65,21 @@ def gaps(step: Step) -> list[Gap]:
 
 def _gaps_in(holder: Node, leading: set[Node], *, is_alone: bool) -> Iterator[Gap]:
     waits = holder.name == "ON_INPUT"
+    asks = holder.parent is not None and holder.parent.child("CHECK", "GATHER") is not None
     for branch in holder.items or [holder]:
         # To answer and stay is a way to ask again.
-        stays = (waits or holder.name in _FAILURES) and branch.child("RESPOND") and (not waits or lacks(branch, "IF"))
+        stays = branch.child("RESPOND") and (lacks(branch, "IF") if waits else asks and holder.name in _FAILURES)
         if branch not in leading and branch.children and not stays and lacks(branch, "RETRY", "COLLECT", "ACTIONS"):
             yield Gap(Lack.BRANCH, branch)
-    if is_alone and not waits and len(holder.items) == 1 and holder.items[0].get("IF") not in ("", "true"):
+    if waits or not holder.items or not (is_alone or holder.tag is Tag.OUTCOME):
+        return
+    conditions = [condition for branch in holder.items if (condition := condition_of(branch.child("IF"))) is not None]
+    if len(conditions) < len(holder.items):
+        return
+    if len(conditions) == 1 and not always_holds(conditions[0]) and holder.name not in _FAILURES:
         yield Gap(Lack.ELSE, holder)
+    elif bound := missed_bound(conditions):
+        yield Gap(Lack.BOUND, holder, f"{bound.subject} == {bound.operand:.12g}")
 
 
 def _up_to(node: Node | None, top: Node) -> Iterator[Node]:
@@ -165,14 +179,12 @@ class _Pass(NamedTuple):
 @digest
 def _passes(entry: Entry) -> Iterator[_Pass]:
     for step in steps_in(entry):
-        if step.waits is False and step.named_steps and not entry.unread and not _may_wait(step.node):
+        if step.named_steps and not entry.unread and step.waits is False and not _may_wait(step.node):
             yield _pass(step, entry)
 
 
 def _may_wait(step: Node) -> bool:
-    return _controls_the_call(step) or any(
-        node.name in _MAY_WAIT or node.name == "COLLECT" or not is_whole(node) for node in step.walk()
-    )
+    return _controls_the_call(step) or any(node.name in _MAY_WAIT or is_half_typed(node) for node in step.walk())
 
 
 def _pass(step: Step, entry: Entry) -> _Pass:
@@ -202,8 +214,11 @@ class Loop(NamedTuple):
 @derived
 def endless_loops(unit: Unit) -> list[Loop]:
     """The loops of scripted steps that never wait and, once gone round, never end. No two share a step."""
-    passes = {one.name: one for one in _passes(unit)}
-    edges = {name: onward for name, one in passes.items() if (onward := [to for to in one.targets if to in passes])}
+    listed = _passes(unit)
+    passes = dict(zip(map(attrgetter("name"), listed), listed, strict=True))
+    # Only a step that another of these leads to can be on a loop.
+    entered = passes.keys() & chain.from_iterable(map(attrgetter("targets"), listed))
+    edges = {name: passes[name].targets for name in filter(entered.__contains__, passes)}
     found: list[Loop] = []
     closed: set[str] | None = None
     taken: set[str] = set()

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from abl_lsp.document.binding import FREE
-from abl_lsp.document.entry import TREE, Entry, per_entry
-from abl_lsp.document.unit import Unit, digest
+from abl_lsp.document.entry import Entry
+from abl_lsp.document.unit import Unit, derived, digest
 from abl_lsp.schema.keys import Key
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Form, Kind
-from abl_lsp.semantics.certainty import is_half_typed
+from abl_lsp.semantics.assignments import keeps_only_the_last
+from abl_lsp.semantics.certainty import is_half_typed, is_whole
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
@@ -28,6 +30,8 @@ _EXEMPT = (
     Tag.ASSIGNMENT, Tag.CONSTRAINT_LABEL, Tag.DIGRESSION, Tag.GRANT, Tag.INTENT, Tag.DASHLESS_ACTION, Tag.FORM_SUBMIT,
     Tag.PROJECT_TOOL, Tag.MODEL_WRITERS,
 )  # fmt: skip
+# Items with no name. Two are one only if they are the same throughout.
+_UNNAMED = (Tag.CONSTRAINT, Tag.TRIGGER, Tag.HUMAN_OUTCOME, Tag.DELEGATE)
 _EXEMPT_HOLDERS = (Tag.SECURE_ONE_LINER,)
 _HEADER_MAPS = (Tag.HTTP_HEADERS, Tag.SIP_HEADERS)
 _ONE_CALL = ("CALL", "WITH", "AS")
@@ -36,6 +40,7 @@ _ONE_CALL = ("CALL", "WITH", "AS")
 class Said(NamedTuple):
     """A key, a name or a list's value, which should stand only once."""
 
+    # Empty for an item that has none.
     name: str
     place: Place
     node: Node
@@ -75,10 +80,18 @@ def _repeats_among(sayings: Iterable[Said]) -> Iterator[Repeat]:
 
 def repeats_below(holder: Node) -> Iterator[Repeat]:
     """The repeats among a node's children. Where a block starts over, only the first of its keys is one."""
+    if not _may_repeat(holder):
+        return
     for stretch in _stretches(holder):
-        sayings = [said for node in stretch if (said := _said(node, holder))]
-        if len({said.identity for said in sayings}) < len(sayings) or holder.is_item:
-            yield from _with_fresh_starts(sayings, holder)
+        yield from _with_fresh_starts([said for node in stretch if (said := _said(node, holder))], holder)
+
+
+def _may_repeat(holder: Node) -> bool:
+    """A quick test that nearly every block fails."""
+    names = [(node.spec.name or node.key.lower()) if node.spec else "" for node in holder.children]
+    if len(set(names)) == len(names):
+        return "ELSE" in names and "IF" in names
+    return any(node.spec and node.spec.tag not in _UNIT_WIDE for node in holder.children)
 
 
 def _stretches(holder: Node) -> Iterator[list[Node]]:
@@ -128,9 +141,13 @@ def _starts_over(sayings: list[Said], at: int, seen: dict[Hashable, Said], holde
 
 def _said(node: Node, holder: Node) -> Said | None:
     row = node.spec
-    if row is None or row.repeats or row.flag or row.tag in _UNIT_WIDE or row.tag in _EXEMPT or is_half_typed(node):
+    if row is None or row.flag or row.tag in _UNIT_WIDE or holder.tag in _EXEMPT_HOLDERS or is_half_typed(node):
         return None
-    if holder.tag in _EXEMPT_HOLDERS:
+    if row.tag is Tag.PROFILE_USE and node.value:
+        return Said(f"{row.name}: {node.value}", node.value_place, node, (row, node.value))
+    if row.tag is Tag.ASSIGNMENT and node.key and _has_no_stated_order(holder):
+        return Said(node.key, node.key_place, node, node.key)
+    if row.tag in _EXEMPT or _adds_up(row, holder):
         return None
     if row.name:
         # In a hook, calls are a list of actions.
@@ -142,7 +159,22 @@ def _said(node: Node, holder: Node) -> Said | None:
     return _said_by_item(node, row) if node.is_item else None
 
 
+def _has_no_stated_order(block: Node) -> bool:
+    """The vendor says neither that each line of this SET runs, nor that only the last does."""
+    return not keeps_only_the_last(block) and (block.parent is None or block.parent.tag is not Tag.STEP)
+
+
+def _adds_up(row: Key, holder: Node) -> bool:
+    if row.name == "ON_FAIL" and holder.tag is Tag.STEP:
+        # Once for CHECK, and once for CALL.
+        return len(holder.all("CHECK", "CALL")) != 1
+    return row.repeats
+
+
 def _said_by_item(item: Node, row: Key) -> Said | None:
+    if row.tag in _UNNAMED or (row.tag is None and row.required_keys and not item.child(*_NAMING_KEYS)):
+        is_finished = is_whole(item) and (len(item.children) > 1 or bool(item.parts))
+        return Said("", item.key_place, item, _content(item)) if is_finished else None
     if row.value is not None and row.value.form is not Form.PHRASE and item.value and not item.children:
         return Said(item.value, item.value_place, item, (item.value, ()))
     for child in item.children:
@@ -164,43 +196,55 @@ def _narrowing(handler: Node) -> tuple[str, ...]:
     return tuple(map(_content, handler.all(*_NARROWING_KEYS)))
 
 
-@per_entry
-def _sayings(entry: Entry) -> list[Said]:
-    """What an entry says that no other may: a section, a member of one, a step, a tool or a variable."""
-    return list(_said_in_unit(entry))
-
-
-def _said_in_unit(entry: Entry) -> Iterator[Said]:
-    for node in entry.root.children:
+def _sections_and_tools(entry: Entry) -> Iterator[Said]:
+    """A section, the members of one, and tools."""
+    root = entry.root
+    for node in root.children:
         # A misspelt section is read as the one that was meant, and has a finding of its own.
-        if (entry.is_child or node.key == node.name) and (said := _said(node, entry.root)):
-            yield said._replace(identity=(entry.root.spec, said.identity))
-    for step in entry.tagged.get(Tag.STEP, ()):
-        if not is_half_typed(step):
-            yield Said(step.key, step.key_place, step, (Tag.STEP, step.key))
+        is_spelt_right = entry.is_child or (root.spec is not None and root.spec.spells(node.key))
+        if is_spelt_right and (said := _said(node, root)):
+            yield said._replace(identity=(root.spec, said.identity))
     for tool in entry.selections.get(Kind.TOOL, ()):
         if not is_half_typed(tool.node) if tool.node.key else tool.node.parts:
-            yield Said(tool.name, tool.place, tool.node, (Tag.TOOL, tool.name))
-    for node in entry.tagged.get(Tag.DECLARATION, ()):
-        holder = node.child("NAME", "PATH") or node
-        path, place = (node.key, node.key_place) if node.key else (holder.value, holder.value_place)
-        # READS and WRITES add up.
-        group = node.parent.name if node.parent and node.parent.name in ("READS", "WRITES") else ""
-        if path and not is_half_typed(node):
-            yield Said(path, place, node, (Tag.DECLARATION, group, path.removeprefix(TREE)))
+            yield Said(tool.name, tool.place, tool.node, tool.name)
 
 
-@digest
-def _identities(entry: Entry) -> Iterator[Hashable]:
-    return (said.identity for said in _sayings(entry))
+def _steps(unit: Unit) -> Iterator[Said]:
+    return (Said(step.key, step.key_place, step, step.key) for step in unit.nodes(Tag.STEP) if not is_half_typed(step))
 
 
-# Asked for only where there is a repeat: it holds nodes, so it changes with each edit of an entry that says something.
-_all_sayings = digest(_sayings)
+def _variables(unit: Unit) -> Iterator[Said]:
+    for use in unit.selection(Kind.VARIABLE):
+        node = use.node.enclosing(Tag.DECLARATION)
+        # A second name in one item is that item's repeat.
+        if node is not None and use.node in (node, node.child("NAME", "PATH")) and not is_half_typed(node):
+            # READS and WRITES add up.
+            group = node.parent.name if node.parent and node.parent.name in ("READS", "WRITES") else ""
+            yield Said(use.written, use.place, node, (group, use.name))
+
+
+# The sayings hold nodes and change with each edit, so they are asked for only once their names show a repeat.
+_sayings = digest(_sections_and_tools)
+_identities = digest(lambda entry: map(attrgetter("identity"), _sections_and_tools(entry)))
+_step_names = digest(lambda entry: map(attrgetter("key"), entry.tagged.get(Tag.STEP, ())))
+
+
+def _has_repeats(names: Sequence[Hashable]) -> bool:
+    return len(set(names)) < len(names)
+
+
+@derived
+def _repeated_steps(unit: Unit) -> list[Repeat]:
+    return list(_repeats_among(_steps(unit))) if _has_repeats(_step_names(unit)) else []
+
+
+@derived
+def _repeated_sections(unit: Unit) -> list[Repeat]:
+    return list(_repeats_among(_sayings(unit))) if _has_repeats(_identities(unit)) else []
 
 
 def repeats_in(unit: Unit) -> Iterator[Repeat]:
     """The repeats among a unit's sections, the members of each section, and its steps, tools and variables."""
-    identities = _identities(unit)
-    if len(set(identities)) < len(identities):
-        yield from _repeats_among(_all_sayings(unit))
+    yield from (*_repeated_sections(unit), *_repeated_steps(unit))
+    if _has_repeats(list(map(attrgetter("name"), unit.selection(Kind.VARIABLE)))):
+        yield from _repeats_among(_variables(unit))

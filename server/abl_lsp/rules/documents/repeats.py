@@ -50,8 +50,8 @@ DUPLICATE_NAME = Code(
 DUPLICATE_VALUE = Code(
     "duplicate-value",
     WARNING,
-    "A list has the same value twice.",
-    "The second adds nothing, and mostly stands where another value was meant.",
+    "A list has the same value or item twice.",
+    "The second adds nothing, and is mostly a copy that was meant to be changed.",
     """
       ENTITIES:
         size:
@@ -150,7 +150,7 @@ _NOUNS = {
 }
 _OWN_CODES = {Tag.STEP: DUPLICATE_STEP, Tag.TOOL: DUPLICATE_TOOL}
 # The blocks of a step that the vendor lists under W218, beside its one-line keys.
-_SINGLE_BLOCKS = ("CALL", "RESPOND", "ON_INPUT", "ON_RESULT")
+_SINGLE_BLOCKS = ("CALL", "RESPOND", "ON_INPUT", "ON_RESULT", "ON_FAIL")
 _NO_WINNER = "Which of the two counts is not documented."
 
 
@@ -184,6 +184,8 @@ def _verdict(repeat: Repeat) -> tuple[Code, str]:
     node, name = repeat.again.node, repeat.again.name
     holder = node.parent
     assert holder is not None and node.spec is not None
+    if not name:
+        return DUPLICATE_VALUE, "This item is a copy of an earlier one."
     if holder.tag is Tag.STEP and (not node.spec.is_block or name in _SINGLE_BLOCKS):
         advice = "Is the header of a step missing above it?" if repeat.starts_over else "Only one takes effect."
         return W218, f"{quote(holder.key)} already has {name}. {advice}"
@@ -215,7 +217,7 @@ def _keep_one(repeat: Repeat) -> Iterator[Fix]:
     # The lines below such a section's header are entries of their own.
     if again.node.spec is not None and again.node.spec.split:
         return
-    name = again.name if again.node.name else quote(again.name)
+    name = again.node.name or (quote(again.name) if again.name else "item")
     if not is_copy(first.node, again.node):
         yield from removal(first.node, f"Remove the earlier {name}")
     yield from removal(again.node, f"Remove this {name}")

@@ -35,8 +35,10 @@ _OTHER_JOINT = {"AND": "OR", "OR": "AND", "&&": "||", "||": "&&", "and": "or", "
 @entry_rule(Tag.EXPRESSION)
 def conditions_can_vary(node: Node) -> Iterator[Finding]:
     for parsed in node.expressions:
-        if parsed.is_condition and parsed.tree and _is_joint(parsed.tree) and not is_half_typed(node):
-            yield from _constant_parts(parsed, parsed.tree)
+        if parsed.is_condition and parsed.tree and _is_joint(parsed.tree):
+            paths = [expr.text.rpartition(".")[2] for expr in parsed.walk() if expr.kind == "path"]
+            if len(set(paths)) < len(paths) and not is_half_typed(node):
+                yield from _constant_parts(parsed, parsed.tree)
 
 
 def _is_joint(expr: Expr) -> bool:

@@ -58,6 +58,8 @@ def steps_lead_on(unit: Unit) -> Iterator[Finding]:
 def _describe(gap: Gap, step: str) -> str:
     if gap.lack is Lack.STEP:
         return f"{quote(step)} has no THEN, so nothing says where to go after it."
+    if gap.lack is Lack.BOUND:
+        return f"No branch takes {quote(gap.case)}, and {quote(step)} has no THEN, so nothing says where to go then."
     if gap.lack is Lack.ELSE:
         return f"There is no ELSE, and {quote(step)} has no THEN, so nothing says where to go if the IF fails."
     return f"{gap.node.name or 'This branch'} has no THEN, nor has {quote(step)}, so nothing says where to go after it."
@@ -65,7 +67,7 @@ def _describe(gap: Gap, step: str) -> str:
 
 def _end_there(gap: Gap) -> Iterator[Fix]:
     if not (gap.node.inline or gap.node.expanded):
-        text = "- ELSE:\n  THEN: COMPLETE" if gap.lack is Lack.ELSE else "THEN: COMPLETE"
+        text = "- ELSE:\n  THEN: COMPLETE" if gap.lack in (Lack.ELSE, Lack.BOUND) else "THEN: COMPLETE"
         yield Fix("End the flow there", [edits.append_child(gap.node, text)])
 
 

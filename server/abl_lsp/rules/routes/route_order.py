@@ -10,11 +10,10 @@ from abl_lsp.rules.findings import WARNING, Code, Finding, Related
 from abl_lsp.rules.hiding import hiding_findings
 from abl_lsp.rules.scopes import agent_rule
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import is_whole, lacks
+from abl_lsp.semantics.certainty import lacks
 from abl_lsp.semantics.logic import Test, both, condition_of
 from abl_lsp.semantics.options import is_on
 from abl_lsp.semantics.precedence import Hidden, Member, comes_first, hidden_members, member
-from abl_lsp.semantics.repeats import is_disputed
 from abl_lsp.semantics.routes import TransferKind
 from abl_lsp.semantics.transfers import actions
 
@@ -49,7 +48,9 @@ def _routes_in(entry: Entry) -> list[Member]:
         when, priority = route.child("WHEN"), route.get("PRIORITY")
         condition = condition_of(when)
         has_a_rank = priority.isdecimal() or lacks(route, "PRIORITY")
-        is_plain = is_whole(route) and not any(is_disputed(route, key) for key in ("TO", "WHEN", "PRIORITY"))
+        keys = [child.name for child in route.children]
+        # A line that is not understood may be a gate, and a repeat may be another route.
+        is_plain = all(keys) and len(set(keys)) == len(keys)
         if when is not None and condition is not None and has_a_rank and is_plain:
             # A gate has rules of its own for unset values, so it is only compared as text.
             gates = [Test(f"ENABLED_WHEN {gate.value}") for gate in route.all("ENABLED_WHEN")]
