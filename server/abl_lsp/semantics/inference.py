@@ -29,7 +29,7 @@ from abl_lsp.semantics.variables import writers
 from abl_lsp.syntax.layout import Owner
 
 # A question that takes more steps than this has the answer "unknown", so that a file's cost stays linear.
-_MOST_STEPS = 400
+_MOST_STEPS = 200
 _VALUE_SORTS = (Sort.FIELD, Sort.ASSIGNED)
 _SORT_NAMED = {Op.TOP_FIELD: Sort.TOP_FIELD, Op.ENTITY: Sort.ENTITY, Op.SENT: Sort.SENT}
 

@@ -182,9 +182,14 @@ def _member(holder: Type, name: str) -> Type | None:
 
 def members(holder: Type) -> dict[str, Type]:
     """The members that can be named, the platform's last."""
-    names = (*holder.field_names, "length", *_RESULT_MEMBERS)
     closed = union(each for each in holder.alternatives if each.shape not in (Shape.OBJECT, Shape.UNKNOWN))
-    return {name: held for name in names if closed.is_known and (held := member(closed, name)) is not None}
+    if not closed.is_known:
+        return {}
+    found = {name: held for each in closed.alternatives for name, held in each.fields}
+    for name in ("length", *_RESULT_MEMBERS):
+        if (held := member(closed, name)) is not None:
+            found.setdefault(name, held)
+    return found
 
 
 def element(holder: Type) -> Type:

@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
-from abl_lsp.document.entry import Entry, ancestry
-from abl_lsp.document.unit import Unit, derived
+from abl_lsp.document.entry import Entry, ancestry, per_entry
+from abl_lsp.document.unit import Unit, derived, digest
 from abl_lsp.index.view import View
 from abl_lsp.semantics.demands import demands_of
 from abl_lsp.semantics.inference import Environment, Inputs, Types, environment_of_agent, no_inputs, types_in
@@ -18,6 +18,14 @@ from abl_lsp.semantics.variables import writers
 from abl_lsp.text import common_ends
 
 T = TypeVar("T")
+
+
+_demands_in = per_entry(lambda entry: list(demands_of(entry)))
+
+
+@digest
+def _demanding_entries(entry: Entry) -> list[Entry]:
+    return [entry] if _demands_in(entry) else []
 
 
 class _Readers:
@@ -66,8 +74,11 @@ class _Verdicts:
         self._of_shared_paths = _ProjectReaders(lambda view, path: tuple(view.lookup(writers, path)))
 
     def bring_up_to_date(self, unit: Unit, view: View) -> list[Mismatch]:
-        context, old, new = types_in(view, unit), self._entries, unit.entries
-        start, kept = common_ends(old, new) if context.agent == self._agent else (0, 0)
+        context, old, new = types_in(view, unit), self._entries, _demanding_entries(unit)
+        if context.agent != self._agent:
+            start, kept = 0, 0
+        else:
+            start, kept = (len(new), 0) if old is new else common_ends(old, new)
         for entry in old[start : len(old) - kept]:
             self._forget(entry)
         due = self._of_agents.outdated(view) | self._of_shared_paths.outdated(view)
@@ -95,7 +106,7 @@ class _Verdicts:
 
     def _judge(self, entry: Entry, context: Types) -> None:
         inputs = no_inputs()
-        if found := list(judge(demands_of(entry), context, inputs)):
+        if found := list(judge(_demands_in(entry), context, inputs)):
             self._mismatches[entry] = found
         if any(inputs):
             self._inputs[entry] = inputs
