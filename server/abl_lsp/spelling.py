@@ -12,6 +12,7 @@ from difflib import SequenceMatcher
 from enum import IntEnum, auto
 from functools import lru_cache
 from itertools import islice
+from os.path import commonprefix
 from typing import NamedTuple
 
 _MOST_CANDIDATES = 20_000
@@ -88,11 +89,9 @@ def slip(written: str, meant: str) -> Slip | None:
     if _letters(ours) == _letters(theirs):
         return Slip.STYLE if _digits(ours) == _digits(theirs) else None
     shorter, longer = sorted((ours.lower(), theirs.lower()), key=len)
-    if len(longer) < 3 or _digits(ours) != _digits(theirs):
+    if len(longer) < 3 or not _is_one_edit_apart(shorter, longer) or _digits(ours) != _digits(theirs):
         return None
-    if longer == f"{shorter}s" and not shorter.endswith("s"):
-        return Slip.PLURAL
-    return Slip.TYPO if _is_one_edit_apart(shorter, longer) else None
+    return Slip.PLURAL if longer == f"{shorter}s" and not shorter.endswith("s") else Slip.TYPO
 
 
 def _letters(name: str) -> str:
@@ -104,7 +103,7 @@ def _digits(name: str) -> list[str]:
 
 
 def _is_one_edit_apart(shorter: str, longer: str) -> bool:
-    at = next((at for at, letter in enumerate(shorter) if letter != longer[at]), len(shorter))
+    at = len(commonprefix((shorter, longer)))
     if len(shorter) != len(longer):
         return shorter[at:] == longer[at + 1 :]
     if shorter[at + 1 :] != longer[at + 1 :]:

@@ -208,3 +208,8 @@ def test_a_path_beside_a_declared_one_is_not_kept_even_if_it_is_read():
 def test_a_counter_that_is_written_in_another_style():
     source = "ON_START:\n  SET: failed_tries = 0\n" + step("SET: failedTries = failed_tries + 1")
     assert underlined(source, CODE) == ["failedTries"]
+
+
+def test_a_misspelt_field_is_not_also_called_unused():
+    source = 'GATHER:\n  citty:\n    prompt: "Which?"\nPERSONA: "{{city}}, {{city}}"\n'
+    assert marks(source) == ["warning misspelt-variable citty"]

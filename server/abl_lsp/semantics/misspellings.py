@@ -111,11 +111,19 @@ def _unread_writes(unit: Unit) -> frozenset[str]:
     """The names that the agent assigns, and neither declares in MEMORY nor reads, whole or in part."""
     if unit.owner is not Owner.AGENT:
         return frozenset()
-    unread = assigned(unit).difference(read_counts(unit), memory(unit))
-    if not unread:
-        return unread
-    used = namespace(frozenset(read_counts(unit)).union(memory(unit)) - OPEN_ROOTS)
-    return frozenset(name for name in unread if not used.has(name))
+    unread = (name for name in _never_read_whole(unit) if name not in memory(unit))
+    return frozenset(name for name in unread if not _used(unit).has(name))
+
+
+@derived
+def _never_read_whole(unit: Unit) -> frozenset[str]:
+    return assigned(unit).difference(read_counts(unit))
+
+
+@derived
+def _used(unit: Unit) -> Namespace:
+    """What the agent reads or declares in MEMORY."""
+    return namespace(frozenset(read_counts(unit)).union(memory(unit)) - OPEN_ROOTS)
 
 
 @derived
@@ -155,7 +163,7 @@ class _Speller:
 
     def reads(self) -> Iterator[Misspelling]:
         for use in uses_of(self._unit, self._unknown):
-            if is_read(use) and _is_open_to_judgement(use) and (found := self._read(use)):
+            if is_read(use) and (found := self._read(use)) and _is_open_to_judgement(use):
                 yield self._blamed(found)
 
     def _read(self, use: Occurrence) -> Misspelling | None:
@@ -190,7 +198,7 @@ class _Speller:
 
     def _candidates(self, use: Occurrence, written: str, built_in: Namespace) -> Iterator[NearMiss]:
         """From the most particular names to the least."""
-        yield from slips_for(written, frozenset(local_names(use.node)))
+        yield from slips_for(written, local_names(use.node))
         yield from self._near(written)
         root, _, rest = written.partition(".")
         if root in SESSION_ALIASES and rest:
@@ -201,7 +209,12 @@ class _Speller:
         if use.via in ("condition", "value") and use.name == written:
             yield from (miss for miss in slips_for(written, _CONSTANTS) if miss.slip is Slip.TYPO)
         if rest and self._unit.owner is Owner.AGENT:
-            yield from slips_for(written, frozenset(self._view.keys(declared_paths)))
+            yield from slips_for(written, self._stored_paths)
+
+    @cached_property
+    def _stored_paths(self) -> frozenset[str]:
+        """What any agent declares in MEMORY."""
+        return frozenset(self._view.keys(declared_paths))
 
     @cached_property
     def _unknown_paths(self) -> frozenset[str]:
@@ -229,11 +242,7 @@ class _Speller:
     def _is_for_the_caller_to_mend(self, sent: str, read: str) -> bool:
         """The name is known only as what callers send, and nothing bears out their spelling against this one."""
         view, unit = self._view, self._unit
-        if (
-            not senders(view, unit.name, sent)
-            or sent in own_names(unit)
-            or namespace(frozenset(read_counts(unit))).has(sent)
-        ):
+        if not senders(view, unit.name, sent) or sent in own_names(unit) or _used(unit).has(sent):
             return False
         return not is_borne_out(view, unit.name, sent, read)
 
@@ -257,17 +266,14 @@ class _Speller:
             if use.role is Role.WRITE and not use.is_granted and not is_copy:
                 yield Misspelling(use, written, miss.name)
 
-    @cached_property
-    def _wanted(self) -> Namespace:
-        return namespace(frozenset(read_counts(self._unit)).union(memory(self._unit), OPEN_ROOTS))
-
     def _meant_by_write(self, name: str) -> tuple[str, NearMiss] | None:
         """The wrong part of a name that nothing reads, and the declared or read variable that it just misses."""
-        view, wanted = self._view, self._wanted
-        written = next((part for part in reversed(ancestry(name)) if part not in wanted.paths), name)
-        misses = [miss for miss in slips_for(written, wanted.paths) if self._can_be_written(miss.name, name)]
+        view, wanted = self._view, _used(self._unit).paths
+        written = next((part for part in reversed(ancestry(name)) if not (part in wanted or part in OPEN_ROOTS)), name)
+        near = [miss for miss in self._near(written) if miss.name in wanted] + list(slips_for(written, OPEN_ROOTS))
+        misses = [miss for miss in near if self._can_be_written(miss.name, name)]
         if "." in written:
-            misses += slips_for(written, frozenset(view.keys(declared_paths)))
+            misses += slips_for(written, self._stored_paths)
         for miss in misses:
             if miss.slip is Slip.PLURAL or view.has(named_fields, written) or view.has(declared_paths, name):
                 continue

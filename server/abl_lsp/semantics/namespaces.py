@@ -21,7 +21,8 @@ class Namespace(NamedTuple):
 
 @lru_cache(maxsize=32)
 def namespace(names: frozenset[str]) -> Namespace:
-    return Namespace(names, frozenset(with_parents(names)))
+    dotted = [name for name in names if "." in name]
+    return Namespace(names, names.union(with_parents(dotted)) if dotted else names)
 
 
 _BUILT_IN = frozenset(

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import compress
+from itertools import compress, count
 from operator import attrgetter
+from typing import cast
 
 from abl_lsp.document.binding import locals_of
-from abl_lsp.document.entry import Entry, Occurrence
+from abl_lsp.document.entry import Entry, Occurrence, per_entry
 from abl_lsp.document.unit import Unit, derived, digest
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
@@ -24,7 +25,15 @@ def is_read(use: Occurrence) -> bool:
 
 @digest
 def _names_read(entry: Entry) -> Iterator[str]:
-    return (use.name for use in entry.occurrences.get(Kind.VARIABLE, ()) if is_read(use))
+    for use in entry.occurrences.get(Kind.VARIABLE, ()):
+        # A grant names a declaration, and reads nothing.
+        if is_read(use) and not (use.via == "name" and use.node.enclosing(Tag.GRANT)):
+            yield use.name
+
+
+@digest
+def _all_names(entry: Entry) -> Iterator[str]:
+    return map(attrgetter("name"), entry.occurrences.get(Kind.VARIABLE, ()))
 
 
 @derived
@@ -35,17 +44,29 @@ def read_counts(unit: Unit) -> Counter[str]:
 
 def uses_of(unit: Unit, paths: Collection[str]) -> list[Occurrence]:
     """The declarations, reads and writes of exactly these paths, in the order of the text."""
-    uses = unit.occurrences(Kind.VARIABLE) if paths else []
-    return list(compress(uses, map(paths.__contains__, map(attrgetter("name"), uses))))
+    if not paths:
+        return []
+    wanted = frozenset(paths)
+
+    def positions() -> list[int]:
+        return list(compress(count(), map(wanted.__contains__, _all_names(unit))))
+
+    # Their positions outlast every edit that changes no name.
+    uses = unit.occurrences(Kind.VARIABLE)
+    return [uses[at] for at in unit.remember((uses_of, wanted), positions)]
 
 
-def local_names(node: Node | None) -> set[str]:
+def local_names(node: Node) -> frozenset[str]:
     """What expressions can read at a node besides the agent's variables, such as a tool's parameters."""
-    names: set[str] = set()
-    while node is not None:
-        names |= locals_of(node)
-        node = node.parent
-    return names
+    known = _locals_by_node(cast("Entry", node.chunk))
+    if node not in known:
+        known[node] = frozenset(locals_of(node)).union(local_names(node.parent) if node.parent else ())
+    return known[node]
+
+
+@per_entry
+def _locals_by_node(_: Entry) -> dict[Node, frozenset[str]]:
+    return {}
 
 
 def may_read_an_item(use: Occurrence) -> bool:

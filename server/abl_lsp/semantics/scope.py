@@ -142,9 +142,14 @@ def own_names(unit: Unit) -> frozenset[str]:
 @derived
 def foreign_reads(unit: Unit) -> dict[str, int]:
     """How often the unit reads each path that is neither its own nor the platform's."""
-    counts, own = read_counts(unit), own_names(unit)
-    paths = sorted(path for path in counts.keys() - own if not PLATFORM.has(path))
-    return {path: counts[path] for path in paths if not namespace(own).has(path)}
+    paths = sorted(_unassigned_reads(unit) - own_names(unit))
+    own = namespace(own_names(unit) if paths else frozenset())
+    return {path: read_counts(unit)[path] for path in paths if not own.has(path)}
+
+
+@derived
+def _unassigned_reads(unit: Unit) -> frozenset[str]:
+    return frozenset(path for path in read_counts(unit).keys() - assigned(unit) if not PLATFORM.has(path))
 
 
 @Table

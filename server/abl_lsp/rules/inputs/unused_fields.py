@@ -17,6 +17,7 @@ from abl_lsp.semantics.certainty import (
 )
 from abl_lsp.semantics.fields import Field, top_level_fields
 from abl_lsp.semantics.links import incoming, knows_all_callers, named_fields
+from abl_lsp.semantics.misspellings import misspellings
 from abl_lsp.semantics.options import chosen
 from abl_lsp.semantics.routes import TransferKind
 from abl_lsp.semantics.toolbox import toolbox
@@ -53,7 +54,7 @@ def required_fields_are_used(unit: Unit, view: View) -> Iterator[Finding]:
     if parameters is None:
         return
     for field in fields:
-        if field.name in parameters:
+        if field.name in parameters or any(slip.use.node is field.node for slip in misspellings(view, unit)):
             continue
         # A target that is no agent's name may be an alias of this one.
         if all(target != unit.name and view.has(agents, target) for target in view.lookup(named_fields, field.name)):
