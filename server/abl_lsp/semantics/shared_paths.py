@@ -3,21 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
-from abl_lsp.document.entry import TREE, Entry, per_entry
 from abl_lsp.document.unit import Unit, derived
 from abl_lsp.index.facts import Anchor, Anchors, Table
 from abl_lsp.index.view import View
-from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.certainty import finished, is_half_typed, lacks
 from abl_lsp.semantics.links import incoming
-from abl_lsp.semantics.memory import Declaration, memory, read_declaration
+from abl_lsp.semantics.memory import Declaration, memory
 from abl_lsp.semantics.options import boolean, choice
-from abl_lsp.semantics.repeats import is_disputed
 from abl_lsp.semantics.routes import TransferKind
-from abl_lsp.syntax.tree import Node
 
 
 class Traits(NamedTuple):
@@ -39,34 +33,25 @@ class Statement(NamedTuple):
 
 @derived
 def traits(unit: Unit) -> dict[str, Traits]:
-    """By path."""
-    known = dict(chain.from_iterable(map(_traits_in, unit.entries_with(Tag.DECLARATION))))
-    return {path: known[declared.node] for path, declared in memory(unit).items() if declared.node in known}
+    """By path. A declaration with a repeated, unknown or half-typed key is left out: it has a finding of its own."""
+    return {path: said for path, declared in memory(unit).items() if (said := _traits(declared))}
 
 
-@per_entry
-def _traits_in(entry: Entry) -> list[tuple[Node, Traits]]:
-    found = (read_declaration(node) for node in entry.tagged[Tag.DECLARATION] if not is_half_typed(node))
-    return [(declared.node, _traits(declared)) for declared in found if declared]
-
-
-def _traits(declared: Declaration) -> Traits:
+def _traits(declared: Declaration) -> Traits | None:
     node = declared.node
+    keys = {child.name: child for child in node.children if child.has_colon}
+    if "" in keys or len(keys) < len(node.children):
+        return None
     # An item of READS or WRITES takes no keys, so it says nothing by leaving one out.
-    is_shorthand = node.parent is not None and node.parent.name in ("READS", "WRITES")
-    has_default_scope = not is_shorthand and lacks(node, "SCOPE")
-    is_unmarked = declared.is_persistent and not is_shorthand and lacks(node, "SENSITIVE")
-    is_prefixed = (node.key or node.get("NAME", "PATH") or node.value).startswith(TREE)
+    has_defaults = node.parent is None or node.parent.name not in ("READS", "WRITES")
+    is_unmarked = declared.is_persistent and has_defaults and "SENSITIVE" not in keys
+    has_scope = "SCOPE" in keys
     return Traits(
-        scope=declared.scope if has_default_scope else choice(_settled(node, "SCOPE")),
-        type=choice(_settled(node, "TYPE")),
-        is_sensitive=False if is_unmarked else boolean(_settled(node, "SENSITIVE")),
-        states_scope=is_prefixed or not declared.is_persistent or node.child("SCOPE") is not None,
+        scope=declared.scope if has_defaults and not has_scope else choice(keys.get("SCOPE")),
+        type=choice(keys.get("TYPE")),
+        is_sensitive=False if is_unmarked else boolean(keys.get("SENSITIVE")),
+        states_scope=has_scope or declared.scope != "user",
     )
-
-
-def _settled(declaration: Node, key: str) -> Node | None:
-    return None if is_disputed(declaration, key) else finished(declaration, key)
 
 
 @Table
