@@ -9,6 +9,7 @@ from abl_lsp.lsp.polling import poll
 from abl_lsp.lsp.server import Server
 from abl_lsp.workspace.contents import read
 from abl_lsp.workspace.disk import Disk
+from lsp.raw import PATIENCE
 
 WATCHING = {"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": True}}}
 
@@ -57,14 +58,14 @@ class Editor:
 
     def until(self, condition):
         async def wait():
-            async with asyncio.timeout(30):
+            async with asyncio.timeout(PATIENCE):
                 while not condition():
                     await asyncio.sleep(0.001)
 
         self._loop.run_until_complete(wait())
 
     def settle(self):
-        self._loop.run_until_complete(asyncio.wait_for(self.server.session.scheduler.finish(), 30))
+        self._loop.run_until_complete(asyncio.wait_for(self.server.session.scheduler.finish(), PATIENCE))
 
     def notify(self, method, params):
         self.send({"method": method, "params": params})

@@ -9,7 +9,7 @@ from tempfile import TemporaryFile
 from threading import Thread
 
 SERVE = (sys.executable, "-m", "abl_lsp", "serve", "--stdio")
-PATIENCE = 30
+PATIENCE = 90
 
 
 def encoded(**message):

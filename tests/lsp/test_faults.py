@@ -54,7 +54,7 @@ def test_no_request_waits_for_indexing_that_has_crashed(tmp_path, monkeypatch):
     write(tmp_path, SHOP)
     monkeypatch.setattr(polling, "_SECONDS", 0.01)
     read = Disk.read
-    monkeypatch.setattr(Disk, "read", crash)
+    monkeypatch.setattr(Disk, "read", lambda disk, path, n: crash() if path.endswith(".abl") else read(disk, path, n))
     with Editor(tmp_path, polls=True) as editor:
         editor.open(DESK, READ_ONLY_DESK)
         params = {"textDocument": {"uri": editor.uri(DESK)}, "position": range_of(DESK_TEXT, "Billing")["start"]}

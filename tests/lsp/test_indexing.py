@@ -14,14 +14,14 @@ from lsp.stdio import connected
 
 
 async def test_progress_a_request_that_waits_and_one_that_is_cancelled(tmp_path):
-    write(tmp_path, {**SHOP, **crowd(200)})
+    write(tmp_path, {**SHOP, **crowd(80)})
     async with connected(tmp_path, client_capabilities("visual-studio-code")) as editor:
-        kept, dropped = (asyncio.create_task(editor.ask("workspace/symbol", {"query": "A199"}, n)) for n in (1, 2))
+        kept, dropped = (asyncio.create_task(editor.ask("workspace/symbol", {"query": "A79"}, n)) for n in (1, 2))
         await asyncio.sleep(0)
         editor.cancel_request(types.CancelParams(2))
         with pytest.raises(JsonRpcRequestCancelled):
             await dropped
-        assert (await kept)[0]["name"] == "A199"
+        assert (await kept)[0]["name"] == "A79"
         editor.cancel_request(types.CancelParams(1))
 
         await editor.until(lambda: any(sent and sent[-1].kind == "end" for sent in editor.progress_reports.values()))

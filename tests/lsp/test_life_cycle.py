@@ -6,6 +6,7 @@ import sys
 import pytest
 from lsprotocol.types import ErrorCodes as Codes
 
+from lsp.in_process import WATCHING, Editor
 from lsp.raw import SERVE, RawClient, encoded, framed
 from lsp.samples import RETIRED_DESK, crowd, write
 
@@ -111,3 +112,21 @@ def test_a_crash_in_one_rule_is_logged_shown_once_and_leaves_the_others():
         assert "faulty" in pop_up
         assert client.log().count("ValueError: the rule's own fault") == 1
         assert "stray output" in client.log()
+
+
+@pytest.mark.parametrize("has_literals", [False, True])
+def test_the_kinds_of_code_action_are_offered_only_to_an_editor_that_knows_kinds(has_literals):
+    literals = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}} if has_literals else {}
+    with RawClient() as client:
+        offered = client.start(capabilities={"textDocument": {"codeAction": literals}})["capabilities"]
+    kinds = {"codeActionKinds": ["quickfix", "source.fixAll.abl"]}
+    assert offered["codeActionProvider"] == (kinds if has_literals else True)
+
+
+def test_no_watcher_has_a_wildcard_between_braces(tmp_path):
+    """Neovim 0.11 takes it literally, and Eglot refuses the registration."""
+    with Editor(tmp_path, capabilities=WATCHING) as editor:
+        (registration,) = editor.sent("client/registerCapability")[0]["registrations"]
+    patterns = [watcher["globPattern"] for watcher in registration["registerOptions"]["watchers"]]
+    assert {"**/*.{abl,agent.yaml}", "**/abl-lsp.toml", "**/.gitignore"} <= set(patterns)
+    assert [pattern for pattern in patterns if "*" in pattern.partition("{")[2]] == []
