@@ -12,7 +12,6 @@ from difflib import SequenceMatcher
 from enum import IntEnum, auto
 from functools import lru_cache
 from itertools import islice
-from os.path import commonprefix
 from typing import NamedTuple
 
 _MOST_CANDIDATES = 20_000
@@ -103,7 +102,9 @@ def _digits(name: str) -> list[str]:
 
 
 def _is_one_edit_apart(shorter: str, longer: str) -> bool:
-    at = len(commonprefix((shorter, longer)))
+    at = 0
+    while at < len(shorter) and shorter[at] == longer[at]:
+        at += 1
     if len(shorter) != len(longer):
         return shorter[at:] == longer[at + 1 :]
     if shorter[at + 1 :] != longer[at + 1 :]:

@@ -104,3 +104,15 @@ def test_typing_a_template_draws_at_most_one_finding():
     words = "Hi {{#if name}}{{name}}{{else}}there{{/if}}."
     for length in range(len(words) + 1):
         assert len(findings(saying(words[:length]))) <= 1, words[:length]
+
+
+@pytest.mark.parametrize(
+    ("value", "codes"),
+    [
+        ("{{user.price}} * user.count", ["placeholder-in-expression"]),
+        ("{{user.price}} * 2", ["SET_PLACEHOLDER_IN_EXPRESSION"]),
+        ("{{user.day}}/{{user.month}}", []),
+    ],
+)
+def test_a_tag_in_a_set_has_one_code(value, codes):
+    assert [finding.code.name for finding in findings(f"ON_START:\n  SET: total = {value}\n")] == codes

@@ -204,8 +204,17 @@ def expressions_have_no_tags(node: Node) -> Iterator[Finding]:
 def _is_misplaced(node: Node, parsed: Parsed, placeholder: Expr) -> bool:
     if _inside(placeholder).startswith(_FILLED_IN_BEFOREHAND):
         return False
-    has_vendors_code = placeholder.text.startswith("{{") and node.enclosing(Tag.SET, Tag.START_SET) is not None
+    is_set = placeholder.text.startswith("{{") and node.enclosing(Tag.SET, Tag.START_SET) is not None
+    has_vendors_code = is_set and not _is_arithmetic_on_names(parsed)
     return parsed.is_condition or (_is_formula(parsed) and not has_vendors_code)
+
+
+def _is_arithmetic_on_names(parsed: Parsed) -> bool:
+    """As `{{price}} * count`. The vendor lets that pass in a SET, and it is stored as text all the same."""
+    return all(
+        expr.kind in ("path", "placeholder") or (expr.kind == "binary" and expr.text in ("+", "-", "*", "/", "%"))
+        for expr in parsed.walk()
+    )
 
 
 def _inside(placeholder: Expr) -> str:
