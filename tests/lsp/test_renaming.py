@@ -86,3 +86,23 @@ def test_a_folder_that_cannot_be_read_refuses_it(editor, tmp_path, monkeypatch, 
     (tmp_path / folder).mkdir(exist_ok=True)
     monkeypatch.setattr(os, "scandir", scandir)
     assert rename(editor, "Payments").startswith(f"{folder} may use 'Billing', and could not be read.")
+
+
+def test_the_entry_agent_can_be_renamed_while_another_agent_is_unreached(tmp_path):
+    write(tmp_path, {**FILES, "agents/spare.agent.abl": 'AGENT: Spare\nGOAL: "Wait"\n'})
+    with Editor(tmp_path) as editor:
+        editor.open(BILLING)
+        editor.open("agents/spare.agent.abl")
+        editor.settle()
+        assert editor.problems()["agents/spare.agent.abl"] == ["unreachable-agent"]
+        assert rename(editor, "Payments")["project.json"] == [1, 2]
+
+
+def test_a_catalog_that_is_named_after_the_agent_is_pointed_out(tmp_path):
+    write(tmp_path, {**FILES, "locales/de/billing.json": "{}", "locales/de/_shared.json": "{}"})
+    with Editor(tmp_path) as editor:
+        editor.open(BILLING)
+        editor.settle()
+        assert BILLING in rename(editor, "Payments")
+        (shown,) = (sent["params"] for sent in editor.received if sent.get("method") == "window/showMessage")
+        assert shown["message"].endswith("named after the agent: locales/de/billing.json")

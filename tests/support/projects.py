@@ -12,8 +12,8 @@ from abl_lsp.rules.side_files import findings_in
 from abl_lsp.semantics.tables import TABLES
 from abl_lsp.text import Text
 from abl_lsp.workspace.memory import MemoryFileSystem
+from abl_lsp.workspace.side_files import SideFileReader
 from abl_lsp.workspace.snapshot import Snapshot
-from abl_lsp.workspace.surroundings import SideFileReader
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ROOT = os.path.abspath("/project")

@@ -18,6 +18,7 @@ from abl_lsp.crashes import Crash
 from abl_lsp.index.project import Member
 from abl_lsp.rules.catalogue import is_code
 from abl_lsp.rules.engine import check
+from abl_lsp.rules.files import UNREADABLE_FILE
 from abl_lsp.rules.findings import ERROR, WARNING, Finding
 from abl_lsp.rules.settings import not_a_code
 from abl_lsp.workspace.contents import decode, read
@@ -62,7 +63,8 @@ def check_command(options: Namespace, streams: Streams) -> int:
 def _filter(selected: list[str], ignored: list[str]) -> Wanted:
     if unknown := [code for code in selected + ignored if not is_code(code)]:
         raise UsageError(*map(not_a_code, unknown))
-    wanted, unwanted = set(selected), set(ignored)
+    # A selection says nothing of a file that could not be checked for it.
+    wanted, unwanted = {*selected, UNREADABLE_FILE.name} if selected else set(), set(ignored)
     return lambda found: unwanted.isdisjoint(found.code.names) and not (wanted and wanted.isdisjoint(found.code.names))
 
 

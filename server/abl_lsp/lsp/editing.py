@@ -182,11 +182,15 @@ def _rename(request: Request, params: types.RenameParams) -> types.WorkspaceEdit
     request.need_project()
     request.session.refresh(request.member.project)
     companions = _companions(request)
+    cursor = request.at(params.position)
     try:
-        edits = rename.rename(*request.at(params.position), params.new_name, companions)
+        edits = rename.rename(*cursor, params.new_name, companions)
     except rename.RefusedError as error:
         raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from None
     request.session.sent_edits.note(edits, companions)
+    catalogs = request.session.workspace.side_files(request.member.project).catalogs
+    if edits and (reminder := rename.catalog_reminder(*cursor, [catalog.file.path for catalog in catalogs])):
+        request.session.publisher.warn(reminder)
     return request.client.workspace_edit(edits)
 
 

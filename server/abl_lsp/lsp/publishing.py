@@ -54,6 +54,9 @@ class Publisher:
             message = f"abl-lsp: internal error in {what}. The rest goes on; the server's log has the details."
             self._server.window_show_message(types.ShowMessageParams(types.MessageType.Error, message))
 
+    def warn(self, message: str) -> None:
+        self._server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+
     def withdraw_removed(self) -> None:
         removed, self._workspace.removed = self._workspace.removed, []
         for path in (member.document.path for member in removed):

@@ -11,7 +11,7 @@ from abl_lsp.index.project import Project
 from abl_lsp.lsp.client import Client
 from abl_lsp.rules.findings import Finding
 from abl_lsp.rules.side_files import check_side_files
-from abl_lsp.workspace.surroundings import SideFiles
+from abl_lsp.workspace.side_files import SideFiles
 from abl_lsp.workspace.workspace import Workspace
 
 

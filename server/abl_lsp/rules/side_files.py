@@ -12,7 +12,7 @@ from abl_lsp.rules.documents.manifest import catalog_findings, manifest_findings
 from abl_lsp.rules.engine import configured
 from abl_lsp.rules.findings import Finding
 from abl_lsp.text import Text
-from abl_lsp.workspace.surroundings import SideFiles
+from abl_lsp.workspace.side_files import SideFiles
 from abl_lsp.workspace.workspace import Workspace
 
 Found = Iterator[tuple[Member, list[Finding]]]

@@ -9,6 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from abl_lsp.index.project import Member, Project
+from abl_lsp.index.surroundings import Surroundings
 from abl_lsp.rules.engine import check
 from abl_lsp.rules.findings import Finding, Severity
 from abl_lsp.text import Edit, File, Span, Text
@@ -18,13 +19,16 @@ EDITED = -1
 
 
 @contextmanager
-def trial(project: Project, texts: Mapping[Member, Text]) -> Iterator[list[Member]]:
+def trial(
+    project: Project, texts: Mapping[Member, Text], surroundings: Surroundings | None = None
+) -> Iterator[list[Member]]:
     """Gives the members whose findings may differ while these texts are in place. It leaves no trace."""
     stale, project.stale = project.stale, set()
-    looked_up = {}
+    looked_up, own_surroundings = {}, project.surroundings
     try:
         with ExitStack() as stack:
-            changes_facts = False
+            project.set_surroundings(surroundings or own_surroundings)
+            changes_facts = project.surroundings != own_surroundings
             for member, text in texts.items():
                 facts = dict(member.facts)
                 stack.enter_context(member.document.trying(text))
@@ -34,6 +38,7 @@ def trial(project: Project, texts: Mapping[Member, Text]) -> Iterator[list[Membe
             looked_up = {member: member.looked_up for member in affected}
             yield sorted(affected, key=lambda member: member.identity)
     finally:
+        project.set_surroundings(own_surroundings)
         for member, lookups in looked_up.items():
             project.record_lookups(member, lookups)
         for member in texts:
@@ -104,8 +109,8 @@ def surplus(sightings: list[Sighting], others: list[Sighting]) -> list[Sighting]
 class Experiment:
     """Some edits in one project. Enter `in_place` once, and then `before` and `after` have the findings."""
 
-    def __init__(self, project: Project, edits: Iterable[Edit]) -> None:
-        self._project = project
+    def __init__(self, project: Project, edits: Iterable[Edit], surroundings: Surroundings | None = None) -> None:
+        self._project, self._surroundings = project, surroundings
         by_file: dict[File, list[Edit]] = {}
         for edit in edits:
             by_file.setdefault(edit.file, []).append(edit)
@@ -119,7 +124,7 @@ class Experiment:
     @contextmanager
     def in_place(self) -> Iterator[None]:
         texts = {member: rewrite.text for member, rewrite in self.rewrites.items()}
-        with trial(self._project, texts) as affected:
+        with trial(self._project, texts, self._surroundings) as affected:
             self.after = self._sightings(affected, {member: new.ranks_after for member, new in self.rewrites.items()})
             yield
         self.before = self._sightings(affected, {member: new.ranks_before for member, new in self.rewrites.items()})

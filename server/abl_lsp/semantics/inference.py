@@ -21,7 +21,7 @@ from abl_lsp.semantics.definitions import (
     definitions_of,
 )
 from abl_lsp.semantics.memory import declarers
-from abl_lsp.semantics.surroundings import from_callers, from_tools, from_users
+from abl_lsp.semantics.outside_definitions import from_callers, from_tools, from_users
 from abl_lsp.semantics.terms import ANYTHING, MOST_DEPTH, SOME_TEXT, Op, Term, in_agent, path_term
 from abl_lsp.semantics.types import NOTHING, NUMBER, UNKNOWN, Shape, Type, family, union
 from abl_lsp.semantics.units import known_agent

@@ -21,8 +21,8 @@ from abl_lsp.workspace.companions import Companion, Companions
 from abl_lsp.workspace.contents import Contents, read
 from abl_lsp.workspace.filesystem import FileSystem
 from abl_lsp.workspace.roots import Root, Survey
+from abl_lsp.workspace.side_files import SideFileReader, SideFiles
 from abl_lsp.workspace.snapshot import Change, Snapshot
-from abl_lsp.workspace.surroundings import SideFileReader, SideFiles
 
 # Each step yields the share of the work that is done, if it has just read a file.
 Steps = Iterator[float | None]

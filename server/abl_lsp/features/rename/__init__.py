@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 
 from abl_lsp.document.entry import split_prefix
@@ -21,7 +22,7 @@ from abl_lsp.syntax.source import Place
 from abl_lsp.text import Edit
 from abl_lsp.workspace.companions import Companion
 
-__all__ = ["RefusedError", "prepare_rename", "rename"]
+__all__ = ["RefusedError", "catalog_reminder", "prepare_rename", "rename"]
 
 
 def prepare_rename(member: Member, line: int, column: int) -> tuple[Place, str]:
@@ -59,6 +60,16 @@ def rename(
         checks.require_same_meaning(project, symbol, new_name, edits)
     renaming = Renaming(symbol.kind, symbol.name, new_name, member.document.path if is_one_of_two else "")
     return edits + list(companion_edits(project.extent, companions, renaming))
+
+
+def catalog_reminder(member: Member, line: int, column: int, catalogs: Sequence[str]) -> str:
+    """An agent's own locale catalog is found by its file name, which a rename does not change."""
+    symbol = _renameable(member, line, column).symbol
+    own = [path for path in catalogs if os.path.basename(path).lower() == f"{symbol.name}.json".lower()]
+    if symbol.kind is not Kind.AGENT or not own:
+        return ""
+    listed = ", ".join(map(member.project.extent.shown, own))
+    return f"Rename these locale catalogs too, since they are named after the agent: {listed}"
 
 
 def _renameable(member: Member, line: int, column: int) -> Found:

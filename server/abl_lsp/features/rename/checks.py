@@ -109,7 +109,11 @@ def whole_word(name: str) -> re.Pattern[str]:
 
 def require_same_meaning(project: Project, symbol: Symbol, new_name: str, edits: list[Edit]) -> None:
     """The last word is a trial: a name can carry meaning, as `workflow.` does, or be a key of its block."""
-    extent, experiment = project.extent, Experiment(project, edits)
+    surroundings = project.surroundings
+    # The manifest follows the rename.
+    if symbol.kind is Kind.AGENT and surroundings.entry_agent == symbol.name:
+        surroundings = surroundings._replace(entry_agent=new_name)
+    extent, experiment = project.extent, Experiment(project, edits, surroundings)
     # A rename moves no line, so a use is known again by its line.
     before = Counter(_address(extent, hit.place) for hit in symbol.hits)
     first = min((hit.place for hit in symbol.hits), key=lambda place: (place.file.path, place.span))

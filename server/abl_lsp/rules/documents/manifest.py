@@ -15,7 +15,7 @@ from abl_lsp.spelling import nearest
 from abl_lsp.syntax.source import Chunk, Place
 from abl_lsp.text import File, Span
 from abl_lsp.workspace.scalars import Scalar
-from abl_lsp.workspace.surroundings import Catalog, Flaw, Manifest
+from abl_lsp.workspace.side_files import Catalog, Flaw, Manifest
 
 _DESK = """
       AGENT: Desk
