@@ -93,6 +93,12 @@ def test_a_constant_part_is_underlined(condition, expected):
     assert underlined(routes(condition), "constant-condition") == expected
 
 
+@pytest.mark.parametrize(("condition", "code"), [("true", "hidden-branch"), ("n != 1 OR n != 2", "constant-condition")])
+def test_a_branch_that_always_holds_above_an_else_is_one_finding(condition, code):
+    source = flow(a=branches("ON_RESULT", (f"IF: {condition}", "THEN: COMPLETE"), ("ELSE:", "THEN: ESCALATE")))
+    assert [found.code.name for found in findings(source) if found.code.name in CODES] == [code]
+
+
 def test_a_route_that_cannot_hold_is_not_also_hidden():
     assert underlined(routes("a > 1", "a > 5 AND a < 2"), "hidden-route") == []
 
@@ -117,6 +123,9 @@ SAY = 'RESPOND: "Hello."'
         (flow(a="THEN: b", b="GATHER: x"), ["b"]),
         (flow(a="THEN: b", b="GATHER: x") + "COMPLETE:\n  - WHEN: x IS SET\n", []),
         (flow(a="THEN: b", b=SAY), []),
+        (flow(a="DO:\n  - DELEGATE: Billing\n    RETURN: true", b=END), ["a"]),
+        (flow(a=f"CALL: find\nON_SUCCESS:\n  {SAY}\nON_FAIL:\n  {END}"), ["ON_SUCCESS"]),
+        (flow(a="SET: done = true", b=END) + "COMPLETE:\n  - WHEN: done\n", []),
         (flow(a=branches("ON_RESULT", ("IF: x", "THEN: b"), ("ELSE:", "THEN: c")), b=SAY, c=SAY), []),
         (flow(a=branches("ON_RESULT", ("IF: x", SAY), ("ELSE:", END)) + f"\n{END}"), []),
         (flow(a=branches("ON_INPUT", ("IF: x", END), ("ELSE:", SAY))), []),

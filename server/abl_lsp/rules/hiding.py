@@ -8,7 +8,7 @@ from functools import partial
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import Code, Finding, Fix, Related
 from abl_lsp.rules.wording import quote
-from abl_lsp.semantics.logic import both, can_hold, negation
+from abl_lsp.semantics.logic import both, can_hold, negation, tests_in
 from abl_lsp.semantics.precedence import Hidden, Member
 from abl_lsp.syntax.tree import Node
 
@@ -20,9 +20,13 @@ def hiding_findings(code: Code, noun: str, hidden: Iterable[Hidden], caveat: str
         by_hider.setdefault(found.by[-1].node, []).append(found)
     for group in by_hider.values():
         later, hiders = group[0]
+        if hiders[0].is_catch_all and len(set(tests_in(hiders[0].condition))) > 1:
+            # It holds by mistake, and has that finding.
+            continue
         if hiders[0].is_catch_all:
+            what = f"{noun} for {quote(later.node.value)}" if later.node.value else later.node.name
             more = f", nor {len(group) - 1} more" if group[1:] else ""
-            message = f"This always holds, so the {noun} for {quote(later.node.value)} is never reached{more}.{caveat}"
+            message = f"This always holds, so the {what} is never reached{more}.{caveat}"
             related = [Related(found.member.node.value_place, "Hidden.") for found in group[:8]]
             yield code.at(hiders[0].node.value_place, message, partial(_reorder, group), related=related)
             continue

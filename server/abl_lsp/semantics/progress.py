@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import chain, pairwise
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from abl_lsp.document.entry import Entry
 from abl_lsp.document.unit import Unit, derived, digest
@@ -15,7 +15,7 @@ from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.certainty import is_half_typed, is_whole, lacks
 from abl_lsp.semantics.cycles import cycles
 from abl_lsp.semantics.edges import Destination, EdgeKind
-from abl_lsp.semantics.flow import Step, steps_in
+from abl_lsp.semantics.flow import Step, flow_graph, steps_in
 from abl_lsp.semantics.logic import always_holds, condition_of, missed_bound
 from abl_lsp.syntax.tree import Node
 
@@ -23,7 +23,6 @@ _FAILURES = ("ON_FAIL", "ON_FAILURE", "ON_PARTIAL")
 # Each of these leads on in a way of its own.
 _SELF_CONTAINED = ("SECURE_INPUT", "ON_ACTION", "ACTIONS", "HUMAN_APPROVAL")
 _MAY_WAIT = (*_SELF_CONTAINED, "PROMPT", "PRESENT", "RICH_CONTENT", "CAROUSEL", "MAX_ATTEMPTS", "COLLECT")
-_WORK = ("GATHER", "CALL", "PARALLEL", "EXIT_WHEN", "AWAIT_ATTACHMENT")
 # Platform tools that wait for the caller, or take the call away.
 _CALL_CONTROL = ("ivr_menu", "ivr_digit_input", "call_transfer", "transfer_to_agent")
 _ENDERS = (Tag.COMPLETION, Tag.HANDOFF, Tag.TRIGGER, Tag.CONSTRAINT)
@@ -53,11 +52,13 @@ def gaps(step: Step) -> list[Gap]:
     node = step.node
     if step.has_then or step.reasons is None or not is_whole(node) or node.child(*_SELF_CONTAINED):
         return []
-    if any(edge.kind is EdgeKind.THEN for edge in step.written_edges) or _controls_the_call(node):
+    # A delegation comes back, so it is no way on.
+    edges = [edge for edge in step.written_edges if edge.node.name != "DELEGATE"]
+    if any(edge.kind is EdgeKind.THEN for edge in edges) or _controls_the_call(node):
         return []
-    leading = {above for edge in step.written_edges for above in _up_to(edge.node, node)}
+    leading = {above for edge in edges for above in _up_to(edge.node, node)}
     holders = [child for child in node.children if child.tag in (Tag.BRANCHES, Tag.OUTCOME)]
-    if not any(holder in leading for holder in holders if holder.name not in _FAILURES):
+    if leading.isdisjoint(holders) or all(holder.name in _FAILURES for holder in holders):
         is_open_ended = node.child("ON_INPUT") or (step.reasons and lacks(node, "EXIT_WHEN"))
         return [] if is_open_ended else [Gap(Lack.STEP, node)]
     return [gap for holder in holders for gap in _gaps_in(holder, leading, is_alone=len(holders) == 1)]
@@ -82,7 +83,7 @@ def _gaps_in(holder: Node, leading: set[Node], *, is_alone: bool) -> Iterator[Ga
         yield Gap(Lack.BOUND, holder, f"{bound.subject} == {bound.operand:.12g}")
 
 
-def _up_to(node: Node | None, top: Node) -> Iterator[Node]:
+def _up_to(node: Node | None, top: Node | None) -> Iterator[Node]:
     while node is not None and node is not top:
         yield node
         node = node.parent
@@ -98,15 +99,17 @@ class _Stall(NamedTuple):
 
     name: str
     leads_nowhere: bool
-    # It collects or calls, so it is hardly meant as a last word.
-    works: bool
+    collects: bool
+    # It says something, as a last word does.
+    replies: bool
 
 
 @digest
 def _stalls(entry: Entry) -> Iterator[_Stall]:
     for step in steps_in(entry):
         if not entry.unread and (found := gaps(step)):
-            yield _Stall(step.name, found[0].lack is Lack.STEP, step.node.child(*_WORK) is not None)
+            replies = any(node.name in ("RESPOND", "MESSAGE_KEY", "GOAL") for node in step.node.walk())
+            yield _Stall(step.name, found[0].lack is Lack.STEP, step.node.child("GATHER") is not None, replies)
 
 
 @digest
@@ -124,8 +127,23 @@ def _is_in_the_order(node: Node) -> bool:
     return node.enclosing(Tag.STEP_ORDER) is not None and node.enclosing(Tag.STEP) is None
 
 
+def dead_ends(unit: Unit) -> Iterator[tuple[str, Gap]]:
+    """The gaps that nothing else in the agent explains, each with the name of its step."""
+    for name in _stuck_steps(unit):
+        for gap in gaps(flow_graph(unit).steps[name]):
+            if not _may_complete(unit, gap.node):
+                yield name, gap
+
+
+def _may_complete(unit: Unit, place: Node) -> bool:
+    """It assigns a variable that COMPLETE or a route waits for."""
+    writes = cast("Entry", place.chunk).selections.get("writes", ())
+    own = (use for use in writes if use.node.tag is not Tag.FIELD and place in _up_to(use.node, None))
+    return any(use.name.partition(".")[0] in _watched(unit) for use in own)
+
+
 @derived
-def stuck_steps(unit: Unit) -> list[str]:
+def _stuck_steps(unit: Unit) -> list[str]:
     """The steps with gaps, less those that the flow's order leads on from, and those that may be meant as an end."""
     stalls, orders = _stalls(unit), unit.nodes(Tag.STEP_ORDER)
     if not stalls:
@@ -148,9 +166,9 @@ def stuck_steps(unit: Unit) -> list[str]:
 
 def _may_be_an_end(unit: Unit, stall: _Stall, *, is_last: bool, is_alone: bool) -> bool:
     if is_last:
-        return not stall.works or bool(unit.nodes(Tag.COMPLETION) or unit.nodes(Tag.HANDOFF))
+        return not stall.collects or bool(unit.nodes(Tag.COMPLETION) or unit.nodes(Tag.HANDOFF))
     # Where others end without a THEN too, only a next step that nothing leads to shows that this one should go on.
-    return not stall.works and not is_alone and stall.name not in _before_orphans(unit)
+    return stall.replies and not stall.collects and not is_alone and stall.name not in _before_orphans(unit)
 
 
 @derived
@@ -257,12 +275,17 @@ def _may_write(steps: list[_Pass], names: frozenset[str]) -> bool:
 
 
 @digest
-def _watched(entry: Entry) -> Iterator[str]:
+def _watched_names(entry: Entry) -> Iterator[str]:
     """The variables on which a completion, a route, an escalation or a constraint can break into the flow."""
     if not entry.tagged.keys().isdisjoint(_ENDERS):
         uses = entry.occurrences.get(Kind.VARIABLE, ())
         yield from (use.name.partition(".")[0] for use in uses if use.via == "condition")
 
 
+@derived
+def _watched(unit: Unit) -> frozenset[str]:
+    return frozenset(_watched_names(unit)) - {"intent", "input"}
+
+
 def _may_be_ended_from_outside(unit: Unit, steps: list[_Pass]) -> bool:
-    return _may_write(steps, frozenset(_watched(unit)) - {"intent", "input"})
+    return _may_write(steps, _watched(unit))

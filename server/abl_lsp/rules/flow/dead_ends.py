@@ -11,7 +11,7 @@ from abl_lsp.rules.findings import WARNING, Code, Finding, Fix
 from abl_lsp.rules.scopes import agent_rule
 from abl_lsp.rules.wording import quote, series
 from abl_lsp.semantics.flow import flow_graph
-from abl_lsp.semantics.progress import Gap, Lack, endless_loops, gaps, stuck_steps
+from abl_lsp.semantics.progress import Gap, Lack, dead_ends, endless_loops
 
 DEAD_END = Code(
     "dead-end",
@@ -50,9 +50,8 @@ ENDLESS_LOOP = Code(
 
 @agent_rule()
 def steps_lead_on(unit: Unit) -> Iterator[Finding]:
-    for name in stuck_steps(unit):
-        for gap in gaps(flow_graph(unit).steps[name]):
-            yield DEAD_END.at(gap.node.key_place, _describe(gap, name), partial(_end_there, gap))
+    for name, gap in dead_ends(unit):
+        yield DEAD_END.at(gap.node.key_place, _describe(gap, name), partial(_end_there, gap))
 
 
 def _describe(gap: Gap, step: str) -> str:

@@ -11,7 +11,7 @@ from abl_lsp.rules.hiding import hiding_findings
 from abl_lsp.rules.scopes import agent_rule, entry_rule
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import lacks
-from abl_lsp.semantics.logic import NEVER, condition_of
+from abl_lsp.semantics.logic import ALWAYS, NEVER, condition_of
 from abl_lsp.semantics.options import is_on
 from abl_lsp.semantics.precedence import Member, hidden_members, member
 from abl_lsp.semantics.repeats import is_disputed
@@ -60,8 +60,11 @@ def branches_can_be_reached(holder: Node) -> Iterator[Finding]:
         lines = [branch for branch in holder.all("WHEN") if branch.child("RESPOND")]
     else:
         lines = [line for item in holder.items if (line := item.child("IF")) and not is_disputed(item, "IF")]
-    if len(lines) > 1:
+    fallback = holder.items[-1].child("ELSE") if holder.items else None
+    if len(lines) > 1 or (lines and fallback):
         branches = [member(line, condition) for line in lines if (condition := condition_of(line)) is not None]
+        # Only a catch-all hides it. After branches that are exhaustive between them, it is a precaution.
+        branches += [member(fallback, ALWAYS)] if fallback else []
         yield from hiding_findings(HIDDEN_BRANCH, "branch", hidden_members(branches))
 
 
