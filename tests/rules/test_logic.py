@@ -123,6 +123,8 @@ SAY = 'RESPOND: "Hello."'
         (flow(a="THEN: b", b="GATHER: x"), ["b"]),
         (flow(a="THEN: b", b="GATHER: x") + "COMPLETE:\n  - WHEN: x IS SET\n", []),
         (flow(a="THEN: b", b=SAY), []),
+        (flow(a=f'{SAY}\n  ACTIONS:\n    - BUTTON: "Go" -> go', b=END), []),
+        (flow(a=f"{SAY}\nDIGRESSIONS:\n  - INTENT: go\n    GOTO: b", b=END), []),
         (flow(a="DO:\n  - DELEGATE: Billing\n    RETURN: true", b=END), ["a"]),
         (flow(a=f"CALL: find\nON_SUCCESS:\n  {SAY}\nON_FAIL:\n  {END}"), ["ON_SUCCESS"]),
         (flow(a="SET: done = true", b=END) + "COMPLETE:\n  - WHEN: done\n", []),

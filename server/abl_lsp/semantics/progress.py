@@ -23,6 +23,7 @@ _FAILURES = ("ON_FAIL", "ON_FAILURE", "ON_PARTIAL")
 # Each of these leads on in a way of its own.
 _SELF_CONTAINED = ("SECURE_INPUT", "ON_ACTION", "ACTIONS", "HUMAN_APPROVAL")
 _MAY_WAIT = (*_SELF_CONTAINED, "PROMPT", "PRESENT", "RICH_CONTENT", "CAROUSEL", "MAX_ATTEMPTS", "COLLECT")
+_CHOICES = ("ACTIONS", "CAROUSEL", "QUICK_REPLIES", "FORM")
 # Platform tools that wait for the caller, or take the call away.
 _CALL_CONTROL = ("ivr_menu", "ivr_digit_input", "call_transfer", "transfer_to_agent")
 _ENDERS = (Tag.COMPLETION, Tag.HANDOFF, Tag.TRIGGER, Tag.CONSTRAINT)
@@ -59,7 +60,8 @@ def gaps(step: Step) -> list[Gap]:
     leading = {above for edge in edges for above in _up_to(edge.node, node)}
     holders = [child for child in node.children if child.tag in (Tag.BRANCHES, Tag.OUTCOME)]
     if leading.isdisjoint(holders) or all(holder.name in _FAILURES for holder in holders):
-        is_open_ended = node.child("ON_INPUT") or (step.reasons and lacks(node, "EXIT_WHEN"))
+        is_a_menu = _offers_choices(node) or (node.child("DIGRESSIONS") in leading and lacks(node, "GATHER"))
+        is_open_ended = is_a_menu or node.child("ON_INPUT") or (step.reasons and lacks(node, "EXIT_WHEN"))
         return [] if is_open_ended else [Gap(Lack.STEP, node)]
     return [gap for holder in holders for gap in _gaps_in(holder, leading, is_alone=len(holders) == 1)]
 
@@ -70,7 +72,13 @@ def _gaps_in(holder: Node, leading: set[Node], *, is_alone: bool) -> Iterator[Ga
     for branch in holder.items or [holder]:
         # To answer and stay is a way to ask again.
         stays = branch.child("RESPOND") and (lacks(branch, "IF") if waits else asks and holder.name in _FAILURES)
-        if branch not in leading and branch.children and not stays and lacks(branch, "RETRY", "COLLECT", "ACTIONS"):
+        if (
+            branch not in leading
+            and branch.children
+            and not stays
+            and lacks(branch, "RETRY", "COLLECT")
+            and not _offers_choices(branch)
+        ):
             yield Gap(Lack.BRANCH, branch)
     if waits or not holder.items or not (is_alone or holder.tag is Tag.OUTCOME):
         return
@@ -81,6 +89,13 @@ def _gaps_in(holder: Node, leading: set[Node], *, is_alone: bool) -> Iterator[Ga
         yield Gap(Lack.ELSE, holder)
     elif bound := missed_bound(conditions):
         yield Gap(Lack.BOUND, holder, f"{bound.subject} == {bound.operand:.12g}")
+
+
+def _offers_choices(holder: Node) -> bool:
+    """Its reply has buttons, whose handlers lead on. A named template may hold some too."""
+    if holder.child("GATHER"):
+        return False
+    return any(node.name in _CHOICES or node.part("template") for node in holder.walk())
 
 
 def _up_to(node: Node | None, top: Node | None) -> Iterator[Node]:

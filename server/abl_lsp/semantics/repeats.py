@@ -121,7 +121,7 @@ def _with_fresh_starts(sayings: list[Said], holder: Node) -> Iterator[Repeat]:
 
 def _is_second_head(said: Said, head: Said, holder: Node) -> bool:
     """An ELSE in the item of an IF, or the reverse."""
-    return holder.is_item and {said.node.name, head.node.name} == {"IF", "ELSE"}
+    return holder.tag in (Tag.BRANCH, Tag.START_BRANCH) and {said.node.name, head.node.name} == {"IF", "ELSE"}
 
 
 def _starts_over(sayings: list[Said], at: int, seen: dict[Hashable, Said], holder: Node) -> bool:
