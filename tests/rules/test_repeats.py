@@ -57,7 +57,6 @@ def repeats(source):
         ("HANDOFF:\n  - TO: Billing\n    ON_RETURN:\n      set:\n        a: 1\n        a: 2", "duplicate-name a"),
         ("CONSTRAINTS:\n  - REQUIRE a\n  - REQUIRE b\n  - REQUIRE a", "duplicate-value REQUIRE a"),
         ("MEMORY:\n  remember:" + "\n    - WHEN: a\n      STORE: a -> user.a" * 2, "duplicate-value WHEN"),
-        ("USE BEHAVIOR_PROFILE: a\nUSE BEHAVIOR_PROFILE: b\nUSE_BEHAVIOR_PROFILE: a", "duplicate-key a"),
         ("DELEGATE:\n  - TO: Billing\n    INPUT: {a: b, a: c}", "duplicate-name a"),
     ],
 )

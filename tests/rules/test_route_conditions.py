@@ -68,8 +68,8 @@ def test_gates_across_an_agent(source, expected):
 
 def test_a_shadowed_gate_is_copied_or_removed():
     source = f"DELEGATE:\n{OPEN}{GATE}{OPEN}"
-    assert fixed(source, SHADOWED, "Copy") == source + GATE
-    assert fixed(source, SHADOWED, "Remove") == f"DELEGATE:\n{OPEN}{OPEN}"
+    assert fixed(source, SHADOWED, "Copy", causes=["duplicate-value"]) == source + GATE
+    assert fixed(source, SHADOWED, "Remove", causes=["duplicate-value"]) == f"DELEGATE:\n{OPEN}{OPEN}"
 
 
 def test_a_gate_becomes_when_only_if_there_is_none():

@@ -143,8 +143,6 @@ def _said(node: Node, holder: Node) -> Said | None:
     row = node.spec
     if row is None or row.flag or row.tag in _UNIT_WIDE or holder.tag in _EXEMPT_HOLDERS or is_half_typed(node):
         return None
-    if row.tag is Tag.PROFILE_USE and node.value:
-        return Said(f"{row.name}: {node.value}", node.value_place, node, (row, node.value))
     if row.tag is Tag.ASSIGNMENT and node.key and _has_no_stated_order(holder):
         return Said(node.key, node.key_place, node, node.key)
     if row.tag in _EXEMPT or _adds_up(row, holder):

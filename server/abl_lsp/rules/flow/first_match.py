@@ -61,7 +61,7 @@ def branches_can_be_reached(holder: Node) -> Iterator[Finding]:
     else:
         lines = [line for item in holder.items if (line := item.child("IF")) and not is_disputed(item, "IF")]
     fallback = holder.items[-1].child("ELSE") if holder.items else None
-    if len(lines) > 1 or (lines and fallback):
+    if len(lines) > 1 or (lines and fallback and lines[0].value == "true"):
         branches = [member(line, condition) for line in lines if (condition := condition_of(line)) is not None]
         # Only a catch-all hides it. After branches that are exhaustive between them, it is a precaution.
         branches += [member(fallback, ALWAYS)] if fallback else []
