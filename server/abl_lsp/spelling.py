@@ -59,6 +59,9 @@ def _likeness(ours: str, theirs: str, to_beat: float) -> float:
     shared = min(len(shorter), sum(character in longer for character in shorter))
     if 2 * shared <= to_beat * (len(ours) + len(theirs)):
         return floor
+    # As while a name is being typed. The matcher would find the same, slowly.
+    if shorter in longer:
+        return max(floor, 2 * len(shorter) / (len(ours) + len(theirs)))
     return max(floor, SequenceMatcher(None, ours, theirs, False).ratio())
 
 

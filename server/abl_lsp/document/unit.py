@@ -55,6 +55,9 @@ class _Topic(NamedTuple):
     which: Hashable = ""
 
 
+_HEADERS = _Topic(_Aspect.NODES, Tag.HEADER)
+
+
 class _Memo(NamedTuple):
     value: Any
     topics: set[_Topic]
@@ -228,7 +231,8 @@ class Unit:
 
     @property
     def header(self) -> Node | None:
-        return next(iter(self.nodes(Tag.HEADER)), None)
+        headers = self._gather(_HEADERS)
+        return headers[0] if headers else None
 
     @property
     def name(self) -> str:

@@ -78,14 +78,25 @@ class Project:
         # By identity, and by the path of the document.
         self.members: dict[str, Member] = {}
         self.by_path: dict[str, Member] = {}
-        # Members whose findings may have changed since they were published. Whoever publishes takes them out.
-        self.stale: set[Member] = set()
-        # Those of them that have not been checked since, so that what they look at is not known.
+        self._stale: set[Member] = set()
+        # The stale members that have not been checked since, so that what they look at is not known.
         self.unchecked: set[Member] = set()
+        # The members whose facts in a table are not worked out yet. A keystroke's answer waits only for those it needs.
+        self._behind: dict[Table[Any], set[Member]] = {}
         self._providers: dict[str, dict[str, set[Member]]] = {table.name: {} for table in tables}
         self._declarers: dict[Name, set[Member]] = {}
         self._sorted: dict[Lookup, list[Any]] = {}
         self._readers: dict[Lookup, set[Member]] = {}
+
+    @property
+    def stale(self) -> set[Member]:
+        """Members whose findings may have changed since they were published. Whoever publishes takes them out."""
+        self._catch_up()
+        return self._stale
+
+    @stale.setter
+    def stale(self, members: set[Member]) -> None:
+        self._stale = members
 
     def add(self, identity: str, document: Document, config: Config) -> Member:
         member = Member(self, identity, document, config)
@@ -104,8 +115,13 @@ class Project:
 
     def changed(self, member: Member) -> None:
         """Bring the index up to date with the member's text, and mark whoever must be checked again."""
+        self.typed_in(member)
+        self._catch_up()
+
+    def typed_in(self, member: Member) -> None:
+        """As `changed`, but each table is brought up to date when it is next looked at, or `stale` is."""
         self._declare(member, frozenset((unit.owner, unit.name) for unit in member.document.units if unit.name))
-        self._export(member)
+        self._fall_behind(member)
         self._invalidate((POSITIONS, member.document.path))
         self.mark_stale([member])
 
@@ -121,19 +137,27 @@ class Project:
             self._declarers.setdefault(name, set()).add(member)
         if member.identity in self.extent.listed:
             for namesake in {other for name in old ^ names for other in self._declarers.get(name, ())} - {member}:
-                self._export(namesake)
+                self._fall_behind(namesake)
 
-    def _export(self, member: Member) -> None:
+    def _fall_behind(self, member: Member) -> None:
         units = member.document.units
         copies = frozenset(unit.number for unit in units if self._is_copy(member, (unit.owner, unit.name)))
         if copies != member.copies:
             member.copies, member.exports = copies, {}
             self.mark_stale([member])
         for table in self.tables:
-            exports, old = [table.export(unit) for unit in units], member.exports.get(table.name, ())
+            self._behind.setdefault(table, set()).add(member)
+
+    def _catch_up(self) -> None:
+        for table in list(self._behind):
+            self._export(table)
+
+    def _export(self, table: Table[Any]) -> None:
+        for member in self._behind.pop(table, ()):
+            exports, old = list(map(table.export, member.document.units)), member.exports.get(table.name, ())
             if len(exports) != len(old) or not all(map(is_, exports, old)):
                 member.exports[table.name] = exports
-                counted = [export for number, export in enumerate(exports) if number not in copies]
+                counted = [export for number, export in enumerate(exports) if number not in member.copies]
                 self._replace_facts(member, table.name, _merged(counted))
 
     def _is_copy(self, member: Member, name: Name) -> bool:
@@ -143,16 +167,17 @@ class Project:
         return any(other.identity in listed for other in self._declarers.get(name, ()))
 
     def mark_stale(self, members: Collection[Member]) -> None:
-        self.stale.update(members)
+        self._stale.update(members)
         self.unchecked.update(members)
 
     def remove(self, member: Member) -> None:
         self._declare(member, frozenset())
+        self._catch_up()
         for table in self.tables:
             self._replace_facts(member, table.name, {})
         self._invalidate((POSITIONS, member.document.path))
         self.record_lookups(member, ())
-        self.stale.discard(member)
+        self._stale.discard(member)
         self.unchecked.discard(member)
         del self.members[member.identity]
         if self.by_path.get(member.document.path) is member:
@@ -165,7 +190,8 @@ class Project:
         self._invalidate((EXTENT, ""))
         if extent.listed != old.listed:
             for member in self.members.values():
-                self._export(member)
+                self._fall_behind(member)
+                self._catch_up()
 
     def _replace_facts(self, member: Member, table: str, facts: dict[str, list[Any]]) -> None:
         old, member.facts[table] = member.facts.get(table, {}), facts
@@ -195,7 +221,7 @@ class Project:
 
     def facts(self, table: Table[Fact], key: str) -> Sequence[Fact]:
         """In the order of the files' paths, so that the order of loading never shows."""
-        providers, lookup = self._providers[table.name].get(key), (table.name, key)
+        providers, lookup = self._providers_in(table).get(key), (table.name, key)
         if providers is None:
             return ()
         if lookup not in self._sorted:
@@ -204,13 +230,19 @@ class Project:
         return self._sorted[lookup]
 
     def has_facts(self, table: Table[Fact], key: str) -> bool:
-        return key in self._providers[table.name]
+        return key in self._providers_in(table)
 
     def keys(self, table: Table[Fact]) -> Sequence[str]:
         """The keys that have facts, sorted."""
+        providers = self._providers_in(table)
         if (KEYS, table.name) not in self._sorted:
-            self._sorted[KEYS, table.name] = sorted(self._providers[table.name])
+            self._sorted[KEYS, table.name] = sorted(providers)
         return self._sorted[KEYS, table.name]
+
+    def _providers_in(self, table: Table[Any]) -> dict[str, set[Member]]:
+        if table in self._behind:
+            self._export(table)
+        return self._providers[table.name]
 
     def record_lookups(self, member: Member, lookups: Iterable[Lookup]) -> None:
         old, member.looked_up = member.looked_up, set(lookups)

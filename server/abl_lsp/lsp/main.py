@@ -11,6 +11,7 @@ import logging
 import os
 import sys
 from contextlib import suppress
+from selectors import SelectSelector
 from threading import Thread
 from typing import BinaryIO
 
@@ -25,7 +26,9 @@ def serve() -> int:
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     # A stray print must not land between two messages.
     output, sys.stdout = sys.stdout.buffer, sys.stderr
-    return asyncio.run(_serve(sys.stdin.fileno(), output))
+    # The default selector rounds each wait up to a whole millisecond, and the scheduler's are shorter.
+    with asyncio.Runner(loop_factory=lambda: asyncio.SelectorEventLoop(SelectSelector())) as runner:
+        return runner.run(_serve(sys.stdin.fileno(), output))
 
 
 async def _serve(source: int, output: BinaryIO) -> int:

@@ -32,7 +32,6 @@ class Publisher:
         self.side_files = SideFilePublisher(workspace, client, self._send)
 
     def publish(self, member: Member, *, even_if_same: bool = False) -> None:
-        member.project.stale.discard(member)
         self.side_files.touched.add(member.project)
         self._has_news = True
         try:
@@ -41,6 +40,8 @@ class Publisher:
             self.report_crashes(crashes)
         except Exception as error:
             self.report_crash("checking a file", error)
+        # Last, since this works out the facts that only other files need.
+        member.project.stale.discard(member)
 
     def report_crashes(self, crashes: list[Crash]) -> None:
         for crash in crashes:
@@ -63,7 +64,7 @@ class Publisher:
             self._has_news = True
             successor = self._workspace.find(path)
             if successor is not None and successor.document.path == path:
-                successor.project.stale.add(successor)
+                successor.project.mark_stale([successor])
             else:
                 self._send(path, [])
 

@@ -16,7 +16,7 @@ from abl_lsp.lsp.publishing import Publisher
 from abl_lsp.workspace.workspace import Steps, Workspace
 
 # Long enough to gather a burst of changes, and to let a completion request that follows one go first.
-_GATHER_CHANGES = 0.001
+_GATHER_CHANGES = 0.0002
 _SLICE = 0.002
 # A project that loads within this is complete for a file's first diagnostics, so that they do not flicker.
 _HEAD_START = 0.15
@@ -56,7 +56,9 @@ class Scheduler:
     def publish_soon(self, path: str) -> None:
         self._edited[path] = None
         if self._flush_timer is None:
-            self._flush_timer = asyncio.get_running_loop().call_later(_GATHER_CHANGES, self._flush)
+            loop = asyncio.get_running_loop()
+            # One more turn of the loop puts it behind the messages that have come meanwhile.
+            self._flush_timer = loop.call_later(_GATHER_CHANGES, loop.call_soon, self._flush)
 
     def load_first(self, project: Project) -> None:
         """Reads a small project here and now, and a large one ahead of the others."""

@@ -36,19 +36,19 @@ class Report(NamedTuple):
 def check(member: Member) -> Report:
     """The document's findings in the order of the text, with its settings and ignore comments applied."""
     document, view = member.document, View(member)
-    found, crashes = [], member.crashes
+    found, crashes = [], []
     if not member.is_muted:
         found = list(file_findings(member))
         if document.refusal is None:
             report = _run_rules(document, view, Trees(member.project))
             found = apply_ignores(document, found + report.findings, view.is_complete)
-            crashes += report.crashes
+            crashes = report.crashes
     for finding in found:
         view.looked_up.update((POSITIONS, related.place.file.path) for related in finding.related)
     member.project.record_lookups(member, view.looked_up)
     found = [adjusted for finding in found if (adjusted := configured(finding, member))]
     found.sort(key=lambda finding: (finding.place.span, finding.code.name, finding.message))
-    return Report(_within_limits(found), crashes)
+    return Report(_within_limits(found), member.crashes + crashes)
 
 
 def _run_rules(document: Document, view: View, trees: Trees) -> Report:

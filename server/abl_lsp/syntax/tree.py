@@ -70,7 +70,8 @@ class Node:
     @property
     def value(self) -> str:
         """The value without its quotes."""
-        return self.source.unquoted().text
+        source = self.source
+        return source.text[1:-1] if source.is_quoted else source.text
 
     @property
     def line(self) -> int:

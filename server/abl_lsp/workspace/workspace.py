@@ -114,7 +114,7 @@ class Workspace:
 
     def edit(self, member: Member, text: Text) -> None:
         member.document.update(text)
-        member.project.changed(member)
+        member.project.typed_in(member)
         if life := self._lives.get(member):
             was_abandoned = life.is_abandoned
             life.see_edit()
