@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import Generic, NamedTuple, ParamSpec, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -18,12 +18,17 @@ class Crash(NamedTuple):
 class Attempt(NamedTuple, Generic[T]):
     """What a function yielded, or its crash. The two are cached together, so a cached crash is still reported."""
 
-    results: list[T]
+    results: Sequence[T]
     crash: Crash | None = None
+
+
+# Most checks find nothing, and a keystroke runs more than a hundred.
+NOTHING: Attempt[Any] = Attempt(())
 
 
 def attempt(work: Callable[P, Iterable[T]], *arguments: P.args, **options: P.kwargs) -> Attempt[T]:
     try:
-        return Attempt(list(work(*arguments, **options)))
+        results = list(work(*arguments, **options))
+        return Attempt(results) if results else NOTHING
     except Exception as error:
         return Attempt([], Crash(f"{work.__module__.rpartition('.')[2]}.{work.__name__}", error))

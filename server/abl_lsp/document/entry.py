@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from abl_lsp.schema.tags import Tag
@@ -31,10 +32,11 @@ def split_prefix(path: str) -> tuple[str, str]:
     return "", path
 
 
-def ancestry(path: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def ancestry(path: str) -> tuple[str, ...]:
     """`a.b.c`, `a.b`, `a`."""
     parts = path.split(".", 32)
-    return [".".join(parts[:count]) for count in range(len(parts), 0, -1)]
+    return tuple(".".join(parts[:count]) for count in range(len(parts), 0, -1))
 
 
 def with_parents(paths: Iterable[str]) -> set[str]:

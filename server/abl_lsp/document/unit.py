@@ -17,7 +17,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import Enum, auto
-from functools import partial, wraps
+from functools import wraps
 from itertools import chain
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar, cast
@@ -119,20 +119,20 @@ class Unit:
             if crash:
                 # It crashes again when it is next asked for, where that costs only the rule that asked.
                 del self._digests[digester]
-            if crash or [*chain.from_iterable(by_entry[gone])] != [*chain.from_iterable(fresh)]:
+            old = by_entry[gone]
+            if crash or (old != fresh and [*chain.from_iterable(old)] != [*chain.from_iterable(fresh)]):
                 yield _Topic(_Aspect.DIGEST, digester)
             by_entry[gone] = fresh
 
     def digested(self, digester: _Digester[T]) -> list[T]:
         """What a function yields for each entry, joined."""
+        return self.remember(digester, self._join_digest, digester)
 
-        def joined() -> list[T]:
-            self._depend_on(_Topic(_Aspect.DIGEST, digester))
-            if digester not in self._digests:
-                self._digests[digester] = _digest_each(digester, self.entries)
-            return list(chain.from_iterable(self._digests[digester]))
-
-        return self.remember(digester, joined)
+    def _join_digest(self, digester: _Digester[T]) -> list[T]:
+        self._depend_on(_Topic(_Aspect.DIGEST, digester))
+        if digester not in self._digests:
+            self._digests[digester] = _digest_each(digester, self.entries)
+        return list(chain.from_iterable(self._digests[digester]))
 
     def _mend(self, topics: Iterable[_Topic], gone: list[Entry], come: list[Entry], first_line: float) -> None:
         """Swap one stretch of each gathered list. Gathering it anew would touch every entry of a long flow."""
@@ -147,13 +147,13 @@ class Unit:
             start = bisect_left(gathered, True, key=is_past_the_start)
             gathered[start : start + len(_joined(gone, topic))] = _joined(come, topic)
 
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember(self, key: Hashable, compute: Callable[..., T], *arguments: object) -> T:
         """What `compute` returns, kept under `key` until an edit touches something that it asked this unit for."""
         memo = self._memos.get(key)
         if memo is None:
             self._asking.append(set())
             try:
-                memo = self._memos[key] = _Memo(compute(), self._asking[-1])
+                memo = self._memos[key] = _Memo(compute(*arguments), self._asking[-1])
             finally:
                 self._asking.pop()
         if self._asking:
@@ -285,7 +285,7 @@ def derived(function: Callable[[Unit], T]) -> Callable[[Unit], T]:
 
     @wraps(function)
     def remembered(unit: Unit) -> T:
-        return unit.remember(function, partial(function, unit))
+        return unit.remember(function, function, unit)
 
     return remembered
 

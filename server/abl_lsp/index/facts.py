@@ -72,9 +72,14 @@ class Table(Generic[Fact]):
     def __init__(self, facts_of: Callable[[Unit, Anchors], Iterable[tuple[str, Fact]]]) -> None:
         self._facts_of = facts_of
         self.name = f"{facts_of.__module__.rpartition('.')[2]}.{facts_of.__name__}"
+        self.may_have_key: Callable[[Unit, str], bool] = lambda unit, key: True
+
+    def key_test(self, may_have_key: Callable[[Unit, str], bool]) -> None:
+        """Decorates a quick test, so that a lookup after a keystroke need not wait for costly facts of other keys."""
+        self.may_have_key = may_have_key
 
     def export(self, unit: Unit) -> Export:
-        return unit.remember(self, lambda: self._export(unit))
+        return unit.remember(self, self._export, unit)
 
     def _export(self, unit: Unit) -> Export:
         anchors = Anchors(unit, self.name)

@@ -51,6 +51,11 @@ class Member:
         is_alike = not self.names.isdisjoint(other.names) or self.document.text.lines == other.document.text.lines
         return is_alike and other is not self
 
+    def may_provide(self, table: Table[Any], key: str) -> bool:
+        """Whether it had facts under this key when it last exported them, or may have some now."""
+        units = self.document.units
+        return key in self.facts.get(table.name, ()) or any(table.may_have_key(unit, key) for unit in units)
+
     @property
     def crashes(self) -> list[Crash]:
         """Our own faults in reading it."""
@@ -221,7 +226,7 @@ class Project:
 
     def facts(self, table: Table[Fact], key: str) -> Sequence[Fact]:
         """In the order of the files' paths, so that the order of loading never shows."""
-        providers, lookup = self._providers_in(table).get(key), (table.name, key)
+        providers, lookup = self._providers_of(table, key), (table.name, key)
         if providers is None:
             return ()
         if lookup not in self._sorted:
@@ -230,19 +235,19 @@ class Project:
         return self._sorted[lookup]
 
     def has_facts(self, table: Table[Fact], key: str) -> bool:
-        return key in self._providers_in(table)
+        return self._providers_of(table, key) is not None
 
     def keys(self, table: Table[Fact]) -> Sequence[str]:
         """The keys that have facts, sorted."""
-        providers = self._providers_in(table)
+        self._export(table)
         if (KEYS, table.name) not in self._sorted:
-            self._sorted[KEYS, table.name] = sorted(providers)
+            self._sorted[KEYS, table.name] = sorted(self._providers[table.name])
         return self._sorted[KEYS, table.name]
 
-    def _providers_in(self, table: Table[Any]) -> dict[str, set[Member]]:
-        if table in self._behind:
+    def _providers_of(self, table: Table[Any], key: str) -> set[Member] | None:
+        if table in self._behind and any(member.may_provide(table, key) for member in self._behind[table]):
             self._export(table)
-        return self._providers[table.name]
+        return self._providers[table.name].get(key)
 
     def record_lookups(self, member: Member, lookups: Iterable[Lookup]) -> None:
         old, member.looked_up = member.looked_up, set(lookups)

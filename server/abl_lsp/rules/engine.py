@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import NamedTuple
 
 from abl_lsp.crashes import Attempt, Crash, attempt
@@ -88,7 +87,7 @@ def _is_within(finding: Finding, place: Place) -> bool:
 def _check_unit(unit: Unit, view: View, report: Report) -> None:
     for agent_rule in AGENT_RULES:
         if unit.owner in agent_rule.owners and not unit.is_opaque:
-            report.add(unit.remember(agent_rule.check, partial(attempt, agent_rule.check, unit)))
+            report.add(unit.remember(agent_rule.check, attempt, agent_rule.check, unit))
     for rule in PROJECT_RULES:
         can_run = (view.is_complete or not rule.needs_whole_project) and (rule.reads_yaml or not unit.is_opaque)
         if can_run and unit.owner in rule.owners:

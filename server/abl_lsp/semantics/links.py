@@ -165,6 +165,11 @@ def links_to(unit: Unit, anchors: Anchors) -> Iterator[tuple[str, Link]]:
         yield link.target, link
 
 
+@links_to.key_test
+def _leads_to(unit: Unit, agent: str) -> bool:
+    return any(transfer.target == agent for transfer in distinct_transfers(unit))
+
+
 @Table
 def link_order(unit: Unit, _: Anchors) -> Iterator[tuple[str, tuple[str, ...]]]:
     """The targets of each unit's links, in order."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from abl_lsp.document.entry import TREE, ancestry
+from abl_lsp.document.entry import TREE, Entry, ancestry, per_entry
 from abl_lsp.document.unit import Unit, derived
 from abl_lsp.index.facts import Anchor, Anchors, Table
 from abl_lsp.index.view import View
@@ -64,10 +64,15 @@ class Declaration(NamedTuple):
 @derived
 def declarations(unit: Unit) -> list[Declaration]:
     """In the order of the text, repeats included."""
-    return [declared for node in unit.nodes(Tag.DECLARATION) if (declared := read_declaration(node))]
+    return [declared for entry in unit.entries_with(Tag.DECLARATION) for declared in declarations_in(entry).values()]
 
 
-def read_declaration(node: Node) -> Declaration | None:
+@per_entry
+def declarations_in(entry: Entry) -> dict[Node, Declaration]:
+    return {node: declared for node in entry.tagged.get(Tag.DECLARATION, ()) if (declared := _read_declaration(node))}
+
+
+def _read_declaration(node: Node) -> Declaration | None:
     holder = node.child("NAME", "PATH") or node
     written, place = (node.key, node.key_place) if node.key else (holder.value, holder.value_place)
     if not written:
@@ -83,7 +88,8 @@ def read_declaration(node: Node) -> Declaration | None:
 
 
 def _setting(declaration: Node, key: str) -> str:
-    return UNKNOWN if is_disputed(declaration, key) else declaration.get(key).lower()
+    setting = declaration.child(key)
+    return "" if setting is None else UNKNOWN if is_disputed(declaration, key) else setting.value.lower()
 
 
 @derived
