@@ -71,6 +71,12 @@ def test_select_and_ignore(shell, options, codes):
     assert shell.codes(FAULTY, *options.split()) == codes
 
 
+def test_a_selection_does_not_hide_a_file_that_could_not_be_checked(shell):
+    shell.write({"a.abl": 'AGENT: Desk\nGOAL: "Help\0"\n'})
+    assert shell.codes("a.abl", "--select", "E322") == ["unreadable-file"]
+    assert shell.codes("a.abl", "--ignore", "unreadable-file") == []
+
+
 @pytest.mark.parametrize(
     ("arguments", "names"),
     [

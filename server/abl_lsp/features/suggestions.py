@@ -154,7 +154,8 @@ def names(member: Member, unit: Unit, node: Node, kind: Kind) -> Iterator[Sugges
     else:
         for owner in _owners(member, unit):
             for name, use in owner.declared(kind).items():
-                yield Suggestion(name, kind, "", "" if use.node.value == name else plain(use.node.value))
+                value = use.node.source.text and use.node.value
+                yield Suggestion(name, kind, "", "" if value in ("", name) else plain(value))
 
 
 def _fields_of_target(view: View, target: str, node: Node) -> Iterator[Suggestion]:

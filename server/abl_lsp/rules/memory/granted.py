@@ -321,9 +321,12 @@ def _gravity_of_absence(declared: Declaration, *, is_read: bool) -> Severity | N
 
 @derived
 def _declared_grants(unit: Unit) -> list[tuple[Route, Grant, Declaration]]:
+    """Retired lists too: a warning that appeared only after their rewriting would hold that fix back."""
     return [
         (route, grant, declared)
         for route in routes(unit)
-        for grant in route.grants
+        for held in route.grant_lists
+        if held.standing != "misplaced"
+        for grant in held.grants
         if (declared := memory(unit).get(grant.path)) and not grant.is_onward
     ]
