@@ -13,7 +13,7 @@ from abl_lsp.index.view import View
 from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.engine import check
 from abl_lsp.rules.examples import example_side
-from abl_lsp.semantics import memory
+from abl_lsp.semantics import links, memory
 from abl_lsp.semantics.tables import TABLES
 from abl_lsp.text import Text
 from support.projects import MAIN, build
@@ -55,6 +55,14 @@ def test_text_that_only_moves_makes_no_other_file_stale():
     assert project.stale == {desk}
 
 
+@pytest.mark.parametrize(("key", "is_there"), [("Billing", False), ("Refunds", True), ("Payroll", False)])
+def test_the_first_lookup_after_a_keystroke_sees_the_keys_that_came_and_went(key, is_there):
+    desk = build("HANDOFF:\n  - TO: Billing\n")[MAIN]
+    desk.document.update(Text(str(desk.document.text).replace("Billing", "Refunds")))
+    desk.project.typed_in(desk)
+    assert View(desk).has(links.links_to, key) == is_there
+
+
 def test_a_table_that_is_not_listed_is_an_error_and_not_empty():
     @Table
     def forgotten(unit, anchors):
@@ -77,7 +85,7 @@ from abl_lsp.document.unit import Unit
 from abl_lsp.index.facts import Anchors, Table
 from abl_lsp.index.view import View
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics import memory
+from abl_lsp.semantics import links, memory
 from abl_lsp.syntax.tree import Node
 
 

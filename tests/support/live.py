@@ -26,19 +26,22 @@ class LiveProject:
                 self.project.add(identity, Document(identity, Text(content)), model.config)
             elif str(member.document.text) != content:
                 member.document.update(Text(content))
-                self.project.changed(member)
+                self.project.typed_in(member)
+                self._show(member)
             self._publish()
         return self.shown
 
     def _publish(self):
         while self.project.stale:
-            member = self.project.stale.pop()
-            findings, crashes = check(member)
-            assert crashes == []
-            self.shown[member.identity] = [
-                (found.code.name, found.severity, found.place.span, found.message, _related(found))
-                for found in findings
-            ]
+            self._show(next(iter(self.project.stale)))
+
+    def _show(self, member):
+        findings, crashes = check(member)
+        assert crashes == []
+        self.project.stale.discard(member)
+        self.shown[member.identity] = [
+            (found.code.name, found.severity, found.place.span, found.message, _related(found)) for found in findings
+        ]
 
 
 def _members(source):
