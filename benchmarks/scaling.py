@@ -90,7 +90,8 @@ class Shape(NamedTuple):
 
     def time(self, parent: Path, size: int) -> float:
         """Milliseconds, on files that are written anew, since `--fix` changes them."""
-        folder = parent / f"{self.title.replace(' ', '-')}-{size}"
+        # The client's workspace is the folder above, which must not hold the other projects.
+        folder = parent / f"{self.title.replace(' ', '-')}-{size}" / "project"
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in {"project.json": "{}", **self.files(size)}.items():
             (folder / name).write_text(content)

@@ -2,8 +2,6 @@
 
 import pytest
 
-from abl_lsp.index.view import View
-from abl_lsp.semantics.inference import declared_types
 from abl_lsp.semantics.tools import tools
 from abl_lsp.semantics.types import UNKNOWN, conflict, member, type_named, union
 from support.projects import MAIN, build
@@ -71,10 +69,3 @@ def test_conflict(one, other, expected):
 def test_a_result_may_be_a_union_that_starts_with_a_record():
     [unit] = build("TOOLS:\n  find() -> {a: string} | {b: number} | null\n")[MAIN].document.units
     assert tools(unit)["find"].signature.results == ("a", "b")
-
-
-def test_each_agents_declared_type_of_a_path():
-    declared = "MEMORY:\n  persistent:\n    - PATH: user.age\n      TYPE: {}\n"
-    other = "# file: agents/billing.agent.abl\nAGENT: Billing\n" + declared.format("array<string>")
-    found = declared_types(View(build(declared.format("integer") + other)[MAIN]), "user.age")
-    assert found == {"Desk": type_named("number"), "Billing": type_named("string[]")}

@@ -20,7 +20,6 @@ from abl_lsp.semantics.definitions import (
     definitions_by_agent,
     definitions_of,
 )
-from abl_lsp.semantics.memory import declarers
 from abl_lsp.semantics.outside_definitions import from_callers, from_tools, from_users
 from abl_lsp.semantics.terms import ANYTHING, MOST_DEPTH, SOME_TEXT, Op, Term, in_agent, path_term
 from abl_lsp.semantics.types import NOTHING, NUMBER, UNKNOWN, Shape, Type, family, union
@@ -117,11 +116,6 @@ class Types:
 @per_view
 def types_in(view: View, unit: Unit) -> Types:
     return Types(view, unit)
-
-
-def declared_types(view: View, path: str) -> dict[str, Type]:
-    """By agent: the type that its MEMORY declares for a path. `types.conflict` compares two of them."""
-    return {fact.agent: types.type_named(fact.type) for fact in declarers(view, path)}
 
 
 class _Question:

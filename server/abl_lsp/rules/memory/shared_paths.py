@@ -14,6 +14,7 @@ from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.wording import quote, series
 from abl_lsp.semantics.memory import Declaration, memory
 from abl_lsp.semantics.shared_paths import Statement, about_one_value, statements, traits
+from abl_lsp.semantics.types import type_named
 
 CONFLICTING_DECLARATION = Code(
     "conflicting-declaration",
@@ -70,7 +71,8 @@ def _disagreements(unit: Unit, view: View, declared: Declaration, everyone: Sequ
 
 
 def _kind_of_value(statement: Statement) -> str | None:
-    return "date" if statement.traits.type == "datetime" else statement.traits.type
+    named = type_named(statement.traits.type or "")
+    return named.shape.name if named.is_known else None
 
 
 def _scope_rivals(own: Statement, others: list[Statement]) -> list[Statement]:
