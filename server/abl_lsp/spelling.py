@@ -62,7 +62,13 @@ def _likeness(ours: str, theirs: str, to_beat: float) -> float:
     # As while a name is being typed. The matcher would find the same, slowly.
     if shorter in longer:
         return max(floor, 2 * len(shorter) / (len(ours) + len(theirs)))
-    return max(floor, SequenceMatcher(None, ours, theirs, False).ratio())
+    return max(floor, _ratio(ours, theirs))
+
+
+@lru_cache(maxsize=512)
+def _ratio(ours: str, theirs: str) -> float:
+    """Remembered, since a wrong name meets the same candidates at each keystroke."""
+    return SequenceMatcher(None, ours, theirs, False).ratio()
 
 
 class Slip(IntEnum):

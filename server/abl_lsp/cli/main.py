@@ -94,6 +94,8 @@ def _is_filter(arguments: Sequence[str]) -> bool:
 
 def _dispatch(options: argparse.Namespace, streams: Streams) -> int:
     if options.command == "serve":
+        # Collecting during these imports frees nothing. `serve` turns it on again.
+        gc.disable()
         from abl_lsp.lsp.main import serve
 
         streams.input.require()

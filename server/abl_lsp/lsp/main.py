@@ -44,6 +44,7 @@ async def _serve(source: int, output: BinaryIO) -> int:
     gc.freeze()
     # A closed file leaves cycles behind. The command line's threshold would let megabytes of them gather.
     gc.set_threshold(10_000, 10, 10)
+    gc.enable()
     Thread(target=_read, args=(source, server, asyncio.get_running_loop()), daemon=True).start()
     chores = [asyncio.create_task(chore(server)) for chore in (poll, _leave_with_the_editor)]
     try:

@@ -27,7 +27,8 @@ class Report(NamedTuple):
     crashes: list[Crash]
 
     def add(self, outcome: Attempt[Finding]) -> None:
-        self.findings.extend(outcome.results)
+        if outcome.results:
+            self.findings.extend(outcome.results)
         if outcome.crash:
             self.crashes.append(outcome.crash)
 
