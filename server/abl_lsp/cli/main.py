@@ -7,6 +7,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import NoReturn
 
 from abl_lsp import __version__
@@ -104,10 +105,9 @@ def _dispatch(options: argparse.Namespace, streams: Streams) -> int:
         from abl_lsp.cli.check import check_command
 
         return check_command(options, streams)
-    from abl_lsp.cli import reports
-
-    command = {"explain": reports.explain_command, "access": reports.access_command, "graph": reports.graph_command}
-    return command[options.command](options)
+    module = import_module(f"abl_lsp.cli.{options.command}")
+    status: int = getattr(module, f"{options.command}_command")(options)
+    return status
 
 
 def _status_of(arguments: Sequence[str], streams: Streams) -> int:

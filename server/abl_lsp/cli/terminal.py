@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections.abc import Sequence
 from time import monotonic
 
 from abl_lsp.cli.streams import Output, print_aside
@@ -90,3 +91,10 @@ class Progress:
         if self._width:
             print_aside(f"\r{'':{self._width}}\r")
             self._width = 0
+
+
+def columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(len(cell) for cell in column) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(inert(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows
+    ]

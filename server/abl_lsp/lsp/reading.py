@@ -1,8 +1,7 @@
-"""Requests that help to read: hover, navigation, outline, colours, hints and the graph."""
+"""Requests that help to read: hover, navigation, outline, colours and hints."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +10,6 @@ from lsprotocol import types
 from abl_lsp.document.unit import Unit
 from abl_lsp.features import explain, navigation, outline, tokens
 from abl_lsp.features.cursor import occurrence_at
-from abl_lsp.features.graph import agent_graph
 from abl_lsp.features.hover import hover
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.protocol import Later
@@ -176,30 +174,6 @@ def _outgoing(
         for agent in _agents_of(request, params.item)
         for call in navigation.outgoing_calls(request.member, agent)
     ]
-
-
-@document_request("abl/graph")
-def _graph(request: Request, _: dict[str, Any]) -> dict[str, Any]:
-    request.need_project()
-    client, project = request.client, request.member.project
-    vertices, edges = agent_graph(project)
-    return {
-        "project": os.path.basename(project.root or request.member.document.path),
-        "nodes": [
-            {"id": id_, "name": name, "kind": kind, "location": place and client.location(place)}
-            for id_, name, kind, place in vertices
-        ],
-        "edges": [
-            {
-                "source": source,
-                "target": target,
-                "kind": kind,
-                "grants": [grant._asdict() for grant in grants],
-                "location": client.location(place),
-            }
-            for source, target, kind, grants, place in edges
-        ],
-    }
 
 
 @session_request(types.WORKSPACE_SYMBOL)

@@ -1,0 +1,43 @@
+"""The projects and agents that a report is about, and what had to be left out of it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from abl_lsp.cli.selection import Selection, shown
+from abl_lsp.cli.terminal import Progress, complain
+from abl_lsp.document.unit import Unit
+from abl_lsp.index.extent import Unread
+from abl_lsp.index.project import Project
+
+
+class Subject(NamedTuple):
+    """What a report is about."""
+
+    units: dict[Project, list[Unit]]
+    left_out: list[Unread]
+
+    @property
+    def warnings(self) -> list[str]:
+        """For the report itself, which is often read without the messages that came with it."""
+        if not self.left_out:
+            return []
+        return [f"This report is incomplete: {len(self.left_out)} of the files and folders could not be read."]
+
+
+def subject_of(path: str) -> Subject:
+    progress = Progress()
+    selection = Selection(progress)
+    selection.add([path])
+    progress.clear()
+    subject = Subject({}, [])
+    for member in selection.members:
+        subject.units.setdefault(member.project, []).extend(member.document.units)
+    for member, refusal in selection.refused:
+        subject.left_out.append(Unread(shown(member.document.path), refusal.message))
+        # The selection has named the others.
+        if member in selection.names:
+            complain(f"{shown(member.document.path)} is left out. {refusal.message}")
+    for warning in subject.warnings:
+        complain(warning)
+    return subject
