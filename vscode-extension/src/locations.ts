@@ -1,0 +1,9 @@
+/** The server's locations, in the editor's terms. */
+
+import * as vscode from "vscode";
+import type { SourceLocation } from "./panels/protocol";
+
+export function toLocation({ uri, range: { start, end } }: SourceLocation): vscode.Location {
+  const range = new vscode.Range(start.line, start.character, end.line, end.character);
+  return new vscode.Location(vscode.Uri.parse(uri), range);
+}
