@@ -121,6 +121,15 @@ VARIABLES = {
     **dict.fromkeys(sorted(SYSTEM_IDENTIFIERS), "Set by the platform, and never changed."),
 }
 
+# These reach a handoff's target and its model, a remote one too, whatever the route says.
+UNASKED_NAMES = ("conversationSummary", "user", "gender", "location")
+# In PASS, each stands for the current message if the caller has no variable of that name.
+MESSAGE_NAMES = frozenset("request user_request customer_request query message utterance latest_user_utterance".split())
+# What stands under these belongs to the session or the turn, and so is the same in each local agent.
+SESSION_ROOTS = SYSTEM_IDENTIFIERS | frozenset(
+    "session _metadata env caller config locale system agent_context intent input turn_input recent_input".split()
+)
+
 # The platform's own under `session.`, each also readable by its bare name. The host may add any other.
 SESSION_VALUES = tuple("sessionId userId tenantId projectId sessionPrincipalId customerId identityTier".split())
 # `session.x` and `context.x` may stand for the agent's own `x`.

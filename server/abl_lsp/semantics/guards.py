@@ -8,11 +8,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, cast
 
-from abl_lsp.document.entry import GRANTED, Entry, Occurrence, nodes_of, per_entry, split_prefix
+from abl_lsp.document.entry import Entry, Occurrence, nodes_of, per_entry
 from abl_lsp.document.unit import Unit, derived
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.flow import flow_graph
+from abl_lsp.semantics.terms import variable_name
 from abl_lsp.syntax.expressions import Expr, Parsed
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.templates import Block, Part, TemplateTag
@@ -28,12 +29,6 @@ _JOINTS = frozenset({"AND", "OR", "IMPLIES"})
 _NOTHING: Names = frozenset()
 
 
-def read_as(path: str) -> str:
-    """A written path as `Names` holds it."""
-    prefix, name = split_prefix(path)
-    return GRANTED + name if prefix.startswith(GRANTED) else name
-
-
 class _Read(NamedTuple):
     place: Place
     # Tested within the same value, before it is reached. A read that copes with absence is its own guard.
@@ -42,11 +37,11 @@ class _Read(NamedTuple):
 
 
 def _names(exprs: Iterable[Expr]) -> Names:
-    return frozenset(read_as(inner.text) for expr in exprs for inner in expr.walk() if inner.kind == "path")
+    return frozenset(variable_name(inner.text) for expr in exprs for inner in expr.walk() if inner.kind == "path")
 
 
 def _all_names(expressions: Iterable[Parsed]) -> Names:
-    return frozenset(read_as(path.text) for parsed in expressions for path in parsed.free_paths())
+    return frozenset(variable_name(path.text) for parsed in expressions for path in parsed.free_paths())
 
 
 def _expression_reads(parsed: Parsed, guards: Names, *, is_test: bool) -> Iterator[_Read]:
@@ -55,7 +50,9 @@ def _expression_reads(parsed: Parsed, guards: Names, *, is_test: bool) -> Iterat
     while pending:
         expr, known, copes = pending.pop()
         if expr.kind == "path":
-            yield _Read(parsed.place(expr), known | {read_as(expr.text)} if copes else known, expr.start in matched)
+            yield _Read(
+                parsed.place(expr), known | {variable_name(expr.text)} if copes else known, expr.start in matched
+            )
         elif expr.kind == "choice" or _is_call(expr, {"IF"}):
             test, known = expr.operands[:1], known | _names(expr.operands[:1])
             pending += [(operand, known, copes or operand in test) for operand in expr.operands]

@@ -12,12 +12,16 @@ from abl_lsp.index.facts import Anchor, Anchors, Table
 from abl_lsp.index.view import View, per_view
 from abl_lsp.schema.values import Kind
 from abl_lsp.semantics import payload
+from abl_lsp.semantics.actions import setting_of
 from abl_lsp.semantics.memory import Declaration, declaration_of, members_by_parent, memory
+from abl_lsp.semantics.options import boolean
+from abl_lsp.semantics.payload import Returned, Sent, Way
 from abl_lsp.semantics.repeats import is_disputed
 from abl_lsp.semantics.routes import RETURN_TO_PARENT, Grant, Route, TransferKind, routes
 from abl_lsp.semantics.sensitivity import mark_of
-from abl_lsp.semantics.transfers import Transfer, distinct_transfers, target_of
+from abl_lsp.semantics.transfers import Transfer, actions, distinct_transfers, target_of
 from abl_lsp.semantics.units import agents, sees_everything
+from abl_lsp.syntax.tree import Node
 
 
 class Dispute(StrEnum):
@@ -56,6 +60,17 @@ class SentFact(NamedTuple):
     # The caller's expression, as written.
     source: str
     is_dropped: bool
+    way: Way
+    reads: tuple[str, ...]
+    anchor: Anchor[Sent]
+
+
+class ReturnedFact(NamedTuple):
+    field: str
+    variable: str
+    # It stands under an action that takes this entry, so it applies only when that action starts the transfer.
+    is_of_action: bool
+    anchor: Anchor[Returned]
 
 
 class Link(NamedTuple):
@@ -73,13 +88,24 @@ class Link(NamedTuple):
     # The caller is YAML or has a broken line in the entry, so it may carry more than this says.
     is_unsure: bool
     anchor: Anchor[Transfer]
+    summary_reads: tuple[str, ...]
+    summary_anchor: Anchor[Node] | None
+    # As written. Empty if there is none.
+    endpoint: str
+    # Whether control comes back. None while that is half typed.
+    returns: bool | None
+    returned: tuple[ReturnedFact, ...]
+    # The variable that takes a delegate's whole result.
+    result_holder: str
 
 
 def _links(unit: Unit, anchors: Anchors) -> Iterator[Link]:
     broken = {source.chunk for _, source in unit.unread()}
+    returning = _actions_that_map(unit)
     for transfer in distinct_transfers(unit):
         route, target = transfer.route, transfer.target
         summary = payload.summary(route) if route else None
+        endpoint = payload.endpoint(route) if route else None
         default_history = "full" if transfer.kind is TransferKind.HANDOFF else "none"
         yield Link(
             unit.name,
@@ -88,16 +114,45 @@ def _links(unit: Unit, anchors: Anchors) -> Iterator[Link]:
             transfer.is_action,
             transfer.is_remote,
             tuple(_grant_facts(unit, route, anchors)) if route else (),
-            tuple(map(_sent_fact, payload.sent_values(route))) if route else (),
+            tuple(_sent_fact(sent, target, anchors) for sent in payload.sent_values(route)) if route else (),
             summary.value if summary else None,
             payload.history(route) if route else default_history,
             unit.is_opaque or (route is not None and (route.node.chunk in broken or route.has_two_targets)),
             anchors.to(transfer, target),
+            payload.paths_read(summary) if summary else (),
+            anchors.to(summary, f"{target} summary") if summary else None,
+            endpoint.value if endpoint else "",
+            _returns(transfer),
+            tuple(_returned_facts(transfer, returning.get((transfer.kind, target), []), anchors)),
+            payload.result_holder(transfer.node) if transfer.kind is TransferKind.DELEGATE else "",
         )
 
 
-def _sent_fact(sent: payload.Sent) -> SentFact:
-    return SentFact(sent.name, sent.source.source.text if sent.source else "", sent.is_dropped)
+def _sent_fact(sent: Sent, target: str, anchors: Anchors) -> SentFact:
+    source = sent.source.source.text if sent.source else ""
+    return SentFact(sent.name, source, sent.is_dropped, sent.way, sent.reads, anchors.to(sent, f"{target} sent"))
+
+
+def _returns(transfer: Transfer) -> bool | None:
+    if transfer.route is not None:
+        return transfer.route.returns
+    return transfer.kind is TransferKind.DELEGATE or boolean(setting_of(transfer.node, "RETURN")) is True
+
+
+def _actions_that_map(unit: Unit) -> dict[tuple[TransferKind, str], list[Returned]]:
+    """By kind and target: the pairs in the ON_RETURN of an action."""
+    found: dict[tuple[TransferKind, str], list[Returned]] = {}
+    for action in actions(unit):
+        if on_return := setting_of(action.node, "ON_RETURN"):
+            found.setdefault((action.kind, action.target), []).extend(payload.returned_values(on_return))
+    return found
+
+
+def _returned_facts(transfer: Transfer, of_actions: list[Returned], anchors: Anchors) -> Iterator[ReturnedFact]:
+    own = payload.returned_values(transfer.node) if transfer.route else []
+    for pairs, is_of_action in ((own, False), (of_actions, transfer.route is not None)):
+        for pair in pairs:
+            yield ReturnedFact(pair.field, pair.variable, is_of_action, anchors.to(pair, f"{transfer.target} returned"))
 
 
 def _grant_facts(unit: Unit, route: Route, anchors: Anchors) -> Iterator[GrantFact]:

@@ -15,8 +15,9 @@ from abl_lsp.semantics.calls import called_tool
 from abl_lsp.semantics.certainty import may_name
 from abl_lsp.semantics.fields import fields
 from abl_lsp.semantics.grants import received
-from abl_lsp.semantics.guards import Names, guarded_names, guards_of, read_as, required_names, steps_behind
+from abl_lsp.semantics.guards import Names, guarded_names, guards_of, required_names, steps_behind
 from abl_lsp.semantics.links import Link, incoming
+from abl_lsp.semantics.terms import variable_name
 from abl_lsp.semantics.toolbox import toolbox
 from abl_lsp.semantics.variables import granted_uses
 
@@ -107,4 +108,4 @@ def _copied_to(use: Occurrence) -> str:
     if not any(parsed.tree and parsed.tree.is_a("path", use.written) for parsed in node.expressions):
         return ""
     target = node.part("target")
-    return read_as(target.text) if target else node.key if node.tag is Tag.ASSIGNMENT else ""
+    return variable_name(target.text) if target else node.key if node.tag is Tag.ASSIGNMENT else ""

@@ -2,15 +2,44 @@
 
 from __future__ import annotations
 
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from abl_lsp.schema.routes import HISTORY_MODES
 from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.assignments import Assignment, assignments
 from abl_lsp.semantics.repeats import UNKNOWN, is_disputed
 from abl_lsp.semantics.routes import Route
+from abl_lsp.semantics.terms import variable_name
 from abl_lsp.syntax.expressions import Expr, Parsed
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
+
+_DEFAULT_RESULT = "delegate_result"
+
+
+class Way(StrEnum):
+    """How a value crosses a route."""
+
+    # Outward, in the order in which a later one replaces an earlier one of the same name.
+    CALLER_NAME = auto()
+    COPY = auto()
+    UNASKED = auto()
+    PASS = auto()
+    INPUT = auto()
+    SET = auto()
+    SUMMARY = auto()
+    GRANT = auto()
+    # Back.
+    GATHERED = auto()
+    TREE = auto()
+    WRITE = auto()
+    RESULT = auto()
+    MAP = auto()
+    RETURNS = auto()
+
+
+_WAYS = {"PASS": Way.PASS, "INPUT": Way.INPUT, "SET": Way.SET}
 
 
 class Sent(NamedTuple):
@@ -19,6 +48,7 @@ class Sent(NamedTuple):
     node: Node
     # It stands under a key that the platform drops, which has a finding of its own.
     is_dropped: bool
+    way: Way
 
     @property
     def name(self) -> str:
@@ -37,6 +67,11 @@ class Sent(NamedTuple):
         path = self.node.source.unquoted()
         return Parsed(path, Expr("path", path.text, 0, len(path.text)))
 
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """The caller's variables that it is made from."""
+        return paths_read(self.node) if self.node.key else (variable_name(self.node.value),)
+
 
 class Returned(NamedTuple):
     """A pair of MAP or RETURNS: a field of the target, and the caller's variable that takes it."""
@@ -51,13 +86,29 @@ class Returned(NamedTuple):
     def variable(self) -> str:
         return self.node.value
 
+    @property
+    def place(self) -> Place:
+        return self.node.key_place
+
+
+def paths_read(node: Node) -> tuple[str, ...]:
+    """The variables that the expressions and templates of a value read, with those of its members."""
+    parts = (
+        parsed
+        for inner in node.walk()
+        for parsed in (*inner.expressions, *(part for template in inner.templates for part in template.expressions()))
+    )
+    return tuple(dict.fromkeys(variable_name(path.text) for parsed in parts for path in parsed.free_paths()))
+
 
 def sent_values(route: Route) -> list[Sent]:
     context = route.node.child("CONTEXT")
     holders = [(holder, False) for holder in route.node.all("PASS", "INPUT")]
     if context is not None:
         holders += [(holder, route.is_delegation or holder.key != holder.name) for holder in context.all("pass", "set")]
-    found = (Sent(node, is_dropped) for holder, is_dropped in holders for node in holder.children)
+    found = (
+        Sent(node, is_dropped, _WAYS[holder.name.upper()]) for holder, is_dropped in holders for node in holder.children
+    )
     return [sent for sent in found if sent.name]
 
 
@@ -68,6 +119,28 @@ def returned_values(transfer: Node) -> list[Returned]:
     else:
         maps = [inner for holder in (transfer, *transfer.all("ON_RETURN")) for inner in holder.all("MAP")]
     return [Returned(pair) for held in maps for pair in held.children if pair.has_colon and pair.value]
+
+
+def return_assignments(transfer: Node) -> list[Assignment]:
+    """What ON_RETURN sets in the caller, after the map."""
+    return [
+        found for holder in transfer.all("ON_RETURN") for block in holder.all("SET") for found in assignments(block)
+    ]
+
+
+def result_holder(delegate: Node) -> str:
+    """The variable that takes a delegate's whole result. Empty if USE_RESULT is a sentence, which stores nothing."""
+    written = delegate.child("USE_RESULT")
+    if written is None:
+        return _DEFAULT_RESULT
+    target = written.part("target")
+    return target.text if target else ""
+
+
+def endpoint(route: Route) -> Node | None:
+    """The address of a remote target."""
+    remote = route.node.child("REMOTE")
+    return route.node.child("ENDPOINT") or (remote.child("endpoint") if remote else None)
 
 
 def is_schema(returns: Node) -> bool:
