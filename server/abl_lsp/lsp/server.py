@@ -13,7 +13,7 @@ from pygls.lsp.server import LanguageServer
 
 from abl_lsp import __version__
 from abl_lsp.features import tokens
-from abl_lsp.lsp import editing, graphs, reading
+from abl_lsp.lsp import editing, graphs, lenses, reading
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.converter import converter
 from abl_lsp.lsp.protocol import Protocol
@@ -23,7 +23,7 @@ from abl_lsp.lsp.uris import to_path
 from abl_lsp.workspace.filesystem import FileSystem
 from abl_lsp.workspace.workspace import Workspace
 
-REQUESTS = answers_in(reading, editing, graphs)
+REQUESTS = answers_in(reading, editing, graphs, lenses)
 # Neovim 0.11 and Eglot do not understand a `*` between braces.
 _WATCHERS = [
     *map(
@@ -138,6 +138,7 @@ def _capabilities(client: Client) -> types.ServerCapabilities:
         folding_range_provider=True,
         call_hierarchy_provider=True,
         inlay_hint_provider=True,
+        code_lens_provider=lenses.options(client),
         semantic_tokens_provider=types.SemanticTokensOptions(
             types.SemanticTokensLegend(list(tokens.TYPES), list(tokens.MODIFIERS)), range=True, full=True
         ),
