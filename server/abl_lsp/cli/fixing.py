@@ -16,7 +16,7 @@ from abl_lsp.index.project import Member
 from abl_lsp.rules.findings import Finding
 from abl_lsp.rules.fix_all import fixed_text, fixes_of, proved_fixes
 from abl_lsp.text import Text
-from abl_lsp.workspace.contents import read
+from abl_lsp.workspace.contents import rewrite
 
 _MAX_ROUNDS = 10
 
@@ -67,11 +67,8 @@ def repair_in_memory(
 
 def save(selection: Selection, member: Member, original: Text) -> bool:
     """Whether the file was written. If not, the member goes back to its original text, and so keeps its findings."""
-    contents = read(selection.workspace.files, member.document.path)
     try:
-        if str(contents.text) != str(original):
-            raise OSError(0, "it changed while it was being checked")
-        selection.workspace.files.write(member.document.path, contents.encode(member.document.text))
+        rewrite(selection.workspace.files, member.document.path, original, member.document.text)
     except OSError as error:
         complain(f"{selection.names[member]}: not fixed: {error.strerror}")
         selection.workspace.edit(member, original)

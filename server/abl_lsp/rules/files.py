@@ -116,12 +116,14 @@ def _curled(entry: Entry) -> list[Problem]:
     return [problem for problem in entry.problems if problem.code == CURLY_QUOTES.name]
 
 
-@digest
-def _odd_indents(entry: Entry) -> Iterator[tuple[Place, str]]:
+def non_breaking_indents(entry: Entry) -> Iterator[tuple[Place, str]]:
     """Each indentation that has a non-breaking space."""
     for row, text in enumerate(entry.lines):
         if "\u00a0" in text and "\u00a0" in text[: (end := read_line(text).start)]:
             yield Place(entry, row, 0, row, end), text[:end]
+
+
+_odd_indents = digest(non_breaking_indents)
 
 
 def _non_breaking_spaces(document: Document) -> Iterator[Finding]:

@@ -226,7 +226,7 @@ def _extend(node: Node, own_depth: int, line_depth: int) -> int:
     text = node.source.text
     if len(text) <= 3 and _BLOCK_INDICATOR.fullmatch(text) and (node.key or node.dash >= 0):
         node.block = text
-        node.end_row = _last_deeper_row(node.chunk, node.row, own_depth)
+        node.end_row = last_deeper_row(node.chunk, node.row, own_depth)
         node.source = text_below(node)
     elif text[:1] not in "\"'" and ("[" in text or "{" in text or "(" in text):
         last = _closing_row(node, line_depth)
@@ -236,7 +236,8 @@ def _extend(node: Node, own_depth: int, line_depth: int) -> int:
     return node.end_row
 
 
-def _last_deeper_row(chunk: Chunk, row: int, depth: int) -> int:
+def last_deeper_row(chunk: Chunk, row: int, depth: int) -> int:
+    """The last of the lines below that stand deeper, be they comments or not; `row` if there is none."""
     last = row
     for below in range(row + 1, len(chunk.lines)):
         text = chunk.lines[below]

@@ -49,3 +49,11 @@ def read(files: FileSystem, path: str) -> Contents:
         return decode(files.read(path, MAX_FILE_SIZE + 1))
     except OSError as error:
         return Contents(Text(), refusal=unreadable("file", error))
+
+
+def rewrite(files: FileSystem, path: str, original: Text, text: Text) -> None:
+    """Writes the text in the file's own encoding. Raises OSError, also if the file no longer holds the original."""
+    contents = read(files, path)
+    if str(contents.text) != str(original):
+        raise OSError(0, "it changed while it was being checked")
+    files.write(path, contents.encode(text))
