@@ -4,7 +4,8 @@ import pytest
 
 from abl_lsp.features import explain, markdown
 from abl_lsp.features.access import holder_cells
-from abl_lsp.features.graph import agent_graph, dot, mermaid
+from abl_lsp.features.graph import agent_graph
+from abl_lsp.features.graph_formats import dot, mermaid
 from abl_lsp.index.view import View
 from abl_lsp.semantics.access import AccessTable
 from support.projects import MAIN, build

@@ -3,7 +3,8 @@
 import pytest
 
 from abl_lsp.features.access import holder_cells
-from abl_lsp.features.graph import agent_graph, mermaid
+from abl_lsp.features.graph import agent_graph
+from abl_lsp.features.graph_formats import mermaid
 from abl_lsp.index.view import View
 from abl_lsp.semantics.access import AccessTable
 from abl_lsp.semantics.links import incoming

@@ -3,7 +3,8 @@
 import pytest
 
 from abl_lsp.features import navigation
-from abl_lsp.features.graph import agent_graph, mermaid
+from abl_lsp.features.graph import agent_graph
+from abl_lsp.features.graph_formats import mermaid
 from abl_lsp.features.hover import hover
 from abl_lsp.index.view import View
 from abl_lsp.schema import routes

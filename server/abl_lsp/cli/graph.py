@@ -4,16 +4,40 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from abl_lsp.cli.subject import subject_of
-from abl_lsp.features import graph
+from abl_lsp.cli.subject import Subject, subject_of
+from abl_lsp.cli.terminal import UsageError, complain
+from abl_lsp.features.flow_chart import NoFlowError, agent_with_flow, flow_chart, flow_warnings
+from abl_lsp.features.graph import Graph, agent_graph
+from abl_lsp.features.graph_formats import dot, mermaid
+from abl_lsp.index.trees import Trees
 
 
 def graph_command(options: Namespace) -> int:
-    subject, whole = subject_of(options.path), graph.Graph([], [])
+    subject = subject_of(options.path)
+    graph, warnings = (_agents(subject), []) if options.flow is None else _flow(subject, options.flow)
+    for warning in warnings:
+        complain(warning)
+    drawing, comment = (dot(graph), "//") if options.format == "dot" else (mermaid(graph), "%%")
+    print(drawing, *(f"{comment} {warning}" for warning in [*subject.warnings, *warnings]), sep="\n")
+    return 0
+
+
+def _agents(subject: Subject) -> Graph:
+    whole = Graph([], [])
     for index, (project, units) in enumerate(subject.units.items()):
-        part = graph.agent_graph(project, units, f"p{index}a" if index else "a")
+        part = agent_graph(project, units, f"p{index}a" if index else "a")
         whole.vertices.extend(part.vertices)
         whole.edges.extend(part.edges)
-    drawing, comment = (graph.dot(whole), "//") if options.format == "dot" else (graph.mermaid(whole), "%%")
-    print(drawing, *(f"{comment} {warning}" for warning in subject.warnings), sep="\n")
-    return 0
+    return whole
+
+
+def _flow(subject: Subject, agent: str) -> tuple[Graph, list[str]]:
+    """The graph, and what may be missing from it."""
+    asked_about = [unit for units in subject.units.values() for unit in units]
+    further = [unit for project in subject.units for unit in Trees(project).units()]
+    try:
+        unit = agent_with_flow(agent, asked_about, further)
+    except NoFlowError as error:
+        raise UsageError(str(error)) from None
+    project = next(project for project in subject.units if unit.file.path in project.by_path)
+    return flow_chart(project, unit), flow_warnings(unit)

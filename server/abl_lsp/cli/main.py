@@ -61,8 +61,9 @@ def _parser() -> argparse.ArgumentParser:
     access.add_argument("path", nargs="?", default=".", metavar="PATH", help="a file or folder (default: .)")
     access.add_argument("--format", choices=("text", "markdown", "json"), default="text")
 
-    graph = commands.add_parser("graph", help="draw the agents and their routes")
+    graph = commands.add_parser("graph", help="draw the agents and their routes, or the steps of a flow")
     graph.add_argument("path", nargs="?", default=".", metavar="PATH", help="a file or folder (default: .)")
+    graph.add_argument("--flow", metavar="AGENT", help="draw this agent's steps, with their conditions and exits")
     graph.add_argument("--format", choices=("mermaid", "dot"), default="mermaid")
 
     serve = commands.add_parser("serve", help="run the language server on standard input and output")

@@ -3,31 +3,74 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-from abl_lsp.features.graph import agent_graph
+from abl_lsp.index.trees import Trees
+from abl_lsp.index.view import View
 from abl_lsp.lsp.requests import Request, document_request
+from abl_lsp.rules.wording import series
+from abl_lsp.semantics.units import unreadable_files
+
+if TYPE_CHECKING:
+    from abl_lsp.features.graph import Graph
+
+# The features are imported on first use, since most sessions draw no graph.
 
 
 @document_request("abl/graph")
 def _graph(request: Request, _: dict[str, Any]) -> dict[str, Any]:
+    from abl_lsp.features.graph import agent_graph
+
     request.need_project()
+    return _answer(request, agent_graph(request.member.project))
+
+
+@document_request("abl/flow")
+def _flow(request: Request, params: dict[str, Any]) -> dict[str, Any]:
+    from abl_lsp.features.flow_chart import NoFlowError, agent_with_flow, flow_chart, flow_warnings
+
+    request.need_project()
+    project = request.member.project
+    try:
+        unit = agent_with_flow(str(params.get("agent", "")), request.member.document.units, [*Trees(project).units()])
+    except NoFlowError as error:
+        return {"problem": str(error)}
+    return _answer(request, flow_chart(project, unit), flow_warnings(unit))
+
+
+def _answer(request: Request, graph: Graph, warnings: Sequence[str] = ()) -> dict[str, Any]:
+    from abl_lsp.features.route_details import route_details
+
     client, project = request.client, request.member.project
-    vertices, edges = agent_graph(project)
+    view, trees = View(request.member), Trees(project)
+    if unread := [project.extent.shown(path) for path in dict.fromkeys(view.lookup(unreadable_files))]:
+        warnings = [f"This graph is incomplete: {series(unread, 'and', 4)} could not be read.", *warnings]
     return {
         "project": os.path.basename(project.root or request.member.document.path),
         "nodes": [
-            {"id": id_, "name": name, "kind": kind, "location": place and client.location(place)}
-            for id_, name, kind, place in vertices
+            {
+                "id": vertex.id,
+                "name": vertex.name,
+                "kind": vertex.kind,
+                "location": vertex.place and client.location(vertex.place),
+                "hasFlow": vertex.has_flow,
+                "note": vertex.note,
+            }
+            for vertex in graph.vertices
         ],
         "edges": [
             {
-                "source": source,
-                "target": target,
-                "kind": kind,
-                "grants": [grant._asdict() for grant in grants],
-                "location": client.location(place),
+                "source": edge.source,
+                "target": edge.target,
+                "kind": edge.kind,
+                "grants": [grant._asdict() for grant in edge.grants],
+                "location": client.location(edge.place),
+                "caption": list(edge.caption),
+                "returns": edge.returns,
+                "details": [[row._asdict() for row in route_details(view, trees, link)] for link in edge.links],
             }
-            for source, target, kind, grants, place in edges
+            for edge in graph.edges
         ],
+        "warnings": list(warnings),
     }

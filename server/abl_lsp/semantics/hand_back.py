@@ -21,6 +21,12 @@ def working_sections(unit: Unit, _: Anchors) -> Iterator[tuple[str, str]]:
         yield from ((unit.name, name) for name in ("COMPLETE", "FLOW", "TOOLS") if unit.has_section(name))
 
 
+def hand_back(view: View, route: Route) -> str:
+    """When the target gives the conversation back, as the route says it. Empty if it does not say, or has no say."""
+    mode = chosen(route.node, "HAND_BACK")
+    return mode if mode and route.returns and not why_unheeded(view, route) else ""
+
+
 def why_unheeded(view: View, route: Route) -> str:
     """The end of a sentence; empty if HAND_BACK counts, or may."""
     reaction = route.node.child("ON_RETURN")

@@ -9,6 +9,8 @@ from abl_lsp.document.entry import Occurrence
 from abl_lsp.document.unit import Unit, derived
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
+from abl_lsp.semantics.actions import setting_of
+from abl_lsp.semantics.options import boolean
 from abl_lsp.semantics.routes import RETURN_TO_PARENT, Route, TransferKind, aliases, routes
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
@@ -56,6 +58,14 @@ class Transfer(NamedTuple):
     @property
     def is_remote(self) -> bool:
         return bool(self.routes) and all(route.is_remote for route in self.routes)
+
+    @property
+    def returns(self) -> bool | None:
+        """Whether control comes back, by the entry or by the action's own RETURN. None while that is half typed."""
+        if self.route is not None:
+            return self.route.returns
+        asks = self.kind is TransferKind.DELEGATE or boolean(setting_of(self.node, "RETURN")) is True
+        return asks or any(route.returns for route in self.routes)
 
 
 def action_kind(node: Node) -> TransferKind | None:
