@@ -13,6 +13,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     output,
+    server,
     registerExplanations(server),
     registerAgentGraph(server, context.extensionUri),
     vscode.commands.registerCommand("abl.restartServer", () => server.restart()),

@@ -4,6 +4,7 @@ import type { FromPage, Notice, SourceLocation, ToPage } from "../src/panels/pro
 
 declare function acquireVsCodeApi(): { postMessage(message: unknown): void; setState(state: unknown): void };
 
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- it holds a page to its protocol
 export class Extension<Content, Action = never> {
   private readonly api = acquireVsCodeApi();
 

@@ -1,19 +1,31 @@
-/** Starts, restarts and stops the language server, and tells the user once when it cannot run. */
+/** Starts, restarts and stops the language server, and says why for as long as it cannot run. */
 
 import * as vscode from "vscode";
 import { findPython } from "../python/find";
+import { OLDEST_VERSION } from "../python/probe";
 import { currentSurroundings } from "../python/surroundings";
 import { AblClient } from "./client";
 import { CrashHistory } from "./crashes";
+import { type Problem, ServerStatus } from "./status";
 
-export class Server {
+export class Server implements vscode.Disposable {
   private client: AblClient | undefined;
   private wanted = false;
   private crashes = new CrashHistory();
   /** Starts and stops wait for each other, so that there is never a second process. */
   private transitions = Promise.resolve();
   private readonly projectChanged = new vscode.EventEmitter<void>();
+  /** Also fires when the server starts or fails, since every answer may differ then. */
   readonly onProjectChanged = this.projectChanged.event;
+  private readonly status = new ServerStatus();
+  private isWindowFocused = vscode.window.state.focused;
+  // Python is installed outside the editor, so the user's return is the time to look for it again.
+  private readonly focusListener = vscode.window.onDidChangeWindowState(({ focused }) => {
+    if (focused && !this.isWindowFocused && this.status.problem?.isAboutPython) {
+      void this.restart();
+    }
+    this.isWindowFocused = focused;
+  });
 
   constructor(
     private readonly extension: vscode.Uri,
@@ -41,10 +53,15 @@ export class Server {
     return this.enqueue(() => this.shutDown());
   }
 
+  dispose(): void {
+    this.focusListener.dispose();
+    this.status.dispose();
+  }
+
   async request<Result>(method: string, params: object): Promise<Result> {
     await this.start();
     if (!this.client?.isRunning()) {
-      throw new Error("The ABL language server is not running.");
+      throw new Error(this.status.problem?.message ?? "The ABL language server is not running.");
     }
     return this.client.sendRequest<Result>(method, params);
   }
@@ -52,7 +69,7 @@ export class Server {
   private enqueue(transition: () => Promise<void>): Promise<void> {
     this.transitions = this.transitions.then(transition).catch((error: unknown) => {
       this.output.error(String(error));
-      void this.complain("The ABL language server could not start.");
+      this.fail({ label: "ABL could not start", message: "The ABL language server could not start." });
     });
     return this.transitions;
   }
@@ -63,7 +80,7 @@ export class Server {
       this.output.info(line);
     });
     if ("remedy" in search) {
-      void this.complain(search.remedy, "Open Settings");
+      this.fail({ label: `ABL needs Python ${OLDEST_VERSION}`, message: search.remedy, isAboutPython: true });
       return;
     }
     const client: AblClient = new AblClient({
@@ -82,6 +99,7 @@ export class Server {
     await client.start();
     client.sendCompanions();
     this.client = client;
+    this.status.clear();
     this.projectChanged.fire();
   }
 
@@ -99,21 +117,13 @@ export class Server {
     if (this.crashes.recordAndAllowRestart()) {
       void this.enqueue(() => this.relaunch());
     } else {
-      void this.complain("The ABL language server keeps crashing and has been stopped.");
+      this.fail({ label: "ABL has stopped", message: "The ABL language server keeps crashing and has been stopped." });
     }
   }
 
-  private async complain(message: string, ...actions: "Open Settings"[]): Promise<void> {
-    this.output.error(message);
-    switch (await vscode.window.showErrorMessage(message, ...actions, "Show Output", "Retry")) {
-      case "Open Settings":
-        await vscode.commands.executeCommand("workbench.action.openSettings", "abl.python");
-        break;
-      case "Show Output":
-        this.output.show();
-        break;
-      case "Retry":
-        await this.restart();
-    }
+  private fail(problem: Problem): void {
+    this.output.error(problem.message);
+    this.status.show(problem);
+    this.projectChanged.fire();
   }
 }
