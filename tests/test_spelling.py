@@ -47,3 +47,11 @@ def test_a_slip_at_any_position_is_found_among_thousands():
     for at in (at for at, letter in enumerate(name[:-2]) if letter.isalpha() and name[at + 1].isalpha()):
         for written in (name[:at] + name[at + 1 :], name[:at] + name[at + 1] + name[at] + name[at + 2 :]):
             assert slips_for(written, names) == (NearMiss(Slip.TYPO, name),)
+
+
+def test_a_set_that_differs_by_a_name_from_the_last_one_has_its_own_answers():
+    names = frozenset(MANY)
+    assert slips_for("invoce_total", names) == ()
+    assert slips_for("invoce_total", names | {"invoice_total"}) == (NearMiss(Slip.TYPO, "invoice_total"),)
+    assert slips_for("invoce_total", names | {"invoice_tota"}) == ()
+    assert slips_for("Desk_937_repars", names - {"Desk_937_repairs"}) == ()

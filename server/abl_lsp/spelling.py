@@ -6,17 +6,19 @@ name may be valid the likeness is all the evidence that there is.
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left, insort
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from enum import IntEnum, auto
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 _MOST_CANDIDATES = 20_000
 # Among more names than this, only the neighbours are compared, so that many slips among many names stay cheap.
 _MOST_COMPARED, _NEIGHBOURS = 128, 6
+_MOST_MENDED, _MOST_REMEMBERED = 8, 1024
 
 
 def nearest(name: str, candidates: Iterable[str]) -> str | None:
@@ -36,20 +38,12 @@ def nearest(name: str, candidates: Iterable[str]) -> str | None:
 
 
 def _worth_comparing(wanted: str, names: tuple[str, ...]) -> Sequence[str]:
-    """A slip leaves the start or the end of a name as it was, so the name is near it in one of two orders."""
-    if len(names) <= _MOST_COMPARED:
-        return names
-    near: set[int] = set()
-    for order, spelling in zip(_orders(names), (wanted, wanted[::-1]), strict=True):
-        at = bisect_left(order, (spelling, 0))
-        near.update(position for _, position in order[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS])
-    return [names[position] for position in sorted(near)]
+    return names if len(names) <= _MOST_COMPARED else _lexicon(frozenset(names)).neighbours(wanted)
 
 
-@lru_cache(maxsize=8)
-def _orders(names: tuple[str, ...]) -> tuple[list[tuple[str, int]], ...]:
-    """The names with their positions, sorted as read forwards and as read backwards."""
-    return tuple(sorted((name.lower()[::step], position) for position, name in enumerate(names)) for step in (1, -1))
+def nearby(name: str, names: frozenset[str]) -> Collection[str]:
+    """All of a few names, or those of many that `nearest` would compare with this one."""
+    return names if len(names) <= _MOST_COMPARED else _lexicon(names).neighbours(name)
 
 
 def _likeness(ours: str, theirs: str, to_beat: float) -> float:
@@ -140,26 +134,77 @@ def meant_by(written: str, names: Iterable[str]) -> str | None:
     return found[0].name if found else None
 
 
+# Each name behind its letters, sorted.
+_Order = list[tuple[str, str]]
+
+
 class _Lexicon:
     """A slip leaves the first or the last half of a name as it was, so it is found by bisecting one of two orders."""
 
-    def __init__(self, names: frozenset[str]) -> None:
-        self._forwards = sorted((_letters(name), name) for name in names)
-        self._backwards = sorted((letters[::-1], name) for letters, name in self._forwards)
-        self.slips_for = lru_cache(maxsize=1024)(self._slips_for)
+    def __init__(self, names: frozenset[str], forwards: _Order, backwards: _Order) -> None:
+        self.names = names
+        self._orders = ((forwards, 1), (backwards, -1))
+        self._found: dict[str, tuple[NearMiss, ...]] = {}
 
-    def _slips_for(self, written: str) -> tuple[NearMiss, ...]:
-        letters = _letters(written)
-        half = max(len(letters) - 1, 0) // 2
-        alike = {*_starting_like(self._forwards, letters, half), *_starting_like(self._backwards, letters[::-1], half)}
-        return tuple(sorted(NearMiss(kind, name) for name in alike if (kind := slip(written, name))))
+    def mended(self, names: frozenset[str], changes: frozenset[str]) -> _Lexicon:
+        """The lexicon of names that differ from its own by these."""
+        orders = [(list(order), step) for order, step in self._orders]
+        for name, (order, step) in product(changes, orders):
+            row = (_letters(name)[::step], name)
+            if name in names:
+                insort(order, row)
+            else:
+                del order[bisect_left(order, row)]
+        return _Lexicon(names, *(order for order, _ in orders))
+
+    def neighbours(self, written: str) -> list[str]:
+        """The few names that start or end most like this one."""
+        rows = (_around(order, _letters(written)[::step], _NEIGHBOURS) for order, step in self._orders)
+        return sorted({name for _, name in chain.from_iterable(rows)})
+
+    def slips_for(self, written: str) -> tuple[NearMiss, ...]:
+        if written not in self._found:
+            if len(self._found) >= _MOST_REMEMBERED:
+                self._found.clear()
+            alike = {name for order, step in self._orders for name in _nearly(order, _letters(written)[::step])}
+            found = (NearMiss(kind, name) for name in alike if (kind := slip(written, name)))
+            self._found[written] = tuple(sorted(found))
+        return self._found[written]
 
 
-def _starting_like(order: list[tuple[str, str]], letters: str, count: int) -> Iterator[str]:
+def _around(order: _Order, letters: str, count: int) -> _Order:
     at = bisect_left(order, (letters, ""))
-    for other, name in order[max(at - _MOST_COMPARED, 0) : at + _MOST_COMPARED]:
-        if abs(len(other) - len(letters)) < 2 and other[:count] == letters[:count]:
+    return order[max(at - count, 0) : at + count]
+
+
+def _nearly(order: _Order, letters: str) -> Iterator[str]:
+    """The names that start with the first half of these letters, and may be one edit away in the second."""
+    half = max(len(letters) - 1, 0) // 2
+    # An edit touches two letters at most, so it spares one side of the middle of that half.
+    middle = (half + len(letters)) // 2
+    start, longer_start, end = letters[:half], letters[:middle], letters[middle + 1 :]
+    for other, name in _around(order, letters, _MOST_COMPARED):
+        is_alike = other.startswith(longer_start) or (other.startswith(start) and other.endswith(end))
+        if is_alike and abs(len(other) - len(letters)) < 2:
             yield name
 
 
-_lexicon = lru_cache(maxsize=16)(_Lexicon)
+_recent: deque[_Lexicon] = deque(maxlen=16)
+
+
+@lru_cache(maxsize=16)
+def _lexicon(names: frozenset[str]) -> _Lexicon:
+    """A keystroke changes a name or two of many, so a recent lexicon is mended where there is one that is close."""
+    lexicon = _mended_from_recent(names)
+    if lexicon is None:
+        forwards = sorted((_letters(name), name) for name in names)
+        lexicon = _Lexicon(names, forwards, sorted((letters[::-1], name) for letters, name in forwards))
+    _recent.appendleft(lexicon)
+    return lexicon
+
+
+def _mended_from_recent(names: frozenset[str]) -> _Lexicon | None:
+    for old in _recent:
+        if abs(len(old.names) - len(names)) <= _MOST_MENDED and len(changes := old.names ^ names) <= _MOST_MENDED:
+            return old.mended(names, changes)
+    return None

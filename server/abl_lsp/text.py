@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 # Not str.splitlines: that also breaks at U+2028, form feeds and more, and editors do not.
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
+_STRIDE = 128
 
 
 class Span(NamedTuple):
@@ -110,9 +111,21 @@ def _unit_offsets(line: str, encoding: str) -> array[int]:
 def common_ends(old: Sequence[T], new: Sequence[T]) -> tuple[int, int]:
     """How many items two lists share at their start, and how many more at their end."""
     shortest = min(len(old), len(new))
-    start = next(compress(count(), map(ne, old, new)), shortest)
-    kept = next(compress(count(), map(ne, reversed(old), reversed(new))), shortest)
+    start = kept = 0
+    # Comparing slices is several times as fast as comparing their items.
+    while start + _STRIDE < shortest and old[start : start + _STRIDE] == new[start : start + _STRIDE]:
+        start += _STRIDE
+    start = next(compress(count(start), map(ne, old[start : start + _STRIDE], new[start : start + _STRIDE])), shortest)
+    while kept + _STRIDE < shortest - start and _before(old, kept) == _before(new, kept):
+        kept += _STRIDE
+    kept = next(compress(count(kept), map(ne, reversed(_before(old, kept)), reversed(_before(new, kept)))), shortest)
     return start, min(kept, shortest - start)
+
+
+def _before(items: Sequence[T], last: int) -> Sequence[T]:
+    """The stride that ends so many items before the end."""
+    end = len(items) - last
+    return items[max(end - _STRIDE, 0) : end]
 
 
 class File:

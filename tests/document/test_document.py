@@ -3,6 +3,7 @@
 import pytest
 
 from abl_lsp.document.document import Document
+from abl_lsp.document.refusal import MAX_FILE_SIZE
 from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.routes import routes
 from abl_lsp.text import Span, Text
@@ -105,3 +106,22 @@ def test_an_inline_profile_ends_at_the_first_other_section():
 def test_extremes_cost_a_few_findings_and_the_rest_goes_on(source, expected):
     found = [mark.split()[1] for mark in marks(f"{source}\nMODE: scripted\n")]
     assert found == [*expected, "E560"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "code"),
+    [
+        ("AGENT: A\n# x\n", "AGENT: A\n# \0\n", "unreadable-file"),
+        ("AGENT: A\n<<<<<<< a\n\n", "AGENT: A\n<<<<<<< a\n>>>>>>> b\n", "merge-conflict"),
+        ("AGENT: A\nDEFINE VARIABLE x.\n", "\nDEFINE VARIABLE x.\n", "not-abl"),
+        ("\nx\n", "\nDEFINE VARIABLE x.\n", "not-abl"),
+        ("AGENT: A\n#\n", "AGENT: A\n#" + "x" * MAX_FILE_SIZE, "limit-exceeded"),
+    ],
+    ids=["nul", "conflict", "header gone", "never a header", "size"],
+)
+def test_an_edit_can_bring_a_refusal_and_take_it_back(before, after, code):
+    document = Document("a.agent.abl", Text(before))
+    document.update(Text(after))
+    assert document.refusal.code == code
+    document.update(Text(before))
+    assert document.refusal is None

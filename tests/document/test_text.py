@@ -1,6 +1,6 @@
 import pytest
 
-from abl_lsp.text import Span, Text
+from abl_lsp.text import Span, Text, common_ends
 
 
 def test_only_lf_crlf_and_cr_end_a_line():
@@ -27,3 +27,13 @@ def test_columns_in_each_encoding(encoding, units):
     text = Text("a\u00e9\u20ac\U0001f6b2z")
     assert text.to_units(0, 4, encoding) == (0, units)
     assert text.from_units(0, units, encoding) == (0, 4)
+
+
+@pytest.mark.parametrize("length", [0, 1, 127, 128, 129, 256, 400])
+def test_the_common_ends_of_lists_of_any_length(length):
+    old = list(range(length))
+    assert common_ends(old, list(old)) == (length, 0)
+    for at in range(length):
+        assert common_ends(old, [*old[:at], -1, *old[at + 1 :]]) == (at, length - at - 1)
+        assert common_ends(old, old[:at] + old[at + 1 :]) == (at, length - at - 1)
+        assert common_ends(old, [*old[:at], -1, *old[at:]]) == (at, length - at)

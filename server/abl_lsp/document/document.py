@@ -11,7 +11,7 @@ from operator import attrgetter
 from abl_lsp.crashes import Crash
 from abl_lsp.document.binding import bind_entry
 from abl_lsp.document.entry import Entry
-from abl_lsp.document.refusal import Refusal, refusal_of
+from abl_lsp.document.refusal import Refusal, Screening
 from abl_lsp.document.unit import Unit
 from abl_lsp.schema.documents import AGENT_HEADERS, HEADERS
 from abl_lsp.syntax.layout import Cut, cut_into_entries
@@ -34,6 +34,7 @@ class Document(File):
         self.refusal: Refusal | None = None
         self.crash: Crash | None = None
         self._lines: list[str] = []
+        self._screening = Screening()
         self._tab_width = 0
         # One flag for each entry, so that finding the units does not touch them all.
         self._starts_unit: list[bool] = []
@@ -42,11 +43,17 @@ class Document(File):
         self.update(text, refusal)
 
     def update(self, text: Text, refusal: Refusal | None = None) -> None:
-        self.text = text
-        self.refusal = refusal or refusal_of(text.lines)
+        before, self.text = self.text.lines, text
+        start, kept = ends = common_ends(before, text.lines)
+        gone, come = before[start : len(before) - kept], text.lines[start : len(text.lines) - kept]
+        self._screening = self._screening.after_edit(text.lines, gone, come)
+        self.refusal = refusal or self._screening.refusal
         self.crash = None
         try:
-            self._read(_headers_only(text.lines) if self.refusal else text.lines)
+            if self.refusal:
+                self._read(_headers_only(text.lines))
+            else:
+                self._read(text.lines, ends if before is self._lines else None)
         except Exception as error:
             # One file must not stop the project from being read.
             self.crash = Crash("document.update", error)
@@ -71,10 +78,11 @@ class Document(File):
             for entry in tried:
                 entry.release()
 
-    def _read(self, lines: list[str]) -> None:
+    def _read(self, lines: list[str], ends: tuple[int, int] | None = None) -> None:
+        """`ends` is what `common_ends` says of the lines that were last read and these, if that is known."""
         width = tab_width(lines)
         old = self.entries if width == self._tab_width else []
-        first, cuts, resume = self._cut_anew(old, lines, width)
+        first, cuts, resume = self._cut_anew(old, lines, width, ends or common_ends(self._lines, lines))
         moved_by = len(lines) - len(self._lines)
         if moved_by:
             for entry in old[resume:]:
@@ -88,9 +96,11 @@ class Document(File):
         for entry in set(old[first:resume]).difference(fresh, self._kept):
             entry.release()
 
-    def _cut_anew(self, old: list[Entry], lines: list[str], width: int) -> tuple[int, list[Cut], int]:
+    def _cut_anew(
+        self, old: list[Entry], lines: list[str], width: int, ends: tuple[int, int]
+    ) -> tuple[int, list[Cut], int]:
         """The cuts around the changed lines, and the range of old entries that they replace."""
-        same_start, same_end = common_ends(self._lines, lines)
+        same_start, same_end = ends
         # Two entries back, since a cut looks as far as the next entry's first line.
         first = bisect_right(old, same_start, key=_LINE) - 3
         # Whether a file that opens with TOOLS is a library depends on all of it.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from abl_lsp.schema.documents import HEADERS
+from abl_lsp.schema.documents import AGENT_HEADERS, HEADERS
 
 MAX_FILE_SIZE = 5 * 1024 * 1024
 MAX_UNITS = 1000
@@ -45,11 +45,32 @@ def unreadable(what: str, error: OSError) -> Refusal:
     return Refusal("unreadable-file", f"This {what} cannot be read: {error.strerror}.")
 
 
-def refusal_of(lines: list[str]) -> Refusal | None:
-    content = "\n".join(lines)
+class Screening(NamedTuple):
+    """What a look at a file's text has found."""
+
+    refusal: Refusal | None = None
+    # With one character for each line ending.
+    size: int = 0
+    has_header: bool = False
+
+    def after_edit(self, lines: list[str], gone: list[str], come: list[str]) -> Screening:
+        """That of the new lines. Most edits of a sound file can be judged by the lines that went and came."""
+        size = self.size + sum(map(len, come)) + len(come) - sum(map(len, gone)) - len(gone)
+        is_sound = self.refusal is None and self.has_header and size <= MAX_FILE_SIZE
+        if is_sound and not any(map(_may_matter, gone + come)):
+            return self._replace(size=size)
+        content = "\n".join(lines)
+        return Screening(_refusal_of(content), len(content), _ABL_HEADER.search(content) is not None)
+
+
+def _may_matter(line: str) -> bool:
+    return "\0" in line or line.startswith(("<<<<<<<", ">>>>>>>", *AGENT_HEADERS)) or bool(_ABL_HEADER.match(line))
+
+
+def _refusal_of(content: str) -> Refusal | None:
     if len(content) > MAX_FILE_SIZE:
         return too_large()
-    if len(lines) > MAX_UNITS and content.count("\nAGENT") + content.count("\nSUPERVISOR") > MAX_UNITS:
+    if sum(content.count(f"\n{header}") for header in AGENT_HEADERS) > MAX_UNITS:
         return Refusal("limit-exceeded", f"This file holds more than {MAX_UNITS:,} agents, so it is not checked.")
     if "\0" in content:
         return _for_nul_bytes(content)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from abl_lsp.document.entry import Entry, nodes_of
 from abl_lsp.schema.builtins import find_function
@@ -15,7 +15,7 @@ from abl_lsp.semantics.builtin_types import parameter_at
 from abl_lsp.semantics.certainty import is_half_typed
 from abl_lsp.semantics.definitions import in_target, may_lose_its_quotes, read_default, secure_result, value_node
 from abl_lsp.semantics.local_types import expressions_of, locals_at, transformed_item
-from abl_lsp.semantics.memory import declarations_in
+from abl_lsp.semantics.memory import declaration_at
 from abl_lsp.semantics.terms import (
     ANYTHING,
     ITEM,
@@ -233,7 +233,7 @@ def _of_state_variable(node: Node) -> Iterator[Demand]:
 
 def _of_declaration(node: Node) -> Iterator[Demand]:
     first_value = node.child("INITIAL", "DEFAULT_VALUE")
-    if first_value and (declared := declarations_in(cast("Entry", node.chunk)).get(node)):
+    if first_value and (declared := declaration_at(node)):
         # A field of the same name may narrow the type.
         expected = known(type_named(declared.type)) if "." in declared.path else Term(Op.DECLARED, declared.path)
         yield from _value_fits(first_value, expected, declared.path, Use.ASSIGNMENT, words_too=True)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import chain, filterfalse, pairwise
+from itertools import chain, filterfalse, islice, pairwise
 from operator import attrgetter
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 from abl_lsp.document.entry import Entry, Occurrence, nodes_of, per_entry
 from abl_lsp.document.unit import Unit, derived, digest
@@ -18,6 +18,8 @@ from abl_lsp.semantics.options import boolean
 from abl_lsp.semantics.routes import aliases
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
+
+T = TypeVar("T")
 
 _WAITING_KEYS = ("GATHER", "ON_INPUT", "ON_ACTION", "AWAIT_ATTACHMENT", "SECURE_INPUT", "HUMAN_APPROVAL")
 _SHOWING_KEYS = (
@@ -228,11 +230,65 @@ def flow_graph(unit: Unit) -> FlowGraph:
     return FlowGraph(_part_in.of_each(entries), aliases(unit))
 
 
+class _Outline(NamedTuple):
+    """The names in a `_Part`. An edit that moves no edge leaves them as they were."""
+
+    # Each step, with the steps that it names.
+    steps: tuple[tuple[str, tuple[str, ...]], ...]
+    # The steps that edges outside any step lead to.
+    entered: tuple[str, ...]
+    has_entry_point: bool
+    order: tuple[str, ...]
+    # The names that can only mean a step.
+    needed: tuple[str, ...]
+
+
+@digest
+def _outlines(entry: Entry) -> Iterator[_Outline]:
+    if Kind.STEP in entry.occurrences or not entry.tagged.keys().isdisjoint(_INTERRUPTIONS):
+        part = _part_in(entry)
+        yield _Outline(
+            tuple((step.name, step.named_steps) for step in part.steps),
+            tuple(edge.target for edge in part.outside if edge.destination is Destination.STEP),
+            any(edge.kind is EdgeKind.START for edge in part.outside),
+            tuple(use.name for use in part.order),
+            tuple(use.name for use in entry.occurrences.get(Kind.STEP, ()) if _needs_a_step(use)),
+        )
+
+
+def _of_outlines(unit: Unit, field: Callable[[_Outline], tuple[T, ...]]) -> Iterator[T]:
+    return chain.from_iterable(map(field, _outlines(unit)))
+
+
+@derived
+def _exits_by_step(unit: Unit) -> dict[str, tuple[str, ...]]:
+    return dict(_of_outlines(unit, attrgetter("steps")))
+
+
+@derived
+def _missing_names(unit: Unit) -> set[str]:
+    return set(filterfalse(_exits_by_step(unit).__contains__, _of_outlines(unit, attrgetter("needed"))))
+
+
+@derived
+def is_plainly_connected(unit: Unit) -> bool:
+    """Written edges alone lead to every step. Unlike the graph, this answer outlasts most edits of a step."""
+    if _missing_names(unit):
+        return False
+    exits = dict(_exits_by_step(unit))
+    pending: list[str] = list(_of_outlines(unit, attrgetter("entered")))
+    if not any(outline.has_entry_point for outline in _outlines(unit)):
+        pending += islice(chain(_of_outlines(unit, attrgetter("order")), exits), 1)
+    while pending:
+        pending += exits.pop(pending.pop(), ())
+    return not exits
+
+
 @derived
 def missing_steps(unit: Unit) -> list[Occurrence]:
     """The names that can only mean a step, and that no step has."""
-    steps = flow_graph(unit).steps
-    return [use for use in unit.occurrences(Kind.STEP) if use.name not in steps and _needs_a_step(use)]
+    names = _missing_names(unit)
+    return [use for use in unit.occurrences(Kind.STEP) if use.name in names and _needs_a_step(use)] if names else []
 
 
 def _needs_a_step(use: Occurrence) -> bool:

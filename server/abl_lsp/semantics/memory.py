@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from abl_lsp.document.entry import TREE, Entry, ancestry, per_entry
 from abl_lsp.document.unit import Unit, derived
@@ -70,6 +70,11 @@ def declarations(unit: Unit) -> list[Declaration]:
 @per_entry
 def declarations_in(entry: Entry) -> dict[Node, Declaration]:
     return {node: declared for node in entry.tagged.get(Tag.DECLARATION, ()) if (declared := _read_declaration(node))}
+
+
+def declaration_at(node: Node) -> Declaration | None:
+    """What a node tagged as a declaration declares. None if it has no name yet."""
+    return declarations_in(cast("Entry", node.chunk)).get(node)
 
 
 def _read_declaration(node: Node) -> Declaration | None:

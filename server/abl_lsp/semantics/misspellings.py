@@ -204,8 +204,8 @@ class _Speller:
         if root in SESSION_ALIASES and rest:
             # The host's `session.orderId` is often copied to an `order_id` of the agent's own.
             yield from (NearMiss(kind, f"{root}.{name}") for kind, name in self._near(rest) if kind <= Slip.TYPO)
-        for names in dict.fromkeys((built_in, PLATFORM)):
-            yield from (miss for miss in slips_for(written, names.paths) if _is_slip_for_built_in(use, miss))
+        for paths in dict.fromkeys((built_in.paths, PLATFORM.paths)):
+            yield from (miss for miss in slips_for(written, paths) if _is_slip_for_built_in(use, miss))
         if use.via in ("condition", "value") and use.name == written:
             yield from (miss for miss in slips_for(written, _CONSTANTS) if miss.slip is Slip.TYPO)
         if rest and self._unit.owner is Owner.AGENT:

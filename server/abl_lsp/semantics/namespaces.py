@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ class Namespace(NamedTuple):
     names: frozenset[str]
     # The names, and the objects that hold them.
     paths: frozenset[str]
+    # For each of those objects, the names below it, sorted.
+    members: Mapping[str, list[str]]
 
     def has(self, path: str) -> bool:
         """The path is one of the names, holds one, or is a member of one."""
@@ -21,8 +24,17 @@ class Namespace(NamedTuple):
 
 @lru_cache(maxsize=32)
 def namespace(names: frozenset[str]) -> Namespace:
-    dotted = [name for name in names if "." in name]
-    return Namespace(names, names.union(with_parents(dotted)) if dotted else names)
+    members = _members(frozenset([name for name in names if "." in name]))
+    return Namespace(names, names.union(members) if members else names, members)
+
+
+@lru_cache(maxsize=32)
+def _members(dotted: frozenset[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for name in sorted(dotted):
+        for parent in ancestry(name)[1:]:
+            found.setdefault(parent, []).append(name)
+    return found
 
 
 _BUILT_IN = frozenset(
@@ -34,4 +46,4 @@ _BUILT_IN = frozenset(
     ]
 )
 # Its open roots are paths and not names, so what stands under them is not known by that.
-PLATFORM = Namespace(_BUILT_IN, OPEN_ROOTS.union(with_parents(_BUILT_IN), SESSION_ALIASES))
+PLATFORM = namespace(_BUILT_IN)._replace(paths=OPEN_ROOTS.union(with_parents(_BUILT_IN), SESSION_ALIASES))

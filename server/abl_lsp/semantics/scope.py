@@ -21,7 +21,7 @@ from abl_lsp.semantics.flow import model_has_a_say
 from abl_lsp.semantics.grants import received
 from abl_lsp.semantics.links import incoming, knows_all_callers
 from abl_lsp.semantics.memory import memory
-from abl_lsp.semantics.namespaces import PLATFORM, namespace
+from abl_lsp.semantics.namespaces import PLATFORM, Namespace, namespace
 from abl_lsp.semantics.reads import read_counts
 from abl_lsp.semantics.toolbox import Toolbox, toolbox
 from abl_lsp.semantics.units import known_agent
@@ -178,8 +178,8 @@ class Scope:
         """What gives a path a value or declares it. It may have any of the prefixes of memory."""
         prefix, name = split_prefix(path)
         path = GRANTED + name if prefix.startswith(GRANTED) else name
-        related = [*ancestry(path), *self._members.get(path, ())]
-        found = [variable for known in related for variable in self._by_name.get(known, ())]
+        related = [*ancestry(path), *self._members(path)]
+        found = [variable for known in related for variable in self._named(known)]
         return Answer(found) if found else Answer([], self._doubt(path))
 
     def value_of(self, path: str) -> Answer:
@@ -212,9 +212,13 @@ class Scope:
                 return (Variable(name, origin) for name in VARIABLES)
 
     def names(self) -> list[str]:
-        """Those that the project gives the agent, sorted, for guessing the one that was meant."""
-        given = (name for name, sources in self._by_name.items() if sources[0].origin is not Origin.PLATFORM)
-        return sorted(given)
+        """`all_names`, sorted, for guessing the one that was meant."""
+        return sorted(self.all_names)
+
+    @cached_property
+    def all_names(self) -> frozenset[str]:
+        """Those that the project gives the agent."""
+        return self.own.names.union(self.given_names, (variable.name for variable in self.variables(Origin.GRANT)))
 
     @cached_property
     def given_names(self) -> frozenset[str]:
@@ -225,21 +229,29 @@ class Scope:
         """The agent, one of its tools or a caller is a source of the path. Cheaper than a lookup."""
         return namespace(self.own.names).has(path) or namespace(self.given_names).has(path)
 
-    @cached_property
-    def _by_name(self) -> dict[str, list[Variable]]:
-        found: dict[str, list[Variable]] = {}
-        for variable in self.variables():
-            found.setdefault(variable.name, []).append(variable)
-        return found
+    def _named(self, name: str) -> list[Variable]:
+        """The sources of exactly this name, in the order of `Origin`."""
+        found = list(self._declared.get(name, ())) if name in self.own.names else []
+        if name in self.own.assigned and all(variable.origin is not Origin.FIELD for variable in found):
+            found.append(Variable(name, Origin.ASSIGNMENT))
+        return found + self._from_outside.get(name, [])
 
     @cached_property
-    def _members(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for name in self._by_name:
-            if "." in name:
-                for parent in ancestry(name)[1:]:
-                    found.setdefault(parent, []).append(name)
-        return found
+    def _declared(self) -> dict[str, list[Variable]]:
+        return _by_name(self.own.declared)
+
+    @cached_property
+    def _from_outside(self) -> dict[str, list[Variable]]:
+        return _by_name(self.variables(Origin.TOOL, Origin.CALLER, Origin.GRANT, Origin.PLATFORM))
+
+    def _members(self, path: str) -> list[str]:
+        """The names below a path: the agent's own, and then the others."""
+        own = namespace(self.own.names).members.get(path, ())
+        return list(dict.fromkeys([*own, *self._outside_names.members.get(path, ())]))
+
+    @cached_property
+    def _outside_names(self) -> Namespace:
+        return namespace(frozenset(self._from_outside))
 
     @cached_property
     def _tools(self) -> list[str]:
@@ -284,6 +296,13 @@ class Scope:
         if path.partition(".")[0] in OPEN_ROOTS:
             return Doubt.OPEN_ROOT
         return Doubt.UNKNOWN_RESULT if self._has_unknown_results else None
+
+
+def _by_name(variables: Iterable[Variable]) -> dict[str, list[Variable]]:
+    found: dict[str, list[Variable]] = {}
+    for variable in variables:
+        found.setdefault(variable.name, []).append(variable)
+    return found
 
 
 @per_view

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from abl_lsp.document.entry import GRANTED, Entry, Occurrence, ancestry
+from abl_lsp.document.entry import Entry, Occurrence, ancestry
 from abl_lsp.document.unit import Unit, derived, digest
 from abl_lsp.index.view import View, per_view
 from abl_lsp.rules.expressions.conditions import syntax_code
@@ -15,9 +15,10 @@ from abl_lsp.schema.builtins import OPEN_ROOTS, PROFILE_VARIABLES
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.misspellings import misspellings
-from abl_lsp.semantics.reads import is_read
-from abl_lsp.semantics.scope import own_names, scope_of
-from abl_lsp.spelling import nearest
+from abl_lsp.semantics.namespaces import namespace
+from abl_lsp.semantics.reads import is_read, uses_of
+from abl_lsp.semantics.scope import Origin, own_names, scope_of
+from abl_lsp.spelling import nearby, nearest
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
 
@@ -115,22 +116,22 @@ def _root(path: str) -> str:
 
 
 @digest
-def _roots_in_conditions(entry: Entry) -> Iterator[str]:
-    uses = entry.occurrences.get(Kind.VARIABLE, ())
-    return (_root(use.name) for use in uses if use.via == "condition" and not use.prefix)
+def _names_in_conditions(entry: Entry) -> Iterator[str]:
+    return (use.name for use in entry.occurrences.get(Kind.VARIABLE, ()) if use.via == "condition" and not use.prefix)
+
+
+@derived
+def _read_in_conditions(unit: Unit) -> frozenset[str]:
+    return frozenset(_names_in_conditions(unit))
 
 
 @derived
 def _first_reads(unit: Unit) -> list[Occurrence]:
     """Of each name that conditions read, and that the agent neither declares nor assigns."""
     own = own_names(unit) | OPEN_ROOTS
-    if own.issuperset(_roots_in_conditions(unit)):
-        return []
-    reads = [
-        use
-        for use in unit.occurrences(Kind.VARIABLE)
-        if use.via == "condition" and not use.prefix and use.name not in own and _root(use.name) not in own
-    ]
+    foreign_names = _read_in_conditions(unit) - own
+    paths = [path for path in foreign_names if _root(path) not in own]
+    reads = [use for use in uses_of(unit, paths) if use.via == "condition" and not use.prefix]
     # The model may write whatever an EXIT_WHEN reads.
     settled = {_root(use.name) for use in reads if use.node.name == "EXIT_WHEN"}
     first: dict[str, Occurrence] = {}
@@ -174,6 +175,8 @@ def _undefined(view: View, unit: Unit) -> Iterator[Finding]:
 
 def _meant(view: View, unit: Unit, root: str) -> str | None:
     """A granted path that ends in this name, or else the nearest of the agent's own."""
-    names = scope_of(view, unit).names()
-    granted = (name for name in names if name.startswith(GRANTED) and name.endswith(f".{root}"))
-    return next(granted, None) or nearest(root, sorted(set(map(_root, names)) - OPEN_ROOTS))
+    scope = scope_of(view, unit)
+    granted = sorted(variable.name for variable in scope.variables(Origin.GRANT) if variable.name.endswith(f".{root}"))
+    if granted:
+        return granted[0]
+    return nearest(root, sorted(set(map(_root, nearby(root, namespace(scope.all_names).paths))) - OPEN_ROOTS))

@@ -12,7 +12,7 @@ from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.flow import ENDING_WORDS
 from abl_lsp.semantics.edges import Destination
-from abl_lsp.semantics.flow import FlowGraph, Step, flow_graph, may_hide_an_edge
+from abl_lsp.semantics.flow import FlowGraph, Step, flow_graph, is_plainly_connected, may_hide_an_edge
 from abl_lsp.semantics.profiles import named_steps
 from abl_lsp.spelling import nearest
 
@@ -45,6 +45,8 @@ def steps_are_reached(unit: Unit, view: View) -> Iterator[Finding]:
 @derived
 def _cut_off(unit: Unit) -> list[Step]:
     """The first step of each group that nothing leads to."""
+    if is_plainly_connected(unit):
+        return []
     graph = flow_graph(unit)
     if len(graph.steps) < 2 or _has_a_stray_name(unit):
         return []
