@@ -29,6 +29,7 @@ ProjectCheck = Callable[[Unit, View], Iterable[Finding]]
 class NodeRule(NamedTuple):
     check: NodeCheck
     tags: tuple[Tag, ...]
+    reads_layout: bool = False
 
 
 class EntryRule(NamedTuple):
@@ -50,6 +51,11 @@ class ProjectRule(NamedTuple):
 def entry_rule(*tags: Tag) -> Callable[[NodeCheck], NodeRule]:
     """For each node that has one of these tags."""
     return lambda check: NodeRule(check, tags)
+
+
+def layout_rule(*tags: Tag) -> Callable[[NodeCheck], NodeRule]:
+    """An entry rule that looks at columns or blanks. The formatter runs these, on trees whose values are not parsed."""
+    return lambda check: NodeRule(check, tags, reads_layout=True)
 
 
 def whole_entry_rule(check: EntryCheck) -> EntryRule:

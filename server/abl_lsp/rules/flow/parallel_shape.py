@@ -12,7 +12,7 @@ from abl_lsp.rules.common_codes import IGNORED_KEY, PARALLEL_EXPRESSION_INVALID
 from abl_lsp.rules.example_frames import framed
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Related
 from abl_lsp.rules.moves import align_with
-from abl_lsp.rules.scopes import entry_rule, project_rule
+from abl_lsp.rules.scopes import entry_rule, layout_rule, project_rule
 from abl_lsp.rules.wording import change_to, quote, series
 from abl_lsp.schema.parallel import DEFAULT_MAX_ITEMS, LIST_KEYS, LONGEST_TIMEOUT_MS, MOST_CALLS, MOST_REQUESTS
 from abl_lsp.schema.tags import Tag
@@ -150,7 +150,7 @@ LIMIT_EXCEEDED = Code(
 _RIVALS = ("CALL", "GATHER", "SECURE_INPUT", "HUMAN_APPROVAL")
 
 
-@entry_rule(Tag.PARALLEL_CALL)
+@layout_rule(Tag.PARALLEL_CALL)
 def item_opens_with_its_tool(item: Node) -> Iterator[Finding]:
     call = item.child("CALL")
     if not item.children or is_half_typed(item.children[0]) or item.expanded:

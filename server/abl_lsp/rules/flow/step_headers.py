@@ -7,7 +7,7 @@ from functools import partial
 
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import WARNING, Code, Finding, Fix
-from abl_lsp.rules.scopes import entry_rule
+from abl_lsp.rules.scopes import layout_rule
 from abl_lsp.rules.wording import quote, series
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import is_half_typed
@@ -37,7 +37,7 @@ W217 = Code(
 _HEADER_INDENTS = ("", "  ", "\t")
 
 
-@entry_rule(Tag.STEP)
+@layout_rule(Tag.STEP)
 def headers_are_bare(step: Node) -> Iterator[Finding]:
     is_nested = step.parent is not None and step.parent.tag is Tag.STEP_ORDER
     if is_nested or is_half_typed(step) or step.source.text or not any(child.name for child in step.children):

@@ -8,7 +8,7 @@ from functools import partial
 from abl_lsp.rules import edits
 from abl_lsp.rules.findings import WARNING, Code, Finding, Fix
 from abl_lsp.rules.moves import align_with
-from abl_lsp.rules.scopes import entry_rule
+from abl_lsp.rules.scopes import entry_rule, layout_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import is_half_typed, lacks
@@ -82,7 +82,7 @@ def completion_is_read(completion: Node) -> Iterator[Finding]:
         yield ENDLESS_COMPLETION.at(terminal.key_place, message)
 
 
-@entry_rule(Tag.COMPLETION)
+@layout_rule(Tag.COMPLETION)
 def keys_stand_below_the_dash(completion: Node) -> Iterator[Finding]:
     for node in completion.children[1:]:
         if node.name and node.row > completion.row and node.column <= completion.column and not node.inline:
