@@ -132,6 +132,34 @@ const repository: Record<string, Rule> = {
       4: scope("comment.line.number-sign"),
     },
   },
+  // The keys of a route test. They stand at the margin, where an agent has none of them but TOOLS.
+  test: {
+    patterns: [
+      {
+        match: r`^(TEST)(:)[ \t]*(.*?)(?:\s+(#(?:\s.*)?))?$`,
+        captures: {
+          1: scope("keyword.control.section"),
+          2: colon,
+          3: scope("entity.name.section"),
+          4: scope("comment.line.number-sign"),
+        },
+      },
+      pair("^ROUTE", "route"),
+      pair("^RUN", "step"),
+      {
+        begin: r`^(GIVEN|STORED|EXPECT|ANSWERS|REFUSED|AFTER|TOOLS(?=:\s*\w+\s*=))(${COLON})`,
+        beginCaptures: { 1: scope("keyword.control.section"), 2: colon },
+        end: r`^(?=[^\s#-])`,
+        patterns: [
+          token("comment.line.number-sign", r`^\s*#.*$`),
+          { match: r`^\s*(-)(?=\s|$)`, captures: { 1: dash } },
+          ...include("expression"),
+        ],
+      },
+    ],
+  },
+  route: { patterns: [...include("comment"), token("keyword.operator", "->"), token("entity.name.type", NAME)] },
+  step: { patterns: [...include("comment"), token("entity.name.function.step", NAME)] },
   flow: {
     begin: r`^(FLOW)(:)(?:\s+(#.*))?\s*$`,
     beginCaptures: { 1: scope("keyword.control.section"), 2: colon, 3: scope("comment.line.number-sign") },
@@ -237,6 +265,6 @@ const repository: Record<string, Rule> = {
 export const grammar = {
   name: "Agent Blueprint Language",
   scopeName: "source.agent-abl",
-  patterns: include("header", "flow", "line"),
+  patterns: include("header", "test", "flow", "line"),
   repository,
 };

@@ -220,3 +220,35 @@ highlights(
 for (const unfinished of ['a: "open', "a: [1, {b", 'a: "{{x', "WHEN: f('", "find(a: "]) {
   highlights(`the line after ${unfinished} is unharmed`, [`  ${unfinished}`, "  next: 1"], { next: KEY, 1: NUMBER });
 }
+
+highlights(
+  "a route test",
+  [
+    "TEST: the ID comes back # why",
+    "ROUTE: Desk -> Checker",
+    "EXPECT:",
+    "  - seat IS NOT SET",
+    "# between",
+    'TOOLS: find = {state: "paid"}',
+    "RUN: verify",
+    "AFTER: count == 2",
+  ],
+  {
+    TEST: SECTION,
+    "the ID comes back": "entity.name.section",
+    "# why": COMMENT,
+    ROUTE: SECTION,
+    Desk: AGENT,
+    Checker: AGENT,
+    EXPECT: SECTION,
+    seat: VARIABLE,
+    "IS NOT SET": WORD_OPERATOR,
+    "# between": COMMENT,
+    TOOLS: SECTION,
+    find: VARIABLE,
+    RUN: SECTION,
+    verify: STEP,
+    AFTER: SECTION,
+    "2": NUMBER,
+  },
+);

@@ -11,6 +11,7 @@ from abl_lsp.document.refusal import Refusal
 from abl_lsp.index.project import Member, Project
 from abl_lsp.rules.settings import config_mistakes
 from abl_lsp.rules.wording import series
+from abl_lsp.schema.route_tests import is_test_name
 from abl_lsp.workspace.contents import Contents
 from abl_lsp.workspace.disk import Disk
 from abl_lsp.workspace.filesystem import FileKind, FileSystem
@@ -49,7 +50,8 @@ class Selection:
         """The files and folders of the selected files' projects that may hold ABL, and were not understood."""
         projects = {member.project for member in self.names}
         members = sorted((each for project in projects for each in project.members.values()), key=_path_of)
-        refusals = ((member, member.document.refusal) for member in members)
+        # No agent depends on a route test.
+        refusals = ((member, member.document.refusal) for member in members if not is_test_name(_path_of(member)))
         return [(member, refusal) for member, refusal in refusals if refusal and refusal.may_hide_abl]
 
     def add(self, paths: Sequence[str]) -> None:

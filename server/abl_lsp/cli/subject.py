@@ -9,6 +9,7 @@ from abl_lsp.cli.terminal import Progress, complain
 from abl_lsp.document.unit import Unit
 from abl_lsp.index.extent import Unread
 from abl_lsp.index.project import Project
+from abl_lsp.schema.route_tests import is_test_name
 
 
 class Subject(NamedTuple):
@@ -32,7 +33,8 @@ def subject_of(path: str) -> Subject:
     progress.clear()
     subject = Subject({}, [])
     for member in selection.members:
-        subject.units.setdefault(member.project, []).extend(member.document.units)
+        if not is_test_name(member.document.path):
+            subject.units.setdefault(member.project, []).extend(member.document.units)
     for member, refusal in selection.refused:
         subject.left_out.append(Unread(shown(member.document.path), refusal.message))
         # The selection has named the others.

@@ -19,6 +19,7 @@ from abl_lsp.schema.values import TEMPLATE, Form, Kind, Role
 from abl_lsp.syntax import peg
 from abl_lsp.syntax.collections import inline_children, is_map
 from abl_lsp.syntax.directives import read_directive
+from abl_lsp.syntax.layout import DOCUMENTS
 from abl_lsp.syntax.lines import read_line
 from abl_lsp.syntax.source import Source
 from abl_lsp.syntax.tree import Node, build_tree, continued, text_below
@@ -233,10 +234,15 @@ def _make_text(node: Node) -> Source:
 
 def _belongs_above(child: Node, node: Node, spec: Key) -> bool:
     parent = node.parent
-    if parent is None or parent.spec is None or parent.spec.unknown == "E105" or child.inline or spec.find(child.key):
+    if parent is None or parent.spec is None or child.inline or spec.find(child.key):
         return False
     takes_no_more = node.source.text or spec.bare or not spec.is_block
-    return bool(takes_no_more) and spec.unknown is not None and parent.spec.spells(child.key)
+    return (
+        bool(takes_no_more)
+        and spec.unknown is not None
+        and parent.spec.spells(child.key)
+        and parent.spec not in DOCUMENTS.values()
+    )
 
 
 def _row_of(child: Node, spec: Key) -> Key | None:

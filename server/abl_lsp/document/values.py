@@ -141,6 +141,15 @@ class ValueReader:
             elif rule == "call_arguments":
                 self._arguments(node, parse_arguments(part))
         node.parts = tuple(parts)
+        if value.rule == "given":
+            self._given_intent(node)
+
+    def _given_intent(self, node: Node) -> None:
+        """A test's `intent.category = "refund"` names an intent, as a comparison does."""
+        variable = node.part("variable")
+        for parsed in node.expressions:
+            if variable and variable.text == _INTENT and parsed.tree and parsed.tree.kind == "string":
+                self._record(node, Kind.INTENT, Role.READ, parsed.text_source(parsed.tree), "value")
 
     def _signature(self, node: Node, source: Source) -> None:
         node.signature = parse_signature(source)

@@ -12,9 +12,11 @@ from abl_lsp.document.unit import Section, Unit
 from abl_lsp.features.cursor import KINDS_KNOWN_IN_YAML
 from abl_lsp.index.project import Project
 from abl_lsp.index.trees import Trees
+from abl_lsp.schema.route_tests import is_test_name
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.memory import declarations, memory
+from abl_lsp.semantics.route_tests import RouteTest, tests_in
 from abl_lsp.semantics.routes import routes
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
@@ -45,6 +47,8 @@ def unit_span(unit: Unit) -> Span:
 
 
 def outline(document: Document) -> list[Item]:
+    if document.refusal is None and is_test_name(document.path):
+        return [_test_item(test) for test in tests_in(document.units) if test.name.strip()]
     items = []
     for unit in document.units if document.refusal is None else ():
         sections = [
@@ -60,6 +64,10 @@ def outline(document: Document) -> list[Item]:
         else:
             items += sections
     return items
+
+
+def _test_item(test: RouteTest) -> Item:
+    return Item(test.name, Kind.STEP, str(test.pair or ""), test.span, test.place.span, [])
 
 
 def _section_item(document: Document, unit: Unit, section: Section) -> Item:
@@ -108,6 +116,7 @@ def _child_item(node: Node) -> Item | None:
 
 def folding_ranges(document: Document) -> list[tuple[int, int]]:
     ends = {section.head.line: section.end_line for unit in document.units for section in unit.all_sections()}
+    ends.update((test.span.line, test.span.end_line) for test in tests_in(document.units))
     for entry in document.entries:
         for node in nodes_of(entry):
             ends.setdefault(node.line, node.end_line)

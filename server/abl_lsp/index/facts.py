@@ -12,6 +12,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from abl_lsp.crashes import Crash, attempt
 from abl_lsp.document.unit import Unit
+from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
 
 Plain: TypeAlias = "str | int | Enum | tuple[Plain, ...] | frozenset[Plain] | None"
@@ -63,6 +64,9 @@ class Export(NamedTuple):
     crash: Crash | None
 
 
+_NOTHING = Export({}, {}, None)
+
+
 class Table(Generic[Fact]):
     """Facts of one type, by key. Use it as a decorator on the function that yields a unit's keys and facts.
 
@@ -79,7 +83,8 @@ class Table(Generic[Fact]):
         self.may_have_key = may_have_key
 
     def export(self, unit: Unit) -> Export:
-        return unit.remember(self, self._export, unit)
+        """A route test exports nothing, so it cannot change what is said of an agent."""
+        return _NOTHING if unit.owner is Owner.TEST else unit.remember(self, self._export, unit)
 
     def _export(self, unit: Unit) -> Export:
         anchors = Anchors(unit, self.name)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from abl_lsp.document.unit import Unit
 from abl_lsp.index.facts import Anchor, Source
 from abl_lsp.index.project import Project
+from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
 
 
@@ -15,7 +16,14 @@ class Trees:
         self._project = project
 
     def units(self) -> Iterator[Unit]:
-        """Every unit of the project but the unlisted copies, in the order of the files' paths."""
+        """Every agent, profile and library of the project but the unlisted copies, in the order of the files' paths."""
+        return (unit for unit in self._all_units() if unit.owner is not Owner.TEST)
+
+    def tests(self) -> Iterator[Unit]:
+        """The units of the files of route tests."""
+        return (unit for unit in self._all_units() if unit.owner is Owner.TEST)
+
+    def _all_units(self) -> Iterator[Unit]:
         for identity in sorted(self._project.members):
             member = self._project.members[identity]
             yield from (unit for unit in member.document.units if unit.number not in member.copies)

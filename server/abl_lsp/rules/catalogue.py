@@ -14,6 +14,7 @@ from abl_lsp.rules import (
     inputs,
     lifecycle,
     memory,
+    route_tests,
     routes,
     safeguards,
     tools,
@@ -38,6 +39,7 @@ MODULES = (
     *tools.MODULES,
     *safeguards.MODULES,
     *channels.MODULES,
+    *route_tests.MODULES,
 )
 
 

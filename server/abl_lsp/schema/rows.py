@@ -6,11 +6,12 @@ from functools import cache
 
 from abl_lsp.schema.documents import AGENT_DOCUMENT, PROFILE_DOCUMENT, TOOLS_DOCUMENT
 from abl_lsp.schema.keys import Key
+from abl_lsp.schema.route_tests import TEST_DOCUMENT
 
 
 @cache
 def all_rows() -> frozenset[Key]:
-    pending: list[Key | None] = [AGENT_DOCUMENT, PROFILE_DOCUMENT, TOOLS_DOCUMENT]
+    pending: list[Key | None] = [AGENT_DOCUMENT, PROFILE_DOCUMENT, TOOLS_DOCUMENT, TEST_DOCUMENT]
     seen: set[Key] = set()
     while pending:
         key = pending.pop()

@@ -16,6 +16,8 @@ from abl_lsp.semantics.calls import called_tool, default_result_name
 from abl_lsp.semantics.grants import received
 from abl_lsp.semantics.memory import declared_paths, memory
 from abl_lsp.semantics.profiles import universal_profiles
+from abl_lsp.semantics.route_test_names import as_its_agent_has_it
+from abl_lsp.semantics.route_tests import links_between, route_test
 from abl_lsp.semantics.scope import Origin, Variable, scope_of
 from abl_lsp.semantics.secrets import same_secret
 from abl_lsp.semantics.toolbox import shared_tools, toolbox
@@ -101,6 +103,14 @@ def symbol_of(member: Member, unit: Unit, use: Occurrence) -> Symbol:
     return _Resolver(member).symbol_of(unit, use)
 
 
+def in_its_agent(member: Member, view: View, unit: Unit, use: Occurrence) -> tuple[Unit, Occurrence]:
+    """A name in a route test, as the agent that it belongs to has it. Any other name stays as it is."""
+    if unit.owner is not Owner.TEST:
+        return unit, use
+    name, own = as_its_agent_has_it(view, route_test(unit), use)
+    return agent_named(member, name) or unit, own
+
+
 def _is_alias(unit: Unit, use: Occurrence) -> bool:
     return use.name in unit.declared(Kind.ALIAS) and use.role is Role.READ and not use.node.enclosing(Tag.ROSTER)
 
@@ -112,8 +122,43 @@ class _Resolver:
         self.trees = Trees(member.project)
         # The project does not see an unlisted copy, but a request made in one is about that copy too.
         self.units = [*self.trees.units(), *(member.document.units[number] for number in sorted(member.copies))]
+        # Those that the symbol has, if it is a variable.
+        self._sides: set[Side] = set()
 
     def symbol_of(self, unit: Unit, use: Occurrence) -> Symbol:
+        """Tests are added last, so that they never join two things that the agents keep apart."""
+        symbol = self._among_agents(*in_its_agent(self.member, self.view, unit, use))
+        concerned = {agent.name for agent in symbol.scope}
+        tests = [test for test in self.trees.tests() if _may_be_about(test, concerned)]
+        hits = [hit for test in tests for hit in self._test_hits(test, symbol)]
+        return symbol._replace(hits=symbol.hits + hits, scope=list(dict.fromkeys(symbol.scope + tests)))
+
+    def _test_hits(self, test: Unit, symbol: Symbol) -> Iterator[Hit]:
+        kind, name = symbol.kind, symbol.name
+        for use in test.occurrences(Kind.VARIABLE):
+            if kind in (Kind.VARIABLE, Kind.TOOL) and name in use.name:
+                agent, own = in_its_agent(self.member, self.view, test, use)
+                tool = self._tool_behind(agent, own)
+                if kind is Kind.TOOL and tool == name:
+                    yield Hit(test, _tool_in(use, name), use)
+                elif (
+                    Side(agent, own.is_granted) in self._sides and not tool and self._variable_name(agent, own) == name
+                ):
+                    yield Hit(test, use.place.part(len(use.prefix), len(name)), use)
+        if kind is not Kind.VARIABLE:
+            for use in test.occurrences(kind):
+                if use.name == name and self._is_same_named(test, use, symbol):
+                    yield Hit(test, use.place, use)
+
+    def _is_same_named(self, test: Unit, use: Occurrence, symbol: Symbol) -> bool:
+        if use.kind is Kind.AGENT and (pair := route_test(test).pair) and use.name != pair.caller:
+            # A remote agent is another one than the project's of that name.
+            links = links_between(self.view, pair)
+            return not (links and all(link.is_remote for link in links) and self.view.has(agents, use.name))
+        agent, _ = in_its_agent(self.member, self.view, test, use)
+        return use.kind in _PROJECT_WIDE or agent in symbol.scope
+
+    def _among_agents(self, unit: Unit, use: Occurrence) -> Symbol:
         kind, name = use.kind, use.name
         if kind is Kind.TARGET_VARIABLE:
             if target := agent_named(self.member, target_of(unit, use.node)):
@@ -162,9 +207,7 @@ class _Resolver:
         elif kind is Kind.TOOL:
             for use in unit.occurrences(Kind.VARIABLE):
                 if name in use.name and self._tool_behind(unit, use) == name:
-                    root = use.name.partition(".")[0]
-                    start = 0 if root == name else len(root) - len(f"{name}_result")
-                    yield Hit(unit, use.place.part(start, len(name)), use)
+                    yield Hit(unit, _tool_in(use, name), use)
 
     def _sources(self, unit: Unit, path: str) -> list[Variable]:
         """The variables that the path names or is a member of, the longest name first."""
@@ -207,6 +250,7 @@ class _Resolver:
                 if use.name == name and (target := agent_named(self.member, target_of(unit, use.node))):
                     hits.setdefault(Side(target, is_granted=False), []).append(Hit(unit, use.place, use))
         sides = _connected([start], links)
+        self._sides = set(sides)
         found = [hit for side in sides for hit in hits.get(side, ())]
         if any(_is_stored(side, name) for side in sides):
             scope = self.units
@@ -251,6 +295,17 @@ class _Resolver:
                     fact for tool in sorted(toolbox(unit).mentioned) for fact in self.view.lookup(shared_tools, tool)
                 )
                 yield from ((unit, owner) for owner in dict.fromkeys(self.trees.unit(fact.anchor) for fact in facts))
+
+
+def _tool_in(use: Occurrence, tool: str) -> Place:
+    """Where a variable such as `last_find_result` has the name of its tool."""
+    root = use.name.partition(".")[0]
+    return use.place.part(0 if root == tool else len(root) - len(f"{tool}_result"), len(tool))
+
+
+def _may_be_about(test: Unit, agents: set[str]) -> bool:
+    pair = route_test(test).pair
+    return pair is None or not agents.isdisjoint(pair)
 
 
 def _split_uses(unit: Unit, name: str) -> Iterator[Hit]:

@@ -21,6 +21,8 @@ from abl_lsp.schema.documents import (
 from abl_lsp.schema.endings import COMPLETE
 from abl_lsp.schema.flow import STEP
 from abl_lsp.schema.keys import Key
+from abl_lsp.schema.route_tests import TEST, TEST_DOCUMENT, is_test_name
+from abl_lsp.spelling import slip
 from abl_lsp.syntax.lines import INDENT_CHARACTERS, read_line, width
 
 
@@ -28,9 +30,15 @@ class Owner(StrEnum):
     AGENT = "agent"
     PROFILE = "profile"
     TOOLS = "tool library"
+    TEST = "route test"
 
 
-DOCUMENTS = {Owner.AGENT: AGENT_DOCUMENT, Owner.PROFILE: PROFILE_DOCUMENT, Owner.TOOLS: TOOLS_DOCUMENT}
+DOCUMENTS = {
+    Owner.AGENT: AGENT_DOCUMENT,
+    Owner.PROFILE: PROFILE_DOCUMENT,
+    Owner.TOOLS: TOOLS_DOCUMENT,
+    Owner.TEST: TEST_DOCUMENT,
+}
 _FLOW = AGENT_DOCUMENT.find("FLOW")
 
 
@@ -142,6 +150,14 @@ def _may_hold_headers(lines: list[str], entry: int, is_first_key: bool) -> bool:
     return nests_steps or (is_first_key and head.endswith(":"))
 
 
+def _owner_by_name(path: str) -> Owner:
+    if is_test_name(path):
+        return Owner.TEST
+    if path.lower().endswith(".tools.abl"):
+        return Owner.TOOLS
+    return Owner.PROFILE if path.lower().endswith(".behavior_profile.abl") else Owner.AGENT
+
+
 class _Margin:
     """Reads the lines at column 0, and makes the cuts that open sections."""
 
@@ -149,8 +165,7 @@ class _Margin:
         self.lines = lines
         self.is_yaml = path.lower().endswith(".yaml")
         self.names_agent = ".agent." in path[-11:]
-        owner = Owner.PROFILE if path.lower().endswith(".behavior_profile.abl") else Owner.AGENT
-        self.last = last or Cut(0, Owner.TOOLS if path.lower().endswith(".tools.abl") else owner, None, False, True)
+        self.last = last or Cut(0, _owner_by_name(path), None, False, True)
         self.is_first = last is None
         self.profile_keys: set[str] | None = set() if self.last.section is INLINE_PROFILE else None
 
@@ -171,7 +186,9 @@ class _Margin:
         if not has_colon and not (word.isupper() and self._opens_section(name, number)):
             return "more"
         owner, is_header = self._owner(name.upper())
-        starts_unit = is_header and (last.has_header or (not self.is_first and owner is not last.owner))
+        starts_unit = is_header and (
+            last.has_header or owner is Owner.TEST or (not self.is_first and owner is not last.owner)
+        )
         section = self._section(DOCUMENTS[owner], name, has_body)
         self.profile_keys = set() if section is INLINE_PROFILE else None
         self.last = Cut(number, owner, section, False, starts_unit, is_header or last.has_header)
@@ -197,6 +214,9 @@ class _Margin:
     def _owner(self, name: str) -> tuple[Owner, bool]:
         """Whose section this is, and whether it is a header."""
         owner, is_first = self.last.owner, self.is_first
+        if owner is Owner.TEST:
+            # A misspelt header starts a test too, or each of its keys would be a repeat.
+            return owner, name == TEST.name or slip(name, TEST.name) is not None
         if name in AGENT_HEADERS:
             return Owner.AGENT, True
         if name == PROFILE_HEADER and (is_first or owner is not Owner.AGENT):

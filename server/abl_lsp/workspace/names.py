@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from abl_lsp.config import CONFIG_NAME
+from abl_lsp.schema.route_tests import TEST_SUFFIX
 
 MANIFESTS = ("project.json", "project.yaml")
 MARKERS = (*MANIFESTS, "abl.lock")
@@ -26,7 +27,7 @@ _LEFTOVER = re.compile(r"^(?:\._|\.#|\.~|~\$)|_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+\
 
 
 def has_source_suffix(name: str) -> bool:
-    return name.lower().endswith((".abl", ".agent.yaml"))
+    return name.lower().endswith((".abl", ".agent.yaml", TEST_SUFFIX))
 
 
 def is_leftover(name: str) -> bool:

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from abl_lsp.config import CONFIG_NAME
 from abl_lsp.index.extent import LAYOUT_FOLDERS, Extent, folders_above, is_within
+from abl_lsp.schema.route_tests import is_test_name
 from abl_lsp.workspace.filesystem import FileKind
 from abl_lsp.workspace.filters import Filters
 from abl_lsp.workspace.manifest import listed_files
-from abl_lsp.workspace.names import MANIFESTS, MARKERS, REPOSITORY_MARK
+from abl_lsp.workspace.names import MANIFESTS, MARKERS, REPOSITORY_MARK, is_source_name
 from abl_lsp.workspace.snapshot import Snapshot
 from abl_lsp.workspace.walk import Walk
 
@@ -46,12 +47,31 @@ class Survey:
         self._roots: dict[str, Root] = {}
         self._listed: dict[str, frozenset[str]] = {}
         self._listers: dict[str, str | None] = {}
-        self._walks: dict[str | Root, Walk] = {}
+        self._walks: dict[Hashable, Walk] = {}
 
     def root_of(self, file: str) -> Root:
         folder = os.path.dirname(file)
         lister = self._nearest_marked(folder)
-        return Root(lister, True) if lister and file in self.listed_in(lister) else self.root_in(folder)
+        if lister and file in self.listed_in(lister):
+            return Root(lister, True)
+        return self._root_of_tests(folder) if is_test_name(file) else self.root_in(folder)
+
+    def _root_of_tests(self, folder: str) -> Root:
+        """Without a marker, tests with no agents beside them belong to the agents that `_is_near` them."""
+        own = self.root_in(folder)
+        if own != Root(folder, False):
+            return own
+        for above in (folder, *folders_above(folder)):
+            if _is_near(above, folder) and self.root_in(above).path == above and self._has_agents(above):
+                return self.root_in(above)
+            if self.snapshot.holds(above, REPOSITORY_MARK):
+                break
+        return own
+
+    def _has_agents(self, folder: str) -> bool:
+        entries = self.snapshot.entries(folder)
+        names = () if isinstance(entries, OSError) else entries
+        return any(name in LAYOUT_FOLDERS or (is_source_name(name) and not is_test_name(name)) for name in names)
 
     def root_in(self, folder: str) -> Root:
         """For the folder's files, unless a manifest lists them."""
@@ -77,6 +97,12 @@ class Survey:
             return not self.filters.excluder_of(file)
         return self.filters.takes(top, file) and not self.filters.barrier(top, os.path.dirname(file))
 
+    def leads_on(self, root: Root, folder: str) -> bool:
+        """Whether a walk from a root may enter a folder: it is neither skipped nor another project's."""
+        if not self.filters.enters(root.path, folder):
+            return False
+        return not self.is_marked(folder) and not self.snapshot.holds(folder, REPOSITORY_MARK)
+
     def search_below(self, folder: str) -> Search:
         """For the files of all projects."""
         walk = self._walks.setdefault(folder, Walk(self.snapshot, folder, _Everywhere(self, folder)))
@@ -91,7 +117,13 @@ class Survey:
         walk = self._walks.setdefault(root, Walk(self.snapshot, root.path, _WithinProject(self, root)))
         yield from walk.steps()
         unlisted = {folder: error for folder, error in walk.unlisted.items() if self.root_in(folder) == root}
-        return Found(list(dict.fromkeys(walk.files + self._present(root.path))), unlisted, walk)
+        files = walk.files + self._present(root.path)
+        if not root.is_marked:
+            guide = _TestsNearby(self, root)
+            nearby = self._walks.setdefault(guide.key, Walk(self.snapshot, root.path, guide))
+            yield from nearby.steps()
+            files += nearby.files
+        return Found(list(dict.fromkeys(files)), unlisted, walk)
 
     def _present(self, root: str) -> list[str]:
         """Those of the listed files that exist and are this project's."""
@@ -163,12 +195,35 @@ class _WithinProject(NamedTuple):
         # Without a marker only the layout's folders count, so a lone file does not cost a walk of a home folder.
         if not Extent(self.root.path, self.root.is_marked).spans(folder):
             return False
-        if not self.survey.filters.enters(self.root.path, folder):
-            return False
-        return not self.survey.is_marked(folder) and not self.survey.snapshot.holds(folder, REPOSITORY_MARK)
+        return self.survey.leads_on(self.root, folder)
 
     def takes(self, file: str) -> bool:
         return self.survey.root_of(file) == self.root and self.survey.filters.takes(self.root.path, file)
 
     def is_notable(self, folder: str) -> bool:
         return False
+
+
+class _TestsNearby(NamedTuple):
+    """For the route tests of a project without a marker that lie outside its layout's folders."""
+
+    survey: Survey
+    root: Root
+
+    @property
+    def key(self) -> Hashable:
+        return self.survey.edition, self.root, "tests"
+
+    def enters(self, folder: str) -> bool:
+        return _is_near(self.root.path, folder) and self.survey.leads_on(self.root, folder)
+
+    def takes(self, file: str) -> bool:
+        return is_test_name(file) and _WithinProject(self.survey, self.root).takes(file)
+
+    def is_notable(self, folder: str) -> bool:
+        return False
+
+
+def _is_near(root: str, folder: str) -> bool:
+    """The folder is the root, lies directly in it, or lies anywhere in its `tests`."""
+    return root in (folder, os.path.dirname(folder)) or is_within(folder, os.path.join(root, "tests"))

@@ -1,0 +1,226 @@
+"""Which names a route test may use. Its world is closed, so a name that nothing could set would prove nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple, cast
+
+from abl_lsp.document.entry import GRANTED, Entry, Occurrence, ancestry, split_prefix
+from abl_lsp.document.unit import Unit, derived
+from abl_lsp.index.facts import Anchors, Table
+from abl_lsp.index.view import View, per_view
+from abl_lsp.schema.builtins import OPEN_ROOTS, SESSION_ALIASES, UNASKED_NAMES
+from abl_lsp.schema.values import Kind
+from abl_lsp.semantics.crossing import SUMMARY_NAME
+from abl_lsp.semantics.links import named_fields
+from abl_lsp.semantics.namespaces import PLATFORM, Namespace, namespace
+from abl_lsp.semantics.profiles import attachment
+from abl_lsp.semantics.reads import read_counts
+from abl_lsp.semantics.route_tests import Pair, RouteTest, Setting, links_between
+from abl_lsp.semantics.scope import Origin, scope_of_agent
+from abl_lsp.spelling import nearest, slips_for
+from abl_lsp.syntax.layout import Owner
+from abl_lsp.syntax.source import Place
+
+_OF_THE_PLATFORM = PLATFORM.paths.union(UNASKED_NAMES, [SUMMARY_NAME])
+# Members that the platform adds to a list, a text or a failed call.
+_COMMON_MEMBERS = ("length", "success", "error")
+
+
+class Testable(NamedTuple):
+    """What a test can name of an agent, besides its variables and tools."""
+
+    reads: frozenset[str]
+    # None if some may not have been read.
+    steps: frozenset[str] | None
+    intents: frozenset[str]
+
+
+@Table
+def testable(unit: Unit, _: Anchors) -> Iterator[tuple[str, Testable]]:
+    if unit.owner is Owner.AGENT and not unit.is_opaque:
+        yield unit.name, Testable(_paths_read(unit), attachment(unit).steps, _intents(unit))
+
+
+@derived
+def _paths_read(unit: Unit) -> frozenset[str]:
+    return frozenset(read_counts(unit))
+
+
+@derived
+def _intents(unit: Unit) -> frozenset[str]:
+    return frozenset(use.name for use in unit.occurrences(Kind.INTENT))
+
+
+@per_view
+def names_of(view: View, agent: str) -> frozenset[str]:
+    """What an agent declares, assigns, is sent, is granted or reads, without prefixes."""
+    scope = scope_of_agent(view, agent)
+    if scope is None:
+        return frozenset()
+    variables = (variable for variable in scope.variables() if variable.origin is not Origin.PLATFORM)
+    own = frozenset(variable.name.removeprefix(GRANTED) for variable in variables)
+    return own.union(*(found.reads for found in view.lookup(testable, agent)))
+
+
+@per_view
+def _names_of_pair(view: View, pair: Pair) -> frozenset[str]:
+    links = links_between(view, pair)
+    carried = {sent.name for link in links for sent in link.sent}
+    carried.update(grant.path for link in links for grant in link.grants)
+    return names_of(view, pair.caller).union(names_of(view, pair.target), carried)
+
+
+def as_its_agent_has_it(view: View, test: RouteTest, use: Occurrence) -> tuple[str, Occurrence]:
+    """The agent of the route that a name in a test belongs to, if the route can be read, and the name there.
+
+    That is the one in which its key stands, unless only the other has such a variable. A granted path is the caller's.
+    """
+    pair = test.pair
+    if pair is None:
+        return "", use
+    key = cast("Entry", use.place.chunk).section_name
+    if key in ("GIVEN", "STORED", "AFTER") or use.kind is Kind.INTENT:
+        here, there = pair
+    elif use.is_granted or key == "REFUSED":
+        grants = (grant for link in links_between(view, pair) for grant in link.grants)
+        is_onward = any(grant.is_onward and grant.path in ancestry(use.name) for grant in grants)
+        return pair.caller, use._replace(prefix=GRANTED if is_onward else "")
+    else:
+        there, here = pair
+    is_movable = use.kind is Kind.VARIABLE and not use.is_granted
+    if is_movable and _has_own(view, there, use.name) and not _has_own(view, here, use.name):
+        return there, use
+    return here, use
+
+
+def _has_own(view: View, agent: str, path: str) -> bool:
+    """The agent's own file names it, or a caller's `set` or INPUT does so for the agent."""
+    scope = scope_of_agent(view, agent)
+    if scope is None:
+        return False
+    names = (scope.own.names, *(found.reads for found in view.lookup(testable, agent)))
+    is_a_result = any(variable.origin is Origin.TOOL for variable in scope.lookup(path).variables)
+    is_sent = agent in view.lookup(named_fields, path.partition(".")[0])
+    return is_a_result or is_sent or any(namespace(each).has(path) for each in names)
+
+
+class Standing(Enum):
+    # Nothing can give it a value, or it is a slip for a name that is known.
+    WRONG = auto()
+    # It may be a member that no file names. Only a value under it shows that it is spelt right.
+    UNCONFIRMED = auto()
+
+
+class Stranger(NamedTuple):
+    """A variable of a test that neither agent is known to have."""
+
+    written: str
+    place: Place
+    standing: Standing
+    guess: str | None
+    # GIVEN, STORED, ANSWERS, EXPECT or AFTER.
+    key: str
+
+
+def strangers(view: View, test: RouteTest, pair: Pair) -> list[Stranger]:
+    vocabulary = _Vocabulary(view, test, pair)
+    settings = {"GIVEN": test.given, "STORED": test.stored, "ANSWERS": test.answers}
+    found = [vocabulary.of_setting(setting, key) for key, listed in settings.items() for setting in listed]
+    for key, conditions in {"EXPECT": test.expect, "AFTER": test.after}.items():
+        paths = ((path.text, parsed.place(path)) for parsed in conditions for path in parsed.free_paths())
+        found += (vocabulary.of_read(written, place, key) for written, place in paths)
+    return list(filter(None, found))
+
+
+def _bare(written: str) -> str:
+    return split_prefix(written)[1].partition("[")[0]
+
+
+class _Vocabulary:
+    def __init__(self, view: View, test: RouteTest, pair: Pair) -> None:
+        self._view, self._pair = view, pair
+        self._of_agents = namespace(_names_of_pair(view, pair))
+        self._of_test = namespace(frozenset(_names_set_by(test)))
+        self._tested = namespace(
+            frozenset(_bare(path.text) for parsed in (*test.expect, *test.after) for path in parsed.free_paths())
+        )
+        self._scopes = [scope_of_agent(view, agent) for agent in pair]
+
+    def of_setting(self, setting: Setting, key: str) -> Stranger | None:
+        name, known = _bare(setting.name), self._of_agents
+        if key == "ANSWERS":
+            if self._scopes[1] is None or self._pair.target in self._view.lookup(named_fields, name):
+                return None
+            known = namespace(names_of(self._view, self._pair.target))
+        if _is_listed(name, known):
+            return None
+        guess = _slip_among(name, known.paths | _OF_THE_PLATFORM)
+        # The host may supply any name, and a test may bring its own to see where it goes.
+        is_supplied = name.partition(".")[0] in OPEN_ROOTS or name.startswith("_") or self._tested.has(name)
+        if guess is None and (known.has(name) or self._may_be_unseen(name) or (is_supplied and key != "ANSWERS")):
+            return None
+        return _wrong(setting.name, setting.place, guess or nearest(name, sorted(known.names)), key)
+
+    def of_read(self, written: str, place: Place, key: str) -> Stranger | None:
+        name = _bare(written)
+        if _is_listed(name, self._of_agents) or _is_listed(name, self._of_test):
+            return None
+        known = self._of_agents.paths | self._of_test.paths | _OF_THE_PLATFORM
+        guess = _slip_among(name, known)
+        is_member = self._of_agents.has(name) or self._of_test.has(name) or PLATFORM.has(name)
+        if guess is None and is_member and name.rpartition(".")[2] in self._members():
+            return None
+        if guess is None and (is_member or self._may_be_unseen(name)):
+            return Stranger(written, place, Standing.UNCONFIRMED, None, key)
+        # The slip may be in the prefix.
+        granted = (GRANTED + grant.path for link in links_between(self._view, self._pair) for grant in link.grants)
+        return _wrong(written, place, guess or nearest(name, [*sorted(known), *granted]), key)
+
+    def _members(self) -> set[str]:
+        """The fields of the agents' tools' results, under whatever name a call keeps them."""
+        boxes = (scope.own.toolbox for scope in self._scopes if scope)
+        results = (box.results(self._view, tool) or () for box in boxes for tool in box.mentioned)
+        return set(_COMMON_MEMBERS).union(*results)
+
+    def _may_be_unseen(self, name: str) -> bool:
+        """The caller's file, or a line of either agent that may name it, could not be understood."""
+        return self._scopes[0] is None or any(scope.own.unread.may_name(name) for scope in self._scopes if scope)
+
+
+def _names_set_by(test: RouteTest) -> Iterator[str]:
+    """With the members of the objects that it gives. A call without AS assigns each field of its result."""
+    for setting in test.settings:
+        name = _bare(setting.name)
+        yield name
+        pending = [(name, setting.value.tree)] if setting.value and setting.value.tree else []
+        while pending:
+            holder, value = pending.pop()
+            for key, member in zip(value.keys, value.operands, strict=False):
+                yield f"{holder}.{key.text}"
+                pending.append((f"{holder}.{key.text}", member))
+    for setting in test.tools:
+        if setting.value and setting.value.tree:
+            yield from (key.text for key in setting.value.tree.keys)
+
+
+def _is_listed(name: str, known: Namespace) -> bool:
+    """It is a known name or holds one. Being a member of one is not enough."""
+    root, _, rest = name.partition(".")
+    return name in known.paths or name in _OF_THE_PLATFORM or (root in SESSION_ALIASES and rest in known.paths)
+
+
+def _slip_among(name: str, known: frozenset[str]) -> str | None:
+    """The path that was meant, if one of its segments is a slip."""
+    for start in ancestry(name):
+        if start in known:
+            return None
+        if misses := slips_for(start, known):
+            return misses[0].name + name[len(start) :]
+    return None
+
+
+def _wrong(written: str, place: Place, guess: str | None, key: str) -> Stranger:
+    prefix = "" if guess and guess.startswith(GRANTED) else split_prefix(written)[0]
+    return Stranger(written, place, Standing.WRONG, guess and prefix + guess, key)
