@@ -31,6 +31,9 @@ Steps = Iterator[float | None]
 class Workspace:
     def __init__(self, files: FileSystem, folders: Iterable[str] = ()) -> None:
         self.files = files
+        # By path: the members of another workspace. Where the text is the same the document is shared, and not parsed
+        # again, so neither workspace may then be edited.
+        self.twins: dict[str, Member] = {}
         self.folders = list(folders)
         self._snapshot = Snapshot(files)
         self.survey = Survey(self._snapshot, self.folders)
@@ -282,7 +285,10 @@ class Workspace:
             contents = Contents(Text(), refusal=unreadable("folder", folder_error))
         is_news = member is None or not _holds(member, contents)
         if member is None:
-            member = project.add(identity, Document(path, contents.text, contents.refusal), self._config_of(path))
+            twin = self.twins.get(path)
+            document = twin.document if twin and _holds(twin, contents) else None
+            document = document or Document(path, contents.text, contents.refusal)
+            member = project.add(identity, document, self._config_of(path))
         elif is_news:
             member.document.update(contents.text, contents.refusal)
             project.changed(member)
