@@ -1,6 +1,7 @@
 """`abl-lsp.toml`: the settings that the editor and `check` share.
 
 exclude = ["drafts/", "*.old.abl"]
+baseline = "abl-baseline.json"
 
 [severity]
 unknown-key = "error"
@@ -17,14 +18,17 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import Any, NamedTuple
 
+from abl_lsp.baseline import Baseline
 from abl_lsp.patterns import Patterns
 from abl_lsp.text import Text
 
 CONFIG_NAME = "abl-lsp.toml"
 LEVELS = ("error", "warning", "info", "hint", "off")
+_OUTSIDE_TABLES = ("exclude", "baseline")
 _LISTS = {"": ("exclude",), "known": ("keys",), "external": ("agents", "tools")}
 
 
@@ -39,6 +43,9 @@ class Config:
         self.text = Text(content)
         self.mistakes: list[Mistake] = []
         self.severity: dict[str, str] = {}
+        self.baseline_path = ""
+        # The workspace reads that file.
+        self.baseline: Baseline | None = None
         self._lists: dict[str, list[str]] = {}
         if content:
             self._read(content)
@@ -46,6 +53,15 @@ class Config:
         self.known_keys = frozenset(self._lists.get("keys", ()))
         self.external_agents = frozenset(self._lists.get("agents", ()))
         self.external_tools = frozenset(self._lists.get("tools", ()))
+
+    def with_baseline(self, baseline: Baseline | None) -> Config:
+        changed = copy(self)
+        changed.baseline = baseline
+        return changed
+
+    def level_of(self, names: Iterable[str]) -> str | None:
+        """The severity that is set for a code with these names, if any is."""
+        return next((self.severity[name] for name in names if name in self.severity), None)
 
     def _read(self, content: str) -> None:
         import tomllib  # here, since most runs have no file to read
@@ -59,14 +75,18 @@ class Config:
             self.mistakes.append(Mistake((int(line[1]) if line else last) - 1, f"This is not valid TOML: {cause}."))
             return
         for table, key, value in self._settings(data):
-            if table and key == "exclude":
-                self._report(table, key, f"'exclude' belongs to [{table}] here. Move it above the first table.")
+            if table and key in _OUTSIDE_TABLES:
+                self._report(table, key, f"'{key}' belongs to [{table}] here. Move it above the first table.")
+            elif key == "baseline" and isinstance(value, str) and value.isprintable() and value:
+                self.baseline_path = os.path.normpath(os.path.join(os.path.dirname(self.path), value))
+            elif key == "baseline":
+                self._report(table, key, "'baseline' must be the path of a file, in quotes.")
             elif table == "severity" and value in LEVELS:
                 self.severity[key] = value
             elif table == "severity":
                 self._report(table, key, f"The severity of '{key}' must be one of {', '.join(LEVELS)}.")
             elif key not in _LISTS[table]:
-                known = _LISTS[table] if table else ("exclude", "[severity]", "[known]", "[external]")
+                known = _LISTS[table] if table else (*_OUTSIDE_TABLES, "[severity]", "[known]", "[external]")
                 self._report(table, key, f"'{key}' is not a setting here. Use {', '.join(known)}.")
             elif isinstance(value, list) and all(isinstance(item, str) for item in value):
                 self._lists[key] = value

@@ -97,7 +97,7 @@ def test_escapes_in_files_and_their_names_stay_inert(shell, monkeypatch, command
 def test_json_counts_code_points_from_one(shell):
     shell.write({"desk.abl": CLEAN + 'COMPLETE:\n  - WHEN: input == "🧾" AND SPARKLE(1)\n'})
     (finding,) = shell.findings()
-    assert list(finding) == "file line column end_line end_column severity code message fixable".split()
+    assert list(finding) == "file line column end_line end_column severity code message fixable related fixes".split()
     before = len('  - WHEN: input == "🧾" AND ')
     assert list(finding.values())[:5] == ["desk.abl", 4, before + 1, 4, before + 1 + len("SPARKLE")]
 

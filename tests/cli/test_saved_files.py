@@ -38,7 +38,11 @@ def test_the_findings_are_the_same(shell, example, form):
     shutil.copytree(EXAMPLES / example, "project")
     expected = shell.findings()
     resave(FORMS[form])
-    assert shell.findings() == expected
+    found = shell.findings()
+    # An edit has its file's line endings.
+    for edit in (edit for finding in found for fix in finding["fixes"] for edit in fix["edits"]):
+        edit["text"] = edit["text"].replace("\r\n", "\n").replace("\r", "\n")
+    assert found == expected
 
 
 @pytest.mark.parametrize("example", ["bike-shop", "needs-fixing"])

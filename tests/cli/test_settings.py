@@ -97,7 +97,7 @@ def test_external_names(shell, source, setting):
         ("exclude = " + "9" * 5000, "1: This is not valid TOML"),
         ('# E322 = "x"\n[severity]\nE322 = "fatal"', "3: The severity of 'E322' must be one of error, warning, info"),
         ('[severity]\nE322 = "off"\n"unknown-kye" = "off"', "3: 'unknown-kye' is not a diagnostic code. Did you mean"),
-        ("\nexcludes = []", "2: 'excludes' is not a setting here. Use exclude, [severity], [known], [external]."),
+        ("\nexcludes = []", "2: 'excludes' is not a setting here. Use exclude, baseline, [severity], [known]"),
         ("\n\n[rules]\nE322 = 1", "3: 'rules' is not a setting here."),
         ("[external]\ntools = []\n[known]\ntools = []", "4: 'tools' is not a setting here. Use keys."),
         ('[external]\nagents = "Billing"', "2: 'agents' must be a list of strings."),

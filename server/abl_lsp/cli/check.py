@@ -7,34 +7,49 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 from importlib import import_module
+from typing import NamedTuple
 
+from abl_lsp.baseline import Baseline
 from abl_lsp.cli import fixing
+from abl_lsp.cli.baseline import Ledger
 from abl_lsp.cli.outcome import Outcome
 from abl_lsp.cli.selection import Selection
-from abl_lsp.cli.side_files import add_side_findings
+from abl_lsp.cli.side_files import side_findings
 from abl_lsp.cli.streams import Input, Output, Streams
 from abl_lsp.cli.terminal import Progress, UsageError, complain, count
 from abl_lsp.crashes import Crash
 from abl_lsp.index.project import Member
 from abl_lsp.rules.catalogue import is_code
-from abl_lsp.rules.engine import check
+from abl_lsp.rules.engine import check_fully, within_limits
 from abl_lsp.rules.files import UNREADABLE_FILE
-from abl_lsp.rules.findings import ERROR, WARNING, Finding
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding
 from abl_lsp.rules.settings import not_a_code
 from abl_lsp.workspace.contents import decode, read
 
-Wanted = Callable[[Finding], bool]
+Wanted = Callable[[Code], bool]
+# These have no place for the summary, so what it says of the baseline goes to standard error.
+_WITHOUT_SUMMARY = ("json", "sarif")
+
+
+class _Checked(NamedTuple):
+    member: Member
+    name: str
+    findings: list[Finding]
 
 
 def check_command(options: Namespace, streams: Streams) -> int:
-    wanted = _filter(options.select, options.ignore)
-    if options.diff and options.format != "text":
-        raise UsageError("--diff prints a diff, so it takes no --format")
+    is_wanted = _filter(options.select, options.ignore)
+    _refuse_clashes(options)
     selection = Selection(Progress())
     piped = _select(selection, options, streams.input)
-    outcome, report, unsaved = Outcome(selection.names), streams.output, set()
+    paths = (options.paths or ["."]) if piped is None else []
+    outcome, report, unsaved = Outcome(selection.names, selection.workspace), streams.output, set()
+    ledger = Ledger(selection, paths, is_wanted)
+    replaced = _choose_baseline(ledger, options)
 
-    repairs = fixing.repair_in_memory(selection, wanted, outcome.crashes) if options.fix or options.diff else {}
+    repairs = {}
+    if options.fix or options.diff:
+        repairs = fixing.repair_in_memory(selection, lambda finding: is_wanted(finding.code), outcome.crashes)
     if options.diff:
         _write_diff(selection, repairs, piped, streams.output)
     elif options.fix and piped is not None:
@@ -44,13 +59,20 @@ def check_command(options: Namespace, streams: Streams) -> int:
         unsaved = {member for member, repair in repairs.items() if not fixing.save(selection, member, repair.original)}
     outcome.fixed = sum(repair.fixes for member, repair in repairs.items() if member not in unsaved)
 
-    _check_all(selection, wanted, outcome)
-    if piped is None:
-        add_side_findings(selection, options.paths or ["."], wanted, outcome)
+    checked = _check_all(selection, paths, is_wanted, outcome.crashes)
+    if replaced and not outcome.crashes:
+        outcome.remarks = ledger.write(
+            options.write_baseline, replaced, ((file.member, file.findings) for file in checked)
+        )
+    for member, name, findings in checked:
+        if new := ledger.new_among(member, findings):
+            outcome.add_file(member, name, new if options.statistics else within_limits(new))
+    if not replaced and not outcome.crashes:
+        outcome.remarks = ledger.remarks()
     if options.diff:
         print(f"--fix would apply {count(outcome.fixed, 'fix')}. After that: {outcome.tally()}", file=sys.stderr)
     else:
-        import_module(f"abl_lsp.cli.formats.{options.format}").write(outcome, report)
+        _write_report(outcome, options, report)
     _report_crashes(outcome.crashes)
 
     if unsaved or outcome.crashes:
@@ -60,17 +82,54 @@ def check_command(options: Namespace, streams: Streams) -> int:
     return 1 if has_failed or (options.diff and repairs) else 0
 
 
+def _refuse_clashes(options: Namespace) -> None:
+    if options.diff and options.format != "text":
+        raise UsageError("--diff prints a diff, so it takes no --format")
+    if options.diff and (options.statistics or options.write_baseline is not None):
+        raise UsageError("--diff prints a diff, so it takes neither --statistics nor --write-baseline")
+    if options.statistics and options.format not in ("text", "json"):
+        raise UsageError("--statistics comes as text or as JSON")
+    if options.write_baseline is not None and _is_piped(options):
+        raise UsageError("--write-baseline records the findings of files, not of standard input")
+
+
+def _choose_baseline(ledger: Ledger, options: Namespace) -> Baseline | None:
+    """Gives the baseline that `--write-baseline` is to replace, if it was asked for."""
+    if options.baseline is not None:
+        ledger.overrule(ledger.read(options.baseline))
+    elif options.no_baseline or options.write_baseline is not None:
+        ledger.overrule(None)
+    else:
+        ledger.follow_settings()
+    return None if options.write_baseline is None else ledger.read(options.write_baseline, to_replace=True)
+
+
+def _write_report(outcome: Outcome, options: Namespace, stream: Output) -> None:
+    if options.statistics:
+        from abl_lsp.cli import statistics
+
+        statistics.write(outcome, stream, as_json=options.format == "json")
+    else:
+        import_module(f"abl_lsp.cli.formats.{options.format}").write(outcome, stream)
+    if outcome.remarks and options.format in _WITHOUT_SUMMARY:
+        complain(" ".join(outcome.remarks))
+
+
+def _is_piped(options: Namespace) -> bool:
+    return "-" in options.paths or bool(options.stdin_filename)
+
+
 def _filter(selected: list[str], ignored: list[str]) -> Wanted:
     if unknown := [code for code in selected + ignored if not is_code(code)]:
         raise UsageError(*map(not_a_code, unknown))
     # A selection says nothing of a file that could not be checked for it.
     wanted, unwanted = {*selected, UNREADABLE_FILE.name} if selected else set(), set(ignored)
-    return lambda found: unwanted.isdisjoint(found.code.names) and not (wanted and wanted.isdisjoint(found.code.names))
+    return lambda code: unwanted.isdisjoint(code.names) and not (wanted and wanted.isdisjoint(code.names))
 
 
 def _select(selection: Selection, options: Namespace, source: Input) -> bytes | None:
     """Gives what standard input held, if that is what is checked."""
-    if "-" not in options.paths and not options.stdin_filename:
+    if not _is_piped(options):
         selection.add(options.paths or ["."])
         return None
     if options.paths not in (["-"], []):
@@ -101,17 +160,19 @@ def _fixed_input(repairs: dict[Member, fixing.Repair], piped: bytes) -> bytes:
     return decode(piped).encode(member.document.text)
 
 
-def _check_all(selection: Selection, wanted: Wanted, outcome: Outcome) -> None:
-    members = selection.members
+def _check_all(selection: Selection, paths: list[str], is_wanted: Wanted, crashes: list[Crash]) -> list[_Checked]:
+    members, checked = selection.members, []
     for done, member in enumerate(members):
         selection.progress.report("Checking", done / len(members))
-        findings, crashes = check(member)
-        outcome.findings += [(member, finding) for finding in findings if wanted(finding)]
-        outcome.crashes += crashes
+        report = check_fully(member)
+        checked.append(_Checked(member, selection.names[member], report.findings))
+        crashes += report.crashes
     selection.progress.clear()
     # A file that was not asked for may have crashed too, and left its facts out.
     for project in {member.project for member in members}:
-        outcome.crashes += (crash for member in project.members.values() for crash in member.crashes)
+        crashes += (crash for member in project.members.values() for crash in member.crashes)
+    checked += map(_Checked._make, side_findings(selection, paths))
+    return [file._replace(findings=[found for found in file.findings if is_wanted(found.code)]) for file in checked]
 
 
 def _report_crashes(crashes: list[Crash]) -> None:

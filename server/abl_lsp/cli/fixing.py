@@ -13,7 +13,7 @@ from abl_lsp.cli.selection import Selection
 from abl_lsp.cli.terminal import complain
 from abl_lsp.crashes import Crash
 from abl_lsp.index.project import Member
-from abl_lsp.rules.findings import Finding
+from abl_lsp.rules.findings import Finding, Fix
 from abl_lsp.rules.fix_all import fixed_text, fixes_of, proved_fixes
 from abl_lsp.text import Text
 from abl_lsp.workspace.contents import rewrite
@@ -26,22 +26,22 @@ class Repair(NamedTuple):
     fixes: int
 
 
-class Remedy(NamedTuple):
-    title: str
-    # `--fix` would make it.
-    is_automatic: bool
+class Remedies(NamedTuple):
+    # The automatic one first.
+    fixes: list[Fix]
+    # The one that `--fix` would make.
+    automatic: Fix | None
 
 
-def remedies(findings: list[tuple[Member, Finding]], crashes: list[Crash]) -> Iterator[Remedy | None]:
-    """For each finding in turn: the fix that `--fix` would make, or else its first."""
+def remedies(findings: list[tuple[Member, Finding]], crashes: list[Crash]) -> Iterator[Remedies]:
+    """For each finding in turn."""
     for member, pairs in groupby(findings, key=lambda pair: pair[0]):
         offers = [(finding, fixes_of(finding, crashes)) for _, finding in pairs]
         proved = {id(finding): claim.fix for claim in proved_fixes(member, offers) for finding in claim.findings}
         for finding, fixes in offers:
-            if id(finding) in proved:
-                yield Remedy(proved[id(finding)].title, is_automatic=True)
-            else:
-                yield Remedy(fixes[0].title, is_automatic=False) if fixes else None
+            if automatic := proved.get(id(finding)):
+                fixes = [automatic, *(fix for fix in fixes if list(fix.edits) != list(automatic.edits))]
+            yield Remedies(fixes, automatic)
 
 
 def repair_in_memory(

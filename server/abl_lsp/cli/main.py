@@ -50,11 +50,18 @@ def _parser() -> argparse.ArgumentParser:
         help="only these codes, separated by commas",
     )
     check.add_argument("--ignore", type=_codes, action="extend", default=[], metavar="CODES", help="not these codes")
+    check.add_argument("--statistics", action="store_true", help="count the findings by code, and list none")
+    baseline = check.add_mutually_exclusive_group()
+    baseline.add_argument("--baseline", metavar="FILE", help="report only the findings that this file does not record")
+    baseline.add_argument("--write-baseline", metavar="FILE", help="record the present findings in this file")
+    baseline.add_argument("--no-baseline", action="store_true", help="do without the baseline of abl-lsp.toml")
     check.add_argument("--stdin-filename", metavar="PATH", help="check standard input as this file, within its project")
 
-    explain = commands.add_parser("explain", help="say what a diagnostic code means")
+    explain = commands.add_parser("explain", help="say what a diagnostic code, a key or a run-time term means")
     which = explain.add_mutually_exclusive_group()
-    which.add_argument("code", nargs="?", metavar="CODE", help="without one, all codes are listed")
+    which.add_argument(
+        "code", nargs="?", metavar="NAME", help="such as E322 or HANDOFF.CONTEXT; without one, all codes are listed"
+    )
     which.add_argument("--all", action="store_true", help="print the whole reference as Markdown")
 
     access = commands.add_parser("access", help="list who can read and write each memory path")

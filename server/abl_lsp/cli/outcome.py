@@ -11,6 +11,8 @@ from abl_lsp.crashes import Crash
 from abl_lsp.index.project import Member
 from abl_lsp.rules.findings import INFO, Finding, Severity
 from abl_lsp.syntax.source import Place
+from abl_lsp.text import Edit
+from abl_lsp.workspace.workspace import Workspace
 
 
 class Region(NamedTuple):
@@ -22,27 +24,30 @@ class Region(NamedTuple):
     end_column: int
 
     @classmethod
-    def of(cls, place: Place) -> Region:
+    def of(cls, place: Place | Edit) -> Region:
         return cls(*(coordinate + 1 for coordinate in place.span))
 
 
 class Outcome:
-    def __init__(self, names: dict[Member, str]) -> None:
-        self.names = names
+    def __init__(self, names: dict[Member, str], workspace: Workspace) -> None:
+        self.names = dict(names)
+        self.workspace = workspace
         self.findings: list[tuple[Member, Finding]] = []
         self.fixed = 0
+        # Sentences about the baseline.
+        self.remarks: list[str] = []
         self.crashes: list[Crash] = []
         self._by_file = {member.document.path: name for member, name in names.items()}
 
     def add_file(self, member: Member, name: str, findings: list[Finding]) -> None:
-        """One that was not among the names."""
-        self.names = {**self.names, member: name}
+        """With its findings. It need not have been among the names."""
+        self.names[member] = name
         self._by_file[member.document.path] = name
         self.findings += [(member, finding) for finding in findings]
 
-    def name_of(self, place: Place) -> str:
+    def name_of(self, where: Place | Edit) -> str:
         """Of its file, as reached from the path that was given."""
-        return self._by_file.get(place.file.path) or shown(place.file.path)
+        return self._by_file.get(where.file.path) or shown(where.file.path)
 
     def tally(self) -> str:
         totals = Counter(finding.severity for _, finding in self.findings)
@@ -50,5 +55,6 @@ class Outcome:
         return f"{', '.join(found) or 'No findings'} in {count(len(self.names), 'file')}."
 
     def summary(self) -> str:
-        """The tally, and what `--fix` did."""
-        return f"{self.tally()} Applied {count(self.fixed, 'fix')}." if self.fixed else self.tally()
+        """The tally, what `--fix` did, and the remarks."""
+        applied = [f"Applied {count(self.fixed, 'fix')}."] if self.fixed else []
+        return " ".join([self.tally(), *applied, *self.remarks])

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 
-from abl_lsp.cli.outcome import Outcome
 from abl_lsp.cli.selection import Selection
 from abl_lsp.index.extent import is_within
+from abl_lsp.index.project import Member
 from abl_lsp.rules.findings import Finding
 from abl_lsp.rules.side_files import check_side_files
 
 
-def add_side_findings(
-    selection: Selection, paths: Sequence[str], wanted: Callable[[Finding], bool], outcome: Outcome
-) -> None:
-    """For those files of the projects that lie within one of the paths."""
+def side_findings(selection: Selection, paths: Sequence[str]) -> Iterator[tuple[Member, str, list[Finding]]]:
+    """Those files of the projects that lie within one of the paths and have findings, each with its name."""
     for project in selection.workspace.projects.values():
         for member, findings in check_side_files(selection.workspace, project):
-            name, kept = _name_within(paths, member.document.path), list(filter(wanted, findings))
-            if name and kept:
-                outcome.add_file(member, name, kept)
+            if name := _name_within(paths, member.document.path):
+                yield member, name, findings
 
 
 def _name_within(paths: Sequence[str], file: str) -> str | None:

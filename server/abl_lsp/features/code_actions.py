@@ -40,15 +40,22 @@ def quick_fixes(
     trials_left = _MOST_TRIALS
     for finding, fix in distinct.values():
         if fix.renames:
-            (edit,) = fix.edits
-            try:
-                fix = fix._replace(edits=rename(member, *edit.span.start, edit.text, companions(), mends_name=True))
-            except RefusedError:
+            if (whole := as_whole_rename(member, fix, companions())) is None:
                 continue
+            fix = whole
         if fix.preferred:
             trials_left -= 1
             fix = fix._replace(preferred=trials_left >= 0 and not _breaks_something(member, finding, fix))
         yield finding, fix
+
+
+def as_whole_rename(member: Member, fix: Fix, companions: Sequence[Companion]) -> Fix | None:
+    """A fix that `renames`, with its edits in all files. None if that rename is refused."""
+    (edit,) = fix.edits
+    try:
+        return fix._replace(edits=rename(member, *edit.span.start, edit.text, companions, mends_name=True))
+    except RefusedError:
+        return None
 
 
 def _breaks_something(member: Member, finding: Finding, fix: Fix) -> bool:

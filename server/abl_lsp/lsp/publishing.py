@@ -12,7 +12,7 @@ from abl_lsp.index.project import Member
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.side_files import SideFilePublisher
 from abl_lsp.rules.engine import check
-from abl_lsp.rules.settings import config_mistakes
+from abl_lsp.rules.settings import baseline_mistakes, config_mistakes
 from abl_lsp.text import File, Span
 from abl_lsp.workspace.workspace import Workspace
 
@@ -88,7 +88,7 @@ class Publisher:
                     types.DiagnosticSeverity.Error,
                     source="abl",
                 )
-                for line, message in config_mistakes(config)
+                for line, message in config_mistakes(config) + baseline_mistakes(config)
             ]
             self._send(path, diagnostics)
 

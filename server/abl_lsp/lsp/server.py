@@ -30,6 +30,8 @@ _WATCHERS = [
         types.FileSystemWatcher, ("**/*.{abl,agent.yaml}", "**/abl-lsp.toml", "**/.gitignore", "**/project.{json,yaml}")
     ),
     types.FileSystemWatcher("**/locales/*/*.json"),
+    # One with another name is left to polling.
+    types.FileSystemWatcher("**/*baseline*"),
     # A folder that is moved or deleted is reported by its own name alone.
     types.FileSystemWatcher("**/*", types.WatchKind.Create | types.WatchKind.Delete),
 ]

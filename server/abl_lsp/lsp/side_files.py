@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from abl_lsp.index.project import Project
 from abl_lsp.lsp.client import Client
+from abl_lsp.rules.baselines import sift
 from abl_lsp.rules.findings import Finding
 from abl_lsp.rules.side_files import check_side_files
 from abl_lsp.workspace.side_files import SideFiles
@@ -43,8 +44,9 @@ class SideFilePublisher:
             if old is None or old.side_files is not side_files or project in touched:
                 # Noted first, so that a check that crashes is not tried for ever.
                 new = self._shown[project] = _Shown(side_files, {})
-                found = check_side_files(self._workspace, project)
-                new.findings.update((member.document.path, findings) for member, findings in found)
+                for member, findings in check_side_files(self._workspace, project):
+                    real_path = self._workspace.survey.snapshot.identity(member.identity)
+                    new.findings[member.document.path] = sift(member.config.baseline, real_path, findings).new
                 self._replace(old.findings if old else {}, new.findings)
 
     def _replace(self, old: dict[str, list[Finding]], new: dict[str, list[Finding]]) -> None:

@@ -11,6 +11,7 @@ from abl_lsp.document.unit import Unit
 from abl_lsp.index.project import POSITIONS, Member
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
+from abl_lsp.rules.baselines import sift
 from abl_lsp.rules.catalogue import AGENT_RULES, CODES, ENTRY_RULES, NODE_RULES, PROJECT_RULES
 from abl_lsp.rules.common_codes import IGNORED_KEY
 from abl_lsp.rules.files import file_findings
@@ -34,6 +35,12 @@ class Report(NamedTuple):
 
 
 def check(member: Member) -> Report:
+    """The findings to show: those that the baseline does not know, as far as their codes' limits go."""
+    findings, crashes = check_fully(member)
+    return Report(within_limits(sift(member.config.baseline, member.identity, findings).new), crashes)
+
+
+def check_fully(member: Member) -> Report:
     """The document's findings in the order of the text, with its settings and ignore comments applied."""
     document, view = member.document, View(member)
     found, crashes = [], []
@@ -48,7 +55,7 @@ def check(member: Member) -> Report:
     member.project.record_lookups(member, view.looked_up)
     found = [adjusted for finding in found if (adjusted := configured(finding, member))]
     found.sort(key=lambda finding: (finding.place.span, finding.code.name, finding.message))
-    return Report(_within_limits(found), member.crashes + crashes)
+    return Report(found, member.crashes + crashes)
 
 
 def _run_rules(document: Document, view: View, trees: Trees) -> Report:
@@ -107,11 +114,11 @@ def configured(finding: Finding, member: Member) -> Finding | None:
         section = chunk.section_name if isinstance(chunk, Entry) else ""
         if not config.known_keys.isdisjoint((finding.subject, f"{section}.{finding.subject}")):
             return None
-    level = next((config.severity[known] for known in finding.code.names if known in config.severity), None)
+    level = config.level_of(finding.code.names)
     return finding if level is None else None if level == "off" else finding._replace(severity=Severity(level))
 
 
-def _within_limits(findings: list[Finding]) -> list[Finding]:
+def within_limits(findings: list[Finding]) -> list[Finding]:
     kept: list[Finding] = []
     counts: dict[str, int] = {}
     last_kept: dict[str, int] = {}

@@ -21,6 +21,13 @@ def not_a_code(name: str) -> str:
     return why_left_out(name) or f"{quote(name)} is not a diagnostic code.{did_you_mean(nearest(name, CODES))}"
 
 
+def baseline_mistakes(config: Config) -> list[Mistake]:
+    """Apart from the other mistakes, since these do not keep a report from being made, or a baseline written."""
+    if config.baseline is None or not config.baseline.flaw:
+        return []
+    return [Mistake(config.line_of("", "baseline"), f"This baseline cannot be used. {config.baseline.flaw}")]
+
+
 def config_mistakes(config: Config) -> list[Mistake]:
     unknown = [
         Mistake(config.line_of("severity", name), not_a_code(name)) for name in config.severity if not is_code(name)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from abl_lsp.index.project import Member, Project
 from abl_lsp.index.surroundings import Surroundings
-from abl_lsp.rules.engine import check
+from abl_lsp.rules.engine import check_fully
 from abl_lsp.rules.findings import Finding, Severity
 from abl_lsp.text import Edit, File, Span, Text
 
@@ -132,7 +132,8 @@ class Experiment:
     def _sightings(self, members: list[Member], ranks: dict[Member, list[int]]) -> list[Sighting]:
         found: list[Sighting] = []
         for member in members:
-            findings, crashes = check(member)
+            # Without the baseline, or a finding that an edit merely rewords would pass for its fault.
+            findings, crashes = check_fully(member)
             found += (sighting(finding, ranks.get(member)) for finding in findings)
             self.is_void |= bool(crashes)
         return found

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 from functools import lru_cache
 
+from abl_lsp.baseline import Baseline
 from abl_lsp.config import CONFIG_NAME, DEFAULT_CONFIG, Config, Mistake
 from abl_lsp.document.refusal import Refusal
 from abl_lsp.index.extent import folders_above
@@ -71,7 +72,10 @@ class Filters:
             if self._snapshot.holds(folder, CONFIG_NAME):
                 path = os.path.join(folder, CONFIG_NAME)
                 contents = self._snapshot.contents(path)
-                found = (_config(path, str(contents.text), contents.refusal), *found)
+                config = _config(path, str(contents.text), contents.refusal)
+                if config.baseline_path:
+                    config = _with_baseline(config, read_baseline(self._snapshot, config.baseline_path))
+                found = (config, *found)
             self._configs_over[folder] = found
         return self._configs_over[folder]
 
@@ -102,6 +106,16 @@ class Filters:
         return self._ignore_files[top, folder]
 
 
+def read_baseline(snapshot: Snapshot, path: str) -> Baseline:
+    contents = snapshot.contents(path)
+    flaw = ""
+    if snapshot.status(path) is None:
+        flaw = "It does not exist. `abl-lsp check --write-baseline FILE` makes it."
+    elif contents.refusal:
+        flaw = contents.refusal.message if contents.refusal.is_unread else "It is larger than 5 MB."
+    return _baseline(snapshot.identity(path), str(contents.text), flaw)
+
+
 def _leave_nothing_of(folder: str, patterns: Patterns) -> bool:
     """Whether they would ignore any project in this folder whole, as `out/`, `out/*` and `*` do."""
     typical = ("project.json", "any.abl", os.path.join("agents", "any.agent.abl"))
@@ -115,6 +129,15 @@ def _config(path: str, content: str, refusal: Refusal | None) -> Config:
     if refusal:
         config.mistakes.append(Mistake(0, refusal.message))
     return config
+
+
+@lru_cache(maxsize=64)
+def _baseline(path: str, content: str, flaw: str) -> Baseline:
+    folder = os.path.dirname(path)
+    return Baseline(folder, flaw=flaw) if flaw else Baseline.parse(folder, content)
+
+
+_with_baseline = lru_cache(maxsize=64)(Config.with_baseline)
 
 
 @lru_cache(maxsize=1024)

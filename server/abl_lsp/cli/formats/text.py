@@ -18,17 +18,17 @@ _TAB = "    "
 
 def write(outcome: Outcome, stream: Output) -> None:
     paint, fixable = Painter(stream), 0
-    for (_, finding), remedy in zip(outcome.findings, remedies(outcome.findings, outcome.crashes), strict=True):
+    for (_, finding), offered in zip(outcome.findings, remedies(outcome.findings, outcome.crashes), strict=True):
         heading = paint(finding.severity, f"{finding.severity} {finding.code.name}")
         lines = [f"{paint('bold', _address(outcome, finding.place))}: {heading}: {inert(finding.message)}"]
         lines += _excerpt(finding, paint)
         for place, message in finding.related[:_MOST_NOTES]:
             lines.append(f"  note: {_address(outcome, place)}: {inert(message)}")
-        if remedy and remedy.is_automatic:
+        if offered.automatic:
             fixable += 1
-            lines.append(f"  fix: {inert(remedy.title)}")
-        elif remedy:
-            lines.append(f"  help: {inert(remedy.title)}")
+            lines.append(f"  fix: {inert(offered.automatic.title)}")
+        elif offered.fixes:
+            lines.append(f"  help: {inert(offered.fixes[0].title)}")
         stream.write("\n".join(lines) + "\n\n")
     offer = f" {fixable:,} can be fixed with --fix." if fixable else ""
     stream.write(f"{outcome.summary()}{offer}\n")

@@ -10,7 +10,7 @@ from abl_lsp.rules import edits
 from abl_lsp.rules.example_frames import framed
 from abl_lsp.rules.findings import WARNING, Code, Finding, Fix, Related
 from abl_lsp.rules.moves import align_with, removal
-from abl_lsp.rules.scopes import agent_rule, entry_rule, layout_rule
+from abl_lsp.rules.scopes import agent_rule, layout_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import is_half_typed, is_left_empty, is_whole
