@@ -11,6 +11,7 @@ from abl_lsp.features.completion_site import Site
 from abl_lsp.features.suggestions import Suggestion
 from abl_lsp.index.view import View
 from abl_lsp.schema.values import Kind
+from abl_lsp.semantics.crossing import SUMMARY_NAME
 from abl_lsp.semantics.fields import fields
 from abl_lsp.semantics.links import all_links
 from abl_lsp.semantics.memory import memory
@@ -85,8 +86,10 @@ def _variables(site: Site, node: Node, pair: Pair) -> Iterator[Suggestion]:
         yield Suggestion("input", Kind.VARIABLE, "the user's reply")
     elif key == "EXPECT":
         yield from (item._replace(label=GRANTED + item.label) for item in granted)
+        if site.typed.startswith(GRANTED):
+            return
         yield from (Suggestion(sent.name, Kind.VARIABLE, "passed") for link in links for sent in link.sent)
-        yield Suggestion("_handoff_summary", Kind.VARIABLE, "the route's summary")
+        yield Suggestion(SUMMARY_NAME, Kind.VARIABLE, "the route's summary")
         for agent in filter(None, (target, caller)):
             yield from (item for item in _variables_of(site, node, agent) if not item.label.startswith(GRANTED))
     elif caller:
