@@ -13,6 +13,12 @@ class Function(NamedTuple):
     def signature(self) -> str:
         return f"{self.name}({', '.join(self.parameters)}) -> {self.returns}"
 
+    def takes(self, count: int) -> bool:
+        """Whether it can be called with this many arguments."""
+        if "..." in self.parameters:
+            return count > 0
+        return sum(not name.endswith("?") for name in self.parameters) <= count <= len(self.parameters)
+
 
 _CORE = (
     ("ADD", "a b", "number", "The sum. Text that holds a number is converted."),

@@ -28,6 +28,7 @@ _DELEGATE_CONFLICT = "the pages disagree on whether a delegate gets anything but
 _MEMORY_CONFLICT = "the pages disagree on whether persistent memory reaches an agent without a grant"
 _NO_MAP_CONFLICT = "the pages disagree on whether gathered values come back without a map"
 _REMOTE_DELEGATE = "the reference allows a remote delegate, and the guide says that it is never found"
+_USER_PATH_UNSTATED = "no page says whether a persistent path travels with the name that holds it"
 _UNREAD = "a line of the route could not be read"
 _GRANT_DOUBTS = {
     Defect.RETIRED: "`grant_memory` does not compile (E322)",
@@ -82,7 +83,8 @@ class Crossing:
         sent = (fact for fact in link.sent if not fact.is_dropped)
         yield from map(_sent, sorted(sent, key=lambda fact: fact.way is Way.SET))
         if link.summary is not None and link.summary_anchor is not None:
-            yield Carried(Way.SUMMARY, SUMMARY_NAME, link.summary_reads, link.summary_anchor, link.summary)
+            doubt = "a delegate's instruction is the message, or a model's words" if self.is_delegation else ""
+            yield Carried(Way.SUMMARY, SUMMARY_NAME, link.summary_reads, link.summary_anchor, link.summary, doubt)
         yield from (granted.carried for granted in self.granted)
 
     def _granted(self, grant: GrantFact) -> Granted:
@@ -120,13 +122,14 @@ class Crossing:
     def unnamed_outward(self, path: str) -> Carried | None:
         """How a variable of the caller reaches the target under its own name, though the route does not name it."""
         link, root = self.link, path.partition(".")[0]
+        scope = _scope(self._view, link.caller, path)
+        if unasked := next((found for found in self.outward if found.way is Way.UNASKED and found.name == root), None):
+            doubt = unasked.doubt if scope in ("", "session") else _USER_PATH_UNSTATED
+            return Carried(Way.UNASKED, path, (path,), link.anchor, path, doubt)
         if link.is_remote:
-            doubt = "no page says whether a stored `user.` path is sent with `user`"
-            is_member = root == "user" and bool(_scope(self._view, link.caller, path))
-            return Carried(Way.UNASKED, path, (path,), link.anchor, path, doubt) if is_member else None
+            return None
         if root in SESSION_ROOTS:
             return Carried(Way.COPY, path, (path,), link.anchor, path, is_assumed=True)
-        scope = _scope(self._view, link.caller, path)
         if root.startswith("_") or (not scope and _is_gathered(self._view, link.caller, root)):
             return None
         if scope not in ("", "session") or path.startswith(GRANTED):

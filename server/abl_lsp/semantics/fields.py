@@ -71,6 +71,13 @@ class Field(NamedTuple):
         return self.node.value.startswith("default=")
 
     @property
+    def default(self) -> str:
+        """As written; empty where there is none."""
+        written = self.node.child("default")
+        inline = self.node.value.removeprefix("default=") if self.has_inline_default else ""
+        return written.source.text if written else inline
+
+    @property
     def is_never_asked_for(self) -> bool:
         return chosen(self.node, "prompt_mode") == "extract_only"
 

@@ -10,11 +10,14 @@ from abl_lsp.index.facts import Anchors, Table
 from abl_lsp.index.view import View
 from abl_lsp.schema.values import Role
 from abl_lsp.semantics.certainty import Presence, may_name
-from abl_lsp.semantics.links import incoming
+from abl_lsp.semantics.grants import grant_use
+from abl_lsp.semantics.links import Link, all_links, incoming
 from abl_lsp.semantics.memory import Declaration, declared_paths
+from abl_lsp.semantics.namespaces import namespace
 from abl_lsp.semantics.routes import routes
-from abl_lsp.semantics.scope import Doubt, Origin, scope_of, scope_of_agent
-from abl_lsp.semantics.variables import assigned, value_in_store
+from abl_lsp.semantics.scope import Doubt, Origin, scope_of, scope_of_agent, variables_by_agent
+from abl_lsp.semantics.units import opaque_files, sees_everything
+from abl_lsp.semantics.variables import assigned, value_in_store, writers
 
 
 @digest
@@ -50,6 +53,28 @@ def has_no_source(unit: Unit, view: View, declared: Declaration) -> bool:
     ):
         return False
     return not any(_may_bring(view, agent, path) for agent in _neighbours(unit, view))
+
+
+def may_be_assigned(unit: Unit, view: View, declared: Declaration) -> bool:
+    """Something besides its default could have given this path a value by the time that a route is taken."""
+    path = declared.path
+    if not declared.is_persistent:
+        return not has_no_source(unit, view, declared)
+    if declared.scope != "execution_tree":
+        return namespace(assigned(unit)).has(path) or may_name(unit, path)
+    if not sees_everything(view) or view.has(opaque_files) or may_name(unit, path):
+        return True
+    agents = {agent for name in ancestry(path) for agent in view.lookup(writers, name)}
+    if any(namespace(own.assigned).has(path) for agent in agents for own in view.lookup(variables_by_agent, agent)):
+        return True
+    return any(_lets_write(view, link, path) for link in all_links(view))
+
+
+def _lets_write(view: View, link: Link, path: str) -> bool:
+    if not any(grant.access == "readwrite" and grant.path in ancestry(path) for grant in link.grants):
+        return False
+    use = grant_use(view, link.target)
+    return use is None or use.may_write(path)
 
 
 def _neighbours(unit: Unit, view: View) -> list[str]:

@@ -237,6 +237,18 @@ def all_links(view: View) -> list[Link]:
     return [next(queues[target]) for targets in view.lookup(link_order) for target in targets]
 
 
+def links_from(view: View, unit: Unit) -> list[Link]:
+    """A unit's own, in the order of `distinct_transfers`."""
+    own = (unit.file.path, unit.number)
+    targets = [transfer.target for transfer in distinct_transfers(unit)]
+    found = {target: iter([link for link in view.lookup(links_to, target) if _home(link) == own]) for target in targets}
+    return [link for target in targets if (link := next(found[target], None))]
+
+
+def _home(link: Link) -> tuple[str, int]:
+    return link.anchor.address.path, link.anchor.address.unit
+
+
 @per_view
 def incoming(view: View, agent: str) -> Sequence[Link]:
     """The links that lead to an agent of the project."""

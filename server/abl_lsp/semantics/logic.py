@@ -6,8 +6,6 @@ what it cannot settle can hold.
 
 from __future__ import annotations
 
-import math
-import operator
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -15,17 +13,13 @@ from typing import Literal, NamedTuple
 
 from abl_lsp.document.entry import split_prefix
 from abl_lsp.semantics.certainty import is_half_typed
+from abl_lsp.semantics.coercions import ORDERINGS, WORDS, Constant, as_number, equals, is_truthy
 from abl_lsp.syntax.expressions import Expr, Parsed
 from abl_lsp.syntax.tree import Node
 
-# None is a variable that is not set.
-Constant = str | float | bool | None
-
 _MOST_TESTS = 64
 _MOST_STEPS = 400
-_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
-_WORDS: dict[str, Constant] = {"true": True, "false": False, "null": None, "undefined": None}
 # Always text, so `contains` looks for a part and not for an element.
 _MESSAGES = ("input", "turn_input")
 # Stands for every text that the conditions do not name.
@@ -120,7 +114,7 @@ def _comparison(parsed: Parsed, expr: Expr) -> Formula | None:
     if sign == "!=" and value is not None:
         return negation(Test(subject, "==", value, type(value)))
     is_search = sign == "CONTAINS" and subject in _MESSAGES and isinstance(value, str)
-    if sign in ("==", "!=") or is_search or (sign in _ORDERINGS and isinstance(value, float)):
+    if sign in ("==", "!=") or is_search or (sign in ORDERINGS and isinstance(value, float)):
         return Test(subject, sign, value, type(value))
     return None
 
@@ -130,25 +124,15 @@ def _constants(exprs: Sequence[Expr]) -> list[Constant] | None:
     for expr in exprs:
         is_negative = expr.is_a("prefix", "-")
         literal = expr.operands[0] if is_negative else expr
-        if literal.kind == "number" and (number := _number(literal.text)) is not None:
+        if literal.kind == "number" and (number := as_number(literal.text)) is not None:
             found.append(-number if is_negative else number)
         elif expr.kind == "string" and "{{" not in expr.text:
             found.append(expr.value)
-        elif expr.kind == "constant" and expr.text in _WORDS:
-            found.append(_WORDS[expr.text])
+        elif expr.kind == "constant" and expr.text in WORDS:
+            found.append(WORDS[expr.text])
         else:
             return None
     return found
-
-
-def _number(value: Constant) -> float | None:
-    """The value as an ordering reads it. None for text that is no number."""
-    try:
-        number = float(value or 0)
-    except ValueError:
-        return None
-    # Past this, neighbouring numbers are one float.
-    return number if math.isfinite(number) and abs(number) < 2**52 else None
 
 
 def _passes(value: Constant, test: Test) -> bool | None:
@@ -156,32 +140,23 @@ def _passes(value: Constant, test: Test) -> bool | None:
     if test.operator == "IS SET":
         return value is not None
     if test.operator == "==":
-        return _equals(value, test.operand)
+        return equals(value, test.operand)
     if test.operator == "!=":
         # Against null: one page has it true of every value, and the samples use it for IS SET.
         return None if value is None else True
     if test.operator == "CONTAINS":
         return True if isinstance(value, str) and str(test.operand) in value else None
-    if test.operator in _ORDERINGS and isinstance(test.operand, float):
-        number = _number(value)
-        return number is not None and _ORDERINGS[test.operator](number, test.operand)
-    return bool(value) and value != "false"
-
-
-def _equals(value: Constant, other: Constant) -> bool | None:
-    if type(value) is type(other) or value is None or other is None:
-        return value == other
-    if isinstance(value, bool) or isinstance(other, bool):
-        may_convert = str(value).lower() == str(other).lower() or _number(value) == _number(other)
-        return None if may_convert else False
-    return None if "" in (value, other) and _number(value) == _number(other) else _number(value) == _number(other)
+    if test.operator in ORDERINGS and isinstance(test.operand, float):
+        number = as_number(value)
+        return number is not None and ORDERINGS[test.operator](number, test.operand)
+    return is_truthy(value)
 
 
 def _samples(tests: Sequence[Test]) -> Iterator[Constant]:
     """One value for each way in which these tests of one subject can turn out."""
     operands = [test.operand for test in tests]
     yield from (*operands, _OTHER_TEXT, None, True, False, "")
-    numbers = sorted({0.0, *(number for value in operands if (number := _number(value)) is not None)})
+    numbers = sorted({0.0, *(number for value in operands if (number := as_number(value)) is not None)})
     yield from (*numbers, numbers[0] - 1, numbers[-1] + 1, *((low + high) / 2 for low, high in pairwise(numbers)))
     # Text that equals a number and differs from the texts that are named.
     yield from (f"{number}\t" for number in numbers)

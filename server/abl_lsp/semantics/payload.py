@@ -5,8 +5,10 @@ from __future__ import annotations
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from abl_lsp.document.unit import Unit
 from abl_lsp.schema.routes import HISTORY_MODES
 from abl_lsp.schema.tags import Tag
+from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.assignments import Assignment, assignments
 from abl_lsp.semantics.repeats import UNKNOWN, is_disputed
 from abl_lsp.semantics.routes import Route
@@ -126,6 +128,13 @@ def return_assignments(transfer: Node) -> list[Assignment]:
     return [
         found for holder in transfer.all("ON_RETURN") for block in holder.all("SET") for found in assignments(block)
     ]
+
+
+def return_handler(unit: Unit, transfer: Node) -> Node | None:
+    """The entry of RETURN_HANDLERS that ON_RETURN names."""
+    on_return = transfer.child("ON_RETURN")
+    declared = unit.declared(Kind.HANDLER).get(on_return.value or on_return.get("handler")) if on_return else None
+    return declared.node if declared else None
 
 
 def result_holder(delegate: Node) -> str:
