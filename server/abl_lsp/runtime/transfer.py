@@ -57,6 +57,10 @@ class Passage:
         self.transfer = world.trees.source(link.anchor)
         self.gates = gates(caller, self.transfer.node) if self.transfer.route else []
         self.granted = [self._attached(granted) for granted in self.crossing.granted]
+        # Of a delegate, its PURPOSE.
+        self.summary = (
+            caller.fill(world.trees.source(anchor), "the summary") if (anchor := link.summary_anchor) else None
+        )
         self.delivered = [self._delivered(carried) for carried in self.crossing.outward if carried.way is not Way.GRANT]
         named = None if link.is_remote else known_agent(world.view, link.target)
         unit = world.trees.source(named.anchor) if named else None
@@ -104,9 +108,9 @@ class Passage:
         elif carried.way is Way.UNASKED:
             held = self._unasked(carried.name)
         elif carried.way is Way.SUMMARY:
-            held = caller.fill(caller.world.trees.source(carried.anchor), "the summary")
+            held = self.summary or ABSENT
         elif (node := caller.world.trees.source(carried.anchor).node).key:
-            held = caller.evaluate(node, "sent")
+            held = caller.read(carried.source) if carried.reads == (carried.source,) else caller.evaluate(node, "set")
             held = held if held.data is not None else Held(None, f"{carried.source} has no value, so it is skipped")
         else:
             held = self._passed(carried)
@@ -131,9 +135,9 @@ class Passage:
     def _arrived(self, unit: Unit | None) -> Agent:
         target = Agent(self.caller.world, unit, self.unnamed)
         for carried, held in self.delivered:
-            if held.data is not None and carried.way is not Way.UNASKED:
-                target.values.put(carried.name, held)
-            elif held.assumed and target.current(carried.name).data is None:
+            # An absent value is kept too if it replaces nothing, for the sake of its reason.
+            is_kept = held.data is not None or target.current(carried.name).data is None
+            if is_kept and carried.way is not Way.UNASKED:
                 target.values.put(carried.name, held)
         for granted, held, _ in self.granted:
             target.values.put(granted.carried.name, held)

@@ -150,6 +150,11 @@ class Crossing:
             return Carried(Way.GATHERED, path, (path,), link.anchor, path, _NO_MAP_CONFLICT)
         return None
 
+    def all_unnamed_back(self) -> Iterator[Carried]:
+        """For each of the target's own variables that may come back so."""
+        names = (name for own in self._view.lookup(variables_by_agent, self.link.target) for name in sorted(own.names))
+        return filter(None, map(self.unnamed_back, names))
+
 
 def crossing(view: View, link: Link) -> Crossing:
     return Crossing(view, link)

@@ -14,7 +14,6 @@ from abl_lsp.schema.values import Kind
 from abl_lsp.semantics import payload
 from abl_lsp.semantics.actions import setting_of
 from abl_lsp.semantics.memory import Declaration, declaration_of, members_by_parent, memory
-from abl_lsp.semantics.options import boolean
 from abl_lsp.semantics.payload import Returned, Sent, Way
 from abl_lsp.semantics.repeats import is_disputed
 from abl_lsp.semantics.routes import RETURN_TO_PARENT, Grant, Route, TransferKind, routes
@@ -122,7 +121,7 @@ def _links(unit: Unit, anchors: Anchors) -> Iterator[Link]:
             payload.paths_read(summary) if summary else (),
             anchors.to(summary, f"{target} summary") if summary else None,
             endpoint.value if endpoint else "",
-            _returns(transfer),
+            transfer.returns,
             tuple(_returned_facts(transfer, returning.get((transfer.kind, target), []), anchors)),
             payload.result_holder(transfer.node) if transfer.kind is TransferKind.DELEGATE else "",
         )
@@ -131,12 +130,6 @@ def _links(unit: Unit, anchors: Anchors) -> Iterator[Link]:
 def _sent_fact(sent: Sent, target: str, anchors: Anchors) -> SentFact:
     source = sent.source.source.text if sent.source else ""
     return SentFact(sent.name, source, sent.is_dropped, sent.way, sent.reads, anchors.to(sent, f"{target} sent"))
-
-
-def _returns(transfer: Transfer) -> bool | None:
-    if transfer.route is not None:
-        return transfer.route.returns
-    return transfer.kind is TransferKind.DELEGATE or boolean(setting_of(transfer.node, "RETURN")) is True
 
 
 def _actions_that_map(unit: Unit) -> dict[tuple[TransferKind, str], list[Returned]]:
