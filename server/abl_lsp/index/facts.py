@@ -40,6 +40,15 @@ class Anchor(NamedTuple, Generic[Source]):
 
     address: Address
 
+    @property
+    def unit_key(self) -> str:
+        return f"{self.address.unit} {self.address.path}"
+
+
+def unit_key(unit: Unit) -> str:
+    """Stands for a unit in a key, where its name would not do, since two agents may share one."""
+    return f"{unit.number} {unit.file.path}"
+
 
 class Anchors:
     """Makes the anchors of one unit's facts in one table, and keeps what they stand for."""
@@ -86,6 +95,11 @@ class Table(Generic[Fact]):
         """A route test exports nothing, so it cannot change what is said of an agent."""
         return _NOTHING if unit.owner is Owner.TEST else unit.remember(self, self._export, unit)
 
+    def own_source(self, unit: Unit, anchor: Anchor[Source]) -> Source:
+        """What an anchor of this table stands for in the unit that it is from. A rule may look at its own unit."""
+        source: Source = self.export(unit).sources[anchor.address.label][anchor.address.ordinal]
+        return source
+
     def _export(self, unit: Unit) -> Export:
         anchors = Anchors(unit, self.name)
         pairs, crash = attempt(self._facts_of, unit, anchors)
@@ -96,3 +110,7 @@ class Table(Generic[Fact]):
 
     def __repr__(self) -> str:
         return self.name
+
+
+class OnDemandTable(Table[Fact]):
+    """A table that is not listed with the others. A project fills it only from the first lookup on."""

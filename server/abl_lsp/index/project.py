@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from operator import is_
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from abl_lsp.config import Config
 from abl_lsp.crashes import Crash
 from abl_lsp.document.document import Document
 from abl_lsp.index.extent import Extent
-from abl_lsp.index.facts import Export, Fact, Table
+from abl_lsp.index.facts import Export, Fact, OnDemandTable, Table
 from abl_lsp.index.surroundings import Surroundings
 from abl_lsp.syntax.layout import Owner
 
@@ -20,6 +20,18 @@ SURROUNDINGS: Lookup = ("surroundings", "")
 # The positions in one file, by its path; the list of a table's keys, by its name; the project's extent.
 POSITIONS, KEYS, EXTENT = "positions", "keys", "extent"
 Name = tuple[Owner, str]
+
+
+class Concluded(NamedTuple):
+    """The facts of a conclusion by key, and what they were drawn from."""
+
+    facts: dict[str, list[Any]]
+    looked_up: set[Lookup]
+    tables: frozenset[str]
+    crash: Crash | None
+
+
+Draw: TypeAlias = "Callable[[Project], Concluded]"
 
 
 class Member:
@@ -92,16 +104,27 @@ class Project:
         self._declarers: dict[Name, set[Member]] = {}
         self._sorted: dict[Lookup, list[Any]] = {}
         self._readers: dict[Lookup, set[Member]] = {}
+        # By name: the conclusions that have been asked for, and those of them whose grounds have changed since.
+        self._conclusions: dict[str, tuple[Draw, Concluded]] = {}
+        self._outdated: set[str] = set()
 
     @property
     def stale(self) -> set[Member]:
         """Members whose findings may have changed since they were published. Whoever publishes takes them out."""
         self._catch_up()
+        while self._outdated and self.members:
+            name = next(iter(self._outdated))
+            self._conclude(name, self._conclusions[name][0])
         return self._stale
 
     @stale.setter
     def stale(self, members: set[Member]) -> None:
         self._stale = members
+
+    @property
+    def viewer(self) -> Member:
+        """A member from which to look at the project as a whole. A copy sees less of it than the others do."""
+        return min(self.members.values(), key=lambda member: len(member.copies))
 
     def add(self, identity: str, document: Document, config: Config) -> Member:
         member = Member(self, identity, document, config)
@@ -223,6 +246,33 @@ class Project:
     def _invalidate(self, lookup: Lookup) -> None:
         self._sorted.pop(lookup, None)
         self.mark_stale(self._readers.get(lookup, ()))
+        for name, (_, concluded) in self._conclusions.items():
+            if lookup in concluded.looked_up:
+                self._outdated.add(name)
+
+    def concluded(self, name: str, draw: Draw, key: str) -> Sequence[Any]:
+        """The facts of a conclusion. If drawing it crashed, that is raised for each who asks."""
+        if name in self._conclusions:
+            grounds = self._conclusions[name][1].tables
+            for table in [table for table in self._behind if table.name in grounds]:
+                self._export(table)
+        if name in self._outdated or name not in self._conclusions:
+            self._conclude(name, draw)
+        _, concluded = self._conclusions[name]
+        if concluded.crash:
+            raise concluded.crash.error
+        return concluded.facts.get(key, ())
+
+    def _conclude(self, name: str, draw: Draw) -> None:
+        new = draw(self)
+        _, old = self._conclusions.get(name, (draw, new))
+        self._conclusions[name] = draw, new
+        self._outdated.discard(name)
+        if old.crash != new.crash:
+            self.mark_stale(self.members.values())
+        for key in old.facts.keys() | new.facts.keys():
+            if old.facts.get(key) != new.facts.get(key):
+                self._invalidate((name, key))
 
     def facts(self, table: Table[Fact], key: str) -> Sequence[Fact]:
         """In the order of the files' paths, so that the order of loading never shows."""
@@ -245,6 +295,9 @@ class Project:
         return self._sorted[KEYS, table.name]
 
     def _providers_of(self, table: Table[Any], key: str) -> set[Member] | None:
+        if table.name not in self._providers and isinstance(table, OnDemandTable):
+            self.tables, self._providers[table.name] = (*self.tables, table), {}
+            self._behind[table] = set(self.members.values())
         if table in self._behind and any(member.may_provide(table, key) for member in self._behind[table]):
             self._export(table)
         return self._providers[table.name].get(key)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from abl_lsp.index.extent import Extent
 from abl_lsp.index.facts import Fact, Table
-from abl_lsp.index.project import EXTENT, KEYS, SURROUNDINGS, Lookup, Member
+from abl_lsp.index.project import EXTENT, KEYS, SURROUNDINGS, Draw, Lookup, Member
 from abl_lsp.index.surroundings import Surroundings
 
 Subject = TypeVar("Subject", bound=Hashable)
@@ -41,6 +41,11 @@ class View:
     def keys(self, table: Table[Fact]) -> Sequence[str]:
         self.looked_up.add((KEYS, table.name))
         return self._project.keys(table)
+
+    def concluded(self, name: str, draw: Draw, key: str) -> Sequence[Any]:
+        """For `Conclusion.lookup`, which knows the type of the facts."""
+        self.looked_up.add((name, key))
+        return self._project.concluded(name, draw, key)
 
     @property
     def extent(self) -> Extent:
