@@ -7,7 +7,11 @@ from abl_lsp.semantics.access import Holder, PathAccess
 from abl_lsp.semantics.grants import Defect
 from abl_lsp.semantics.repeats import UNKNOWN
 
-CAVEAT = "This lists grants, not copies of a value. PASS, INPUT, summaries and history can carry a copy further."
+CAVEAT = (
+    "This lists grants, not copies of a value. PASS, INPUT, summaries and history can carry a copy further. "
+    "A local handoff also copies the caller's other values, but for gathered fields and names that start with an "
+    "underscore."
+)
 HOLDER_COLUMNS = ("Agent", "Read", "Write", "How")
 _DEFECTS = {
     Defect.RETIRED: "retired grant_memory",

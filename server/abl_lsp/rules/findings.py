@@ -102,6 +102,7 @@ class Code:
         *,
         limit: int = 0,
         formerly: str = "",
+        has_path: bool = False,
     ) -> None:
         self.name = name
         self.severity = severity
@@ -112,6 +113,8 @@ class Code:
         self.limit = limit
         # An earlier release reported the same under `formerly`. Settings, flags and ignore comments take either name.
         self.names = (name, formerly) if formerly else (name,)
+        # Its related locations are, in order, the steps that lead to the finding.
+        self.has_path = has_path
 
     @property
     def is_vendors(self) -> bool:

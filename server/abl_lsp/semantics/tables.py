@@ -1,4 +1,4 @@
-"""Every table of facts. Looking one up that is not listed here is an error."""
+"""Every table of facts. Looking one up that is not listed here is an error, unless it is an `OnDemandTable`."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ from abl_lsp.semantics import (
     reach,
     route_test_names,
     scope,
+    sensitivity,
     shared_paths,
     tool_copies,
     toolbox,
@@ -53,6 +54,7 @@ TABLES: tuple[Table[Any], ...] = (
     route_test_names.testable,
     scope.set_by_tools,
     scope.variables_by_agent,
+    sensitivity.sensitive_sources,
     shared_paths.statements,
     tool_copies.definitions,
     toolbox.broken_libraries,

@@ -16,7 +16,7 @@ from abl_lsp.cli.outcome import Outcome, Region
 from abl_lsp.cli.repository import path_in_repository
 from abl_lsp.cli.streams import Output
 from abl_lsp.features.explain import explanation, paragraph
-from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Severity
+from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Related, Severity
 from abl_lsp.syntax.source import Place
 
 # Code scanning takes 1,024 characters, and braces have yet to be doubled.
@@ -59,7 +59,15 @@ def _results(findings: list[Finding], codes: list[Code]) -> list[dict[str, Any]]
                 "partialFingerprints": {"primaryLocationLineHash": f"{digest}:{twins[digest]}"},
             }
         )
+        if finding.code.has_path:
+            results[-1]["codeFlows"] = [_code_flow(uris, finding)]
     return results
+
+
+def _code_flow(uris: dict[str, str], finding: Finding) -> dict[str, Any]:
+    steps = [*finding.related, Related(finding.place, finding.message)]
+    locations = [{"location": {**_location(uris, place), "message": _text(message)}} for place, message in steps]
+    return {"threadFlows": [{"locations": locations}]}
 
 
 def _digest(uri: str, finding: Finding) -> str:
