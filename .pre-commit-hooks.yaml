@@ -4,7 +4,7 @@
   description: Check ABL (Agent Blueprint Language) files.
   entry: abl-lsp check
   language: python
-  files: (?i)\.(abl|agent\.yaml)$
+  files: (?i)\.(abl|abltest|agent\.yaml)$
   require_serial: true
 
 - id: abl-fix
@@ -12,5 +12,12 @@
   description: Apply the safe fixes to ABL (Agent Blueprint Language) files, and check them.
   entry: abl-lsp check --fix
   language: python
-  files: (?i)\.(abl|agent\.yaml)$
+  files: (?i)\.(abl|abltest|agent\.yaml)$
   require_serial: true
+
+- id: abl-format
+  name: abl-lsp format
+  description: Format ABL (Agent Blueprint Language) files.
+  entry: abl-lsp format
+  language: python
+  files: (?i)\.(abl|abltest)$

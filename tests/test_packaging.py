@@ -81,12 +81,19 @@ def test_an_installation_checks_and_serves(copy, wheel, tmp_path, source):
 
 
 @pytest.mark.parametrize(
-    ("name", "is_passed"),
-    [("a/desk.agent.abl", True), ("DESK.ABL", True), ("desk.agent.yaml", True), ("desk.yaml", False), ("table", False)],
+    ("name", "is_passed", "is_formatted"),
+    [
+        ("a/desk.agent.abl", True, True),
+        ("DESK.ABL", True, True),
+        ("desk.abltest", True, True),
+        ("desk.agent.yaml", True, False),
+        ("desk.yaml", False, False),
+        ("table", False, False),
+    ],
 )
-def test_the_pre_commit_hooks_take_abl_files(name, is_passed):
+def test_the_pre_commit_hooks_take_abl_files(name, is_passed, is_formatted):
     patterns = re.findall(r"^  files: (.*)", (CHECKOUT / ".pre-commit-hooks.yaml").read_text("utf-8"), re.MULTILINE)
-    assert [bool(re.search(pattern, name)) for pattern in patterns] == [is_passed] * 2
+    assert [bool(re.search(pattern, name)) for pattern in patterns] == [is_passed, is_passed, is_formatted]
 
 
 def test_the_documented_hook_runs_when_an_agent_is_only_deleted():

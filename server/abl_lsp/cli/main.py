@@ -57,6 +57,18 @@ def _parser() -> argparse.ArgumentParser:
     baseline.add_argument("--no-baseline", action="store_true", help="do without the baseline of abl-lsp.toml")
     check.add_argument("--stdin-filename", metavar="PATH", help="check standard input as this file, within its project")
 
+    formatter = commands.add_parser(
+        "format",
+        help="put indentation, spaces and blank lines into one style",
+        epilog="Exit status: 1 if --check or --diff finds a change, 2 if a file cannot be read or written, else 0.",
+    )
+    formatter.add_argument(
+        "paths", nargs="*", metavar="PATH", help="files or folders; - reads standard input (default: .)"
+    )
+    formatter.add_argument("--check", action="store_true", help="list the files that would change, and change none")
+    formatter.add_argument("--diff", action="store_true", help="print what would change, and change nothing")
+    formatter.add_argument("--stdin-filename", metavar="PATH", help="format standard input as this file")
+
     explain = commands.add_parser("explain", help="say what a diagnostic code, a key or a run-time term means")
     which = explain.add_mutually_exclusive_group()
     which.add_argument(
@@ -83,7 +95,7 @@ def _options(arguments: Sequence[str]) -> argparse.Namespace:
     parser = _parser()
     options, rest = parser.parse_known_args(arguments)
     # argparse takes only the first run of paths in `check a.abl --fix b.abl`.
-    if options.command == "check" and not any(word.startswith("-") for word in rest):
+    if options.command in ("check", "format") and not any(word.startswith("-") for word in rest):
         options.paths = [*options.paths, *rest]
     elif rest:
         parser.error(f"unrecognized arguments: {inert(' '.join(rest))}")
@@ -91,14 +103,17 @@ def _options(arguments: Sequence[str]) -> argparse.Namespace:
 
 
 def _is_filter(arguments: Sequence[str]) -> bool:
-    """Whether this is `--fix` on standard input. It reads the words itself, since they may be a wrong call."""
+    """Whether this is `--fix` or `format` on standard input. It reads the words itself, as the call may be wrong."""
     names = [word.partition("=")[0] for word in arguments]
 
     def has(option: str, shortest: str) -> bool:
         # argparse takes any unambiguous start of an option.
         return any(name.startswith(shortest) and option.startswith(name) for name in names)
 
-    return has("--fix", "--fi") and ("-" in arguments or has("--stdin-filename", "--std"))
+    formats = "format" in arguments[:1] and not (has("--check", "--c") or has("--diff", "--d"))
+    return (formats or has("--fix", "--fi")) and (
+        "-" in arguments or has("--stdin-filename", "--s" if formats else "--std")
+    )
 
 
 def _dispatch(options: argparse.Namespace, streams: Streams) -> int:
@@ -113,6 +128,10 @@ def _dispatch(options: argparse.Namespace, streams: Streams) -> int:
         from abl_lsp.cli.check import check_command
 
         return check_command(options, streams)
+    if options.command == "format":
+        from abl_lsp.cli.format import format_command
+
+        return format_command(options, streams)
     module = import_module(f"abl_lsp.cli.{options.command}")
     status: int = getattr(module, f"{options.command}_command")(options)
     return status

@@ -33,14 +33,14 @@ _NAMING_LOCALS = (Tag.TRANSFORM, Tag.PARALLEL_CALL)
 STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u201e\u2018\u2019", '"""\'\'')
 
 
-def bind_entry(entry: Entry) -> None:
+def bind_entry(entry: Entry, *, reads_values: bool = True) -> None:
     tree = build_tree(entry)
     entry.directives = tuple(filter(None, map(read_directive, tree.comments)))
     if tree.too_deep:
         message = f"Lines nested more than {peg.MAX_NESTING} levels deep are not checked."
         entry.problems.append(Problem("limit-exceeded", tree.too_deep, message))
         entry.unread.append(Source(entry, 0, 0, "\n".join(entry.lines)))
-    binder = _Binder(entry)
+    binder = _Binder(entry, reads_values)
     if entry.is_child:
         entry.root.children = _nest_level_keys(tree.roots) if entry.section_name in _LOOSELY_NESTED else tree.roots
         binder.bind_children(entry.root)
@@ -59,8 +59,9 @@ def _nest_level_keys(roots: list[Node]) -> list[Node]:
 
 
 class _Binder:
-    def __init__(self, entry: Entry) -> None:
+    def __init__(self, entry: Entry, reads_values: bool) -> None:
         self.entry = entry
+        self.reads_values = reads_values
         self.values = ValueReader(entry)
 
     def bind_section(self, roots: list[Node]) -> None:
@@ -102,7 +103,7 @@ class _Binder:
             if spec.is_block:
                 self._expand(node, spec)
         siblings = self.bind_children(node) if node.children else []
-        if node.source.text and not node.expanded and (spec.value or spec.unknown is None):
+        if self.reads_values and node.source.text and not node.expanded and (spec.value or spec.unknown is None):
             self.values.read(node, spec.value or TEMPLATE)
         if (spec.locals or spec.tag in _NAMING_LOCALS) and (local_names := locals_of(node)):
             found[first:] = [

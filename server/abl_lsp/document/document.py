@@ -129,10 +129,13 @@ class Document(File):
                 entry = twins.pop()
             else:
                 entry = Entry(self, lines, self._tab_width, cut)
-                bind_entry(entry)
+                self._bind(entry)
             entry.line = cut.line
             entries.append(entry)
         return entries
+
+    def _bind(self, entry: Entry) -> None:
+        bind_entry(entry)
 
     def _regroup(self) -> None:
         is_opaque = self.is_yaml or self.refusal is not None
@@ -152,6 +155,13 @@ class Document(File):
 
     def unit_at(self, line: int) -> Unit:
         return self.units[bisect_right(self.units, line, key=lambda unit: unit.entries[0].line) - 1]
+
+
+class Skeleton(Document):
+    """A document whose values stay raw, which saves most of the parsing. Only layout rules may run on it."""
+
+    def _bind(self, entry: Entry) -> None:
+        bind_entry(entry, reads_values=False)
 
 
 def _headers_only(lines: list[str]) -> list[str]:

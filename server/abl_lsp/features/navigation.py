@@ -14,7 +14,7 @@ from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.calls import called_tool
 from abl_lsp.semantics.links import incoming
-from abl_lsp.semantics.symbols import Hit, Symbol, agent_named, symbol_of, tool_named
+from abl_lsp.semantics.symbols import Hit, Symbol, agent_named, in_its_agent, symbol_of, tool_named
 from abl_lsp.semantics.transfers import transfers
 from abl_lsp.syntax.source import Place
 
@@ -54,7 +54,8 @@ def definition(member: Member, line: int, column: int) -> list[Place]:
 
 
 def _sources_of_variable(member: Member, found: Found) -> list[Hit]:
-    unit, use, symbol = found
+    unit, use = in_its_agent(member, View(member), found.unit, found.use)
+    symbol = found.symbol
     trees = Trees(member.project)
     entries = {trees.source(link.anchor).node for link in incoming(View(member), unit.name)}
     arriving = [hit for hit in symbol.hits if hit.use.node.enclosing(Tag.HANDOFF, Tag.DELEGATE) in entries]

@@ -29,6 +29,7 @@ class Publisher:
         self._configs: set[str] = set()
         self._reported_crashes: set[str] = set()
         self._has_news = False
+        self._told: dict[str, str] = {}
         self.side_files = SideFilePublisher(workspace, client, self._send)
 
     def publish(self, member: Member, *, even_if_same: bool = False) -> None:
@@ -57,6 +58,14 @@ class Publisher:
 
     def warn(self, message: str) -> None:
         self._server.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+
+    def inform(self, message: str, *, about: str) -> None:
+        """Shown unless it is empty, or the last thing said about this subject. A save need not repeat it."""
+        if message and message != self._told.get(about):
+            # VS Code would make a link of `[a](b)` in a file's name.
+            shown = types.ShowMessageParams(types.MessageType.Info, message.replace("](", "] ("))
+            self._server.window_show_message(shown)
+        self._told[about] = message
 
     def withdraw_removed(self) -> None:
         removed, self._workspace.removed = self._workspace.removed, []

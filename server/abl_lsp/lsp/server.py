@@ -13,7 +13,7 @@ from pygls.lsp.server import LanguageServer
 
 from abl_lsp import __version__
 from abl_lsp.features import tokens
-from abl_lsp.lsp import editing, graphs, lenses, reading
+from abl_lsp.lsp import editing, formatting, graphs, lenses, reading
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.converter import converter
 from abl_lsp.lsp.protocol import Protocol
@@ -23,7 +23,7 @@ from abl_lsp.lsp.uris import to_path
 from abl_lsp.workspace.filesystem import FileSystem
 from abl_lsp.workspace.workspace import Workspace
 
-REQUESTS = answers_in(reading, editing, graphs, lenses)
+REQUESTS = answers_in(reading, editing, formatting, graphs, lenses)
 # Neovim 0.11 and Eglot do not understand a `*` between braces.
 _WATCHERS = [
     *map(
@@ -130,6 +130,8 @@ def _capabilities(client: Client) -> types.ServerCapabilities:
         completion_provider=types.CompletionOptions(trigger_characters=[" ", ".", "{", "[", '"']),
         signature_help_provider=types.SignatureHelpOptions(["(", ","]),
         hover_provider=True,
+        document_formatting_provider=True,
+        document_range_formatting_provider=True,
         definition_provider=True,
         references_provider=True,
         document_highlight_provider=True,
