@@ -6,6 +6,7 @@ CODE = "misspelt-reference"
 BUTTON = 'ACTIONS:\n  - id: track_order\n    type: button\n    label: "Track"\n'
 HANDLER = 'ACTION_HANDLERS:\n  NAME:\n    RESPOND: "On its way"\n'
 STEP = 'FLOW:\n  ask:\n    REASONING: false\n    RESPOND: "Well?"\n    ACTIONS:\n      - BUTTON: "Go" -> track_order\n'
+TABLE = "LOOKUP_TABLES:\n  track_order:\n    values: [a]\nGATHER:\n  x:\n    required: false\n"
 TOOL = "TOOLS:\n  find(order_id: string) -> {pin: string}\n    effect: read_only\n"
 
 
@@ -16,6 +17,9 @@ TOOL = "TOOLS:\n  find(order_id: string) -> {pin: string}\n    effect: read_only
         STEP + "    ON_ACTION:\n      - ACTION: NAME\n        THEN: COMPLETE\n",
         STEP + "    ON_ACTION:\n      NAME:\n        THEN: COMPLETE\n",
         "LOOKUP_TABLES:\n  track_order:\n    values: [a]\nGATHER:\n  x:\n    semantics:\n      lookup: NAME\n",
+        TABLE + 'PERSONA: "Say {{lookup:NAME:a}}"\n',
+        TABLE + TOOL + "    params:\n      order_id:\n        source: lookup(NAME)\n",
+        TABLE + TOOL + "    params:\n      order_id:\n        source: lookup\n        table: NAME\n",
         TOOL + '    RESULT_SECRETS:\n      pin -> track_order\n    headers:\n      X-Pin: "{{_secret.NAME}}"\n',
     ],
 )

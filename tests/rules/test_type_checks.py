@@ -433,3 +433,79 @@ def test_typing_a_declaration_causes_no_finding_where_it_is_used(line):
 def test_long_chains_and_webs_of_assignments_end():
     chain = "".join(f"  v{n + 1} = [v{n}, v{n}.a, v{n // 2}]\n" for n in range(300))
     assert slips(with_step(f"SET:\n{chain}CHECK: slot.fond" + " + 1" * 2000)).count("fond") == 1
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("CALL: find(count: slot.slots)", ["slot.slots"]),
+        ("CALL: find\n  WITH:\n    count: agreed", ["agreed"]),
+        ("CALL: find\n  WITH:\n    kind: box", ["box"]),
+        ("CALL: find\n  WITH:\n    near:\n      km: slot.doctor", ["slot.doctor"]),
+        ("SET: note = slot.doctor", ["slot.doctor"]),
+        ('SET: wish = "urgnt"\nCALL: find(kind: wish)', ["urgnt"]),
+        ('SET: wish = "later"\nCALL: find(kind: wish)', []),
+        ("CALL: find(kind: kind, count: floor, tags: kind, near: loose)", []),
+        ("CALL: find(kind: note, count: remark, tags: extras, near: slot.doctor)", []),
+        ("CALL: find(kind: from_the_host, count: slot.slots.length)", []),
+        ("SET: note = tries", []),
+    ],
+)
+def test_a_variable_is_reported_where_no_conversion_makes_it_fit(lines, expected):
+    assert slips(with_step(lines)) == expected
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ('kind > "routine"', ['"routine"']),
+        ('session.age >= "many"', ['"many"']),
+        ('session.day < "2030-01-01" AND session.age > "18" AND session.initial < "M"', []),
+        ('LOWER(kind) == "urgnt"', ["urgnt"]),
+        ('UPPER(kind) == "urgent"', ["urgent"]),
+        ('UPPER(kind) == "URGENT" OR TRIM(kind) == "other"', []),
+        ('session.kind == "urgnt"', ["urgnt"]),
+        ('session.kind == "other" OR session.agreed == "yes"', []),
+    ],
+)
+def test_comparisons_of_derived_and_undeclared_values(condition, expected):
+    assert slips(with_step(f"CHECK: {condition}")) == expected
+
+
+TILL = text("""
+    # file: agents/till.agent.abl
+    AGENT: Till
+    GOAL: "Take payment"
+    GATHER:
+      mode:
+        options: [card, cash]
+""")
+
+
+def test_a_literal_that_is_passed_on_is_mended_where_it_is_set():
+    source = 'ON_START:\n  SET: mode = "crad"\nHANDOFF:\n  - TO: Till\n    PASS: [mode]\n' + TILL
+    assert slips(source) == ["crad"]
+    assert fixed(source, "unknown-enum-value") == source.replace("crad", "card")
+
+
+def test_an_option_that_the_target_spells_otherwise_is_reported_on_the_route():
+    source = "GATHER:\n  way:\n    options: [card, csah]\nDELEGATE:\n  - TO: Till\n    INPUT:\n      mode: way\n" + TILL
+    assert slips(source) == ["way"]
+    assert slips(source.replace("csah", "voucher")) == []
+
+
+def test_types_cross_an_alias_both_ways():
+    source = text("""
+        SUPERVISOR: Desk
+        AGENTS:
+          pay: Till
+        DELEGATE:
+          - TO: pay
+            INPUT:
+              mode: "csah"
+            RETURNS:
+              mode: paid_by
+        COMPLETE:
+          - WHEN: paid_by == "crad"
+    """)
+    assert sorted(slips(source + TILL)) == ["crad", "csah"]

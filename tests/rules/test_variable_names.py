@@ -213,3 +213,29 @@ def test_a_counter_that_is_written_in_another_style():
 def test_a_misspelt_field_is_not_also_called_unused():
     source = 'GATHER:\n  citty:\n    prompt: "Which?"\nPERSONA: "{{city}}, {{city}}"\n'
     assert marks(source) == ["warning misspelt-variable citty"]
+
+
+@pytest.mark.parametrize(
+    ("item", "name", "expected"),
+    [
+        ("{sku: string}", "oder_id", ["oder_id"]),
+        ("{sku: string}", "orderId", ["orderId"]),
+        ("{sku: string}", "from_the_host", []),
+        ("{orderId: string}", "orderId", []),
+        # That is a slip for the item's field, and has another code.
+        ("{order_ids: string}", "order_idss", []),
+        ("object", "oder_id", ["oder_id"]),
+        ("object", "orderId", []),
+        ("object", "order_idx", []),
+    ],
+)
+def test_a_bare_name_in_a_loop_is_judged_by_what_its_item_may_have(item, name, expected):
+    source = KNOWN.replace("object[]", f"{item}[]") + step('RESPOND: "{{#each rows}}{{NAME}}{{/each}}"')
+    assert underlined(source.replace("NAME", name), CODE) == expected
+
+
+def test_a_slip_does_not_also_make_the_right_name_look_unused():
+    written = 'MEMORY:\n  session:\n    - greeting\nON_START:\n  SET: greting = "Hi"\n  RESPOND: "{{greeting}}"\n'
+    assert marks(written) == [f"warning {CODE} greting"]
+    read = 'GATHER:\n  street:\n    prompt: "Where?"\nPERSONA: "Mention {{stret}}"\n'
+    assert [mark for mark in marks(read) if "stre" in mark] == [f"warning {CODE} stret"]

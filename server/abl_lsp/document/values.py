@@ -18,7 +18,7 @@ from abl_lsp.syntax.expressions import (
 )
 from abl_lsp.syntax.signatures import declared_name, parse_signature
 from abl_lsp.syntax.source import Source
-from abl_lsp.syntax.templates import Template, binding_parameters, parse_template
+from abl_lsp.syntax.templates import Template, binding_parameters, looked_up_table, parse_template
 from abl_lsp.syntax.tree import Node
 
 # What the captures of grammar/phrases.peg stand for.
@@ -100,6 +100,8 @@ class ValueReader:
             self._value(node, source, value.unquote)
         elif form is Form.SIGNATURE:
             self._signature(node, source)
+        elif value.may_name_a_table and (table := looked_up_table(source.unquoted(), "lookup_source")):
+            self._record(node, Kind.LOOKUP_TABLE, Role.READ, table, "name")
 
     def _name(self, node: Node, source: Source, value: Value) -> None:
         if "{{" in source.text:
@@ -192,6 +194,9 @@ class ValueReader:
                 self._templates.append(template)
             for parsed in template.expressions():
                 self._collect(node, parsed, "template")
+            for tag in template.tags:
+                if tag.table:
+                    self._record(node, Kind.LOOKUP_TABLE, Role.READ, tag.table, "template")
 
     def _keep(self, node: Node, parsed: Parsed, via: Via) -> None:
         if not node.expressions:

@@ -36,7 +36,7 @@ EXPRESSION_SESSION_MEMBERS = tuple(
 )
 
 # Fields of an object stand among these keys, under any name, so a rule judges the values.
-_SOURCE = choice("model system runtime config auth expr lookup", None, also="computed")
+_SOURCE = choice("model system runtime config auth expr lookup", None, also="computed")._replace(may_name_a_table=True)
 _FLAG = BOOLEAN._replace(code=None)
 _CONTEXT_ACCESS = Key(
     "context_access",
@@ -55,7 +55,7 @@ _PARAMETER = free_form(
         free_form("default", "Its value when none is given."),
         Key("source|default_source", "Where its value comes from.", _SOURCE),
         Key("value", "For `runtime` and `system`, a session key; for `expr`, an expression.", QUOTED_EXPRESSION),
-        Key("table", "For `lookup`: the lookup table.", PLAIN),
+        Key("table", "For `lookup`: the lookup table.", refers(Kind.LOOKUP_TABLE, None)),
         Key("key", "For `lookup`: the entry of that table.", PLAIN),
         Key("hidden", "Keep it from the model and the trace.", _FLAG),
         free_form(

@@ -77,6 +77,8 @@ class Value(NamedTuple):
     range_code: str = ""
     # Nothing is converted: in quotes, a NUMBER or BOOLEAN is text.
     literal: bool = False
+    # A CHOICE that may also be written `lookup(table)`.
+    may_name_a_table: bool = False
 
 
 def choice(

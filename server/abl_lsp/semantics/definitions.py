@@ -20,7 +20,8 @@ from abl_lsp.semantics.local_types import locals_at, result_of_call, transformed
 from abl_lsp.semantics.memory import Declaration, declarations
 from abl_lsp.semantics.options import is_on, listed_values
 from abl_lsp.semantics.payload import sent_values
-from abl_lsp.semantics.routes import lone_route
+from abl_lsp.semantics.reads import uses_of
+from abl_lsp.semantics.routes import aliases_in, lone_route
 from abl_lsp.semantics.terms import (
     ANYTHING,
     SOME_TEXT,
@@ -45,6 +46,8 @@ from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Source
 from abl_lsp.syntax.tree import Node
 
+# Ahead of an alias, it keeps that apart from a variable of the same name.
+ALIAS_MARK = "@"
 _SETS = (Tag.SET, Tag.START_SET)
 _NARROWING_KEYS = frozenset({"options", "validate", "semantics", "entity_ref", "preferences", "range", "list"})
 _ATTACHMENT = record_term(((name, ANYTHING) for name in ("extracted_text", "transcript", "keyframes")), is_open=True)
@@ -70,6 +73,8 @@ class Sort(StrEnum):
     PARAMETERS = auto()
     # It has no name: its term names an agent whose variables can be read here too.
     LENDER = auto()
+    # The name is an alias on the roster, and its term names the agent.
+    ALIAS = auto()
 
     # Enum's own hash runs in Python.
     __hash__ = str.__hash__
@@ -112,6 +117,8 @@ def _of_entry(entry: Entry) -> Iterator[Definition]:
             yield Definition(f"{node.parent.key}.{node.key}", Sort.DECLARED, known(type_named(node.get("type"))))
     for use in entry.selections.get(Kind.ENTITY, ()):
         yield Definition(use.name, Sort.ENTITY, _of_entity(use.node.enclosing(Tag.ENTITY, Tag.NLU_ENTITY)))
+    for alias, agent in aliases_in(tagged.get(Tag.ROSTER, ())).items():
+        yield Definition(ALIAS_MARK + alias, Sort.ALIAS, in_agent(agent, ANYTHING))
     for route in (*tagged.get(Tag.HANDOFF, ()), *tagged.get(Tag.DELEGATE, ())):
         sources = (sent.source for sent in sent_values(lone_route(route)))
         yield from (Definition(sent.source.text, Sort.SENT, term_of(sent.tree, {})) for sent in sources if sent)
@@ -209,6 +216,15 @@ def value_node(write: Occurrence) -> Node | None:
     return node if node.tag in (*_SETS, Tag.ASSIGNMENT) or node.name == "STORE" else None
 
 
+def literals_assigned(unit: Unit, path: str, text: str) -> Iterator[Source]:
+    """Each place where the unit sets a variable to this string."""
+    for use in uses_of(unit, (path,)):
+        holder = value_node(use)
+        for parsed in holder.expressions if holder else ():
+            if parsed.tree and parsed.tree.kind == "string" and parsed.tree.value == text:
+                yield parsed.text_source(parsed.tree)
+
+
 def may_lose_its_quotes(node: Node) -> bool:
     """Outside a step's own SET, a quoted word may be read as the variable, number or constant that it spells."""
     holder = node.enclosing(*_SETS)
@@ -250,7 +266,8 @@ def _assigned(write: Occurrence) -> Term:
 def in_target(node: Node, term: Term) -> Term:
     """A term as the target of the route or action around a node sees it."""
     route = node.enclosing(Tag.HANDOFF, Tag.DELEGATE)
-    return in_agent(written_target_of(node), term) if route is None or lone_route(route).is_local else ANYTHING
+    is_local = route is None or lone_route(route).is_local
+    return Term(Op.IN_TARGET, written_target_of(node), (term,)) if is_local else ANYTHING
 
 
 def secure_result(secure: Node) -> tuple[Term, Node | None]:

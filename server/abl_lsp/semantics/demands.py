@@ -75,7 +75,16 @@ class Accepts(NamedTuple):
     literal: Expr
 
 
-Demand = HasMember | Accepts
+class Takes(NamedTuple):
+    """A variable is given to a parameter, or to a declared variable here or in a route's target."""
+
+    expected: Term
+    subject: str
+    given: Term
+    path: Source
+
+
+Demand = HasMember | Accepts | Takes
 
 
 def demands_of(entry: Entry) -> Iterator[Demand]:
@@ -184,9 +193,23 @@ def _of_function(parsed: Parsed, call: Expr, names: Locals) -> Iterator[Demand]:
             yield Accepts(member_of(item, field.text), f"{subject}.{field.text}", Use.EQUALITY, parsed, value)
 
 
-def _value_fits(node: Node, expected: Term, subject: str, use: Use, *, words_too: bool = False) -> Iterator[Accepts]:
+def _value_fits(node: Node, expected: Term, subject: str, use: Use, *, words_too: bool = False) -> Iterator[Demand]:
     if node.expressions and not is_half_typed(node) and not node.block:
-        yield from _fits(node.expressions[0], node.expressions[0].tree, expected, subject, use, words_too)
+        parsed = node.expressions[0]
+        yield from _fits(parsed, parsed.tree, expected, subject, use, words_too)
+        if not words_too:
+            yield from _variable_fits(node, parsed, parsed.tree, expected, subject)
+
+
+def _variable_fits(node: Node, parsed: Parsed, value: Expr | None, expected: Term, subject: str) -> Iterator[Takes]:
+    if value is not None and value.kind == "path":
+        yield Takes(expected, subject, path_term(value.text, locals_at(node)), parsed.text_source(value))
+
+
+def _of_passed(item: Node) -> Iterator[Demand]:
+    path = item.source.unquoted()
+    if not item.key and path.text.isidentifier() and item.enclosing(Tag.HANDOFF, Tag.DELEGATE):
+        yield Takes(in_target(item, Term(Op.DECLARED, path.text)), path.text, path_term(path.text, {}), path)
 
 
 def _fits(
@@ -283,6 +306,7 @@ def _of_call(call: Node) -> Iterator[Demand]:
             if argument.kind == "argument":
                 expected, subject = member_of(parameters, argument.text), f"{tool.text}({argument.text})"
                 yield from _fits(parsed, argument.operands[0], expected, subject, Use.TOOL_ARGUMENT)
+                yield from _variable_fits(call, parsed, argument.operands[0], expected, subject)
     pending = [(pair, parameters, pair.key) for pair in holder.children] if holder else []
     for pair, record, path in pending:
         expected = member_of(record, pair.key)
@@ -303,6 +327,7 @@ _BY_TAG = {
     Tag.CALL: _of_call,
     Tag.DECLARATION: _of_declaration,
     Tag.FIELD: _of_field,
+    Tag.PASSED: _of_passed,
     Tag.SECURE_INPUT: _of_secure_input,
     Tag.STATE_VARIABLE: _of_state_variable,
     Tag.TOOL: _of_tool,

@@ -12,6 +12,7 @@ from abl_lsp.schema.builtins import OPEN_ROOTS
 from abl_lsp.semantics import types
 from abl_lsp.semantics.builtin_types import VARIABLE_TYPES
 from abl_lsp.semantics.definitions import (
+    ALIAS_MARK,
     AgentDefinitions,
     Definitions,
     Sort,
@@ -20,8 +21,9 @@ from abl_lsp.semantics.definitions import (
     definitions_by_agent,
     definitions_of,
 )
+from abl_lsp.semantics.namespaces import PLATFORM
 from abl_lsp.semantics.outside_definitions import from_callers, from_tools, from_users
-from abl_lsp.semantics.terms import ANYTHING, MOST_DEPTH, SOME_TEXT, Op, Term, in_agent, path_term
+from abl_lsp.semantics.terms import ANYTHING, MOST_DEPTH, SOME_TEXT, TEXT_CHANGES, Op, Term, in_agent, path_term
 from abl_lsp.semantics.types import NOTHING, NUMBER, UNKNOWN, Shape, Type, family, union
 from abl_lsp.semantics.units import known_agent
 from abl_lsp.semantics.variables import writers
@@ -173,6 +175,9 @@ class _Question:
                 return self._union(self._terms(agent, name).get(Sort.PARAMETERS, [ANYTHING]), agent)
             case Op.IN_AGENT:
                 return self.type_of(operands[0], name)
+            case Op.IN_TARGET:
+                aliased = self._terms(agent, ALIAS_MARK + name).get(Sort.ALIAS)
+                return self.type_of(operands[0], aliased[-1].name if aliased else name)
             case Op.FIELD_OR:
                 item = self.type_of(operands[0], agent)
                 if _may_have(item, name.partition(".")[0]):
@@ -206,6 +211,9 @@ class _Question:
             held = self._union(fallback or terms[Sort.IMPLIED], agent)
         elif "." in path:
             holder, _, name = path.rpartition(".")
+            if holder == "session" and path not in PLATFORM.names:
+                # That is the bare name, though the host may give it more values.
+                return VARIABLE_TYPES.get(path) or _near_misses_only(self._variable(name, (), agent))
             return VARIABLE_TYPES.get(path) or _follow(self._variable(holder, (), agent), [name])
         else:
             held = self._lent(path, agent)
@@ -235,6 +243,10 @@ class _Question:
             return UNKNOWN
         added = [(name, UNKNOWN) for name in names if name not in held.field_names]
         return union((held, types.record_of(added)._replace(is_open=True))) if added else held
+
+
+def _near_misses_only(held: Type) -> Type:
+    return types.opened(held) if held.enum_values else UNKNOWN
 
 
 def _is_under_a_shared_root(path: str) -> bool:
@@ -290,6 +302,11 @@ def _combined(term: Term, operands: list[Type]) -> Type:
         case Op.RECORD:
             fields = zip((field.name for field in term.operands), operands, strict=True)
             return types.record_of(fields)._replace(is_open=term.type.is_open)
+        case Op.CHANGED_TEXT:
+            if operands[0].shape is not Shape.ENUM:
+                return types.STRING
+            # Whoever tidies a value expects others than those that are listed.
+            return types.opened(types.enum_of(map(TEXT_CHANGES[term.name], operands[0].values)))
         case Op.SUM:
             families = {family(each) for held in operands for each in held.alternatives}
             if families == {Shape.STRING}:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from abl_lsp.document.binding import FREE, locals_of
+from abl_lsp.document.entry import Occurrence
 from abl_lsp.schema.parallel import DEFAULT_ITEM
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.terms import (
@@ -121,6 +122,14 @@ def expressions_of(node: Node) -> Iterator[tuple[Parsed, Locals]]:
     for template in node.templates:
         # Past a fault it is not known which block a tag stands in.
         yield from _in_parts(template.parts, {**names, ITEM: ANYTHING} if template.faults else names)
+
+
+def item_at(use: Occurrence) -> Term:
+    """The item whose field a bare name in a template may be. Anything, if there is none."""
+    for parsed, names in expressions_of(use.node):
+        if parsed.source.place.start <= use.place.start < parsed.source.place.end:
+            return names.get(ITEM, ANYTHING)
+    return ANYTHING
 
 
 def _in_parts(parts: Iterable[Part], names: Locals) -> Iterator[tuple[Parsed, Locals]]:

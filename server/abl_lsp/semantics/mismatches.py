@@ -7,13 +7,15 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from abl_lsp.schema.builtins import OPEN_ROOTS
-from abl_lsp.semantics.demands import Accepts, Demand, HasMember, Use
+from abl_lsp.semantics.demands import Accepts, Demand, HasMember, Takes, Use
 from abl_lsp.semantics.inference import Inputs, Types
 from abl_lsp.semantics.terms import MOST_DEPTH, literal_type
 from abl_lsp.semantics.types import UNKNOWN, Shape, Type, element, family, member, members
 from abl_lsp.spelling import nearest
 from abl_lsp.syntax.expressions import Expr
 
+BOOLEAN_WORDS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
+_STRUCTURES = (Shape.LIST, Shape.OBJECT)
 _COMPARISONS = (Use.EQUALITY, Use.ORDERING)
 _CONVERTING_NUMBERS = (*_COMPARISONS, Use.FUNCTION_ARGUMENT, Use.LOOSE_ASSIGNMENT, Use.FIELD_DEFAULT)
 
@@ -39,7 +41,27 @@ class WrongLiteral(NamedTuple):
     expected: Type
 
 
-Mismatch = MissingMember | ForeignValue | WrongLiteral
+class OrderedWord(NamedTuple):
+    """Text with no digit beside `<` or `>`, which read text as a number."""
+
+    demand: Accepts
+
+
+class WrongVariable(NamedTuple):
+    demand: Takes
+    given: Type
+    expected: Type
+
+
+class StrayValue(NamedTuple):
+    """A value that a variable may hold, and that just misses one of the enum that it is given to."""
+
+    demand: Takes
+    value: str
+    guess: str
+
+
+Mismatch = MissingMember | ForeignValue | WrongLiteral | OrderedWord | WrongVariable | StrayValue
 
 
 def judge(demands: Iterable[Demand], context: Types, inputs: Inputs) -> Iterator[Mismatch]:
@@ -47,11 +69,54 @@ def judge(demands: Iterable[Demand], context: Types, inputs: Inputs) -> Iterator
     for demand in demands:
         if isinstance(demand, HasMember):
             yield from _missing_member(demand, context, inputs)
-            continue
-        expected = context.of(demand.expected, inputs)
-        found = list(_misfits(demand, demand.literal, expected, 0))
-        if found and not _names_a_variable(demand, context, inputs):
-            yield from found
+        elif isinstance(demand, Takes):
+            yield from _wrong_variable(demand, context, inputs)
+        elif found := list(_misfits(demand, demand.literal, context.of(demand.expected, inputs), 0)):
+            if not _names_a_variable(demand, context, inputs):
+                yield from found
+        elif demand.use is Use.ORDERING and _is_a_word(demand.literal):
+            yield OrderedWord(demand)
+
+
+def _is_a_word(literal: Expr) -> bool:
+    is_text = literal.kind == "string" and not _says_nothing(literal)
+    return is_text and len(literal.value) > 1 and not any(map(str.isdigit, literal.value))
+
+
+def _wrong_variable(demand: Takes, context: Types, inputs: Inputs) -> Iterator[WrongVariable | StrayValue]:
+    expected = context.of(demand.expected, inputs)
+    given = context.of(demand.given, inputs) if expected.is_known else UNKNOWN
+    if not given.is_known:
+        return
+    values = expected.enum_values
+    guesses = ((value, _slip_for(value, values)) for value in given.enum_values if values and value not in values)
+    if strays := [StrayValue(demand, value, guess) for value, guess in guesses if guess]:
+        yield from strays
+    elif not any(_may_pass_as(held, wanted) for held in given.alternatives for wanted in expected.alternatives):
+        yield WrongVariable(demand, given, expected)
+
+
+def _may_pass_as(held: Type, wanted: Type) -> bool:
+    """Generous, since what the platform converts on the way is not documented. Any text may spell any value."""
+    ours, theirs = family(held), family(wanted)
+    if wanted.is_open or held.shape is Shape.STRING or (held.is_open and held.shape is Shape.ENUM):
+        return True
+    if held.shape is Shape.ENUM:
+        return any(_may_spell(value, wanted) for value in held.values)
+    if wanted.shape is Shape.ENUM and ours in (Shape.NUMBER, Shape.BOOLEAN):
+        return any(_may_spell(value, held) for value in wanted.values)
+    if ours in _STRUCTURES:
+        return ours is theirs or wanted.shape is Shape.OBJECT
+    # One value may stand for a list of one, and a date for a timestamp.
+    return theirs in (ours, Shape.STRING, Shape.LIST) or (held.shape is Shape.DATE and theirs is Shape.NUMBER)
+
+
+def _may_spell(text: str, wanted: Type) -> bool:
+    if wanted.shape is Shape.NUMBER:
+        return is_number(text)
+    if wanted.shape is Shape.BOOLEAN:
+        return text.lower() in BOOLEAN_WORDS
+    return text in wanted.values if wanted.shape is Shape.ENUM else family(wanted) is not Shape.OBJECT
 
 
 def _is_defined(name: str, context: Types, inputs: Inputs) -> bool:

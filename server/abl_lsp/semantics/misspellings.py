@@ -23,8 +23,10 @@ from abl_lsp.schema.values import Role
 from abl_lsp.semantics.calls import calls
 from abl_lsp.semantics.certainty import may_name
 from abl_lsp.semantics.grants import received
+from abl_lsp.semantics.inference import types_in
 from abl_lsp.semantics.inputs import is_borne_out, senders
 from abl_lsp.semantics.links import named_fields
+from abl_lsp.semantics.local_types import item_at
 from abl_lsp.semantics.memory import declaration_of, declared_paths, memory
 from abl_lsp.semantics.namespaces import PLATFORM, Namespace, namespace
 from abl_lsp.semantics.reads import is_read, local_names, may_read_an_item, read_counts, uses_of
@@ -36,8 +38,9 @@ from abl_lsp.semantics.scope import (
     scope_of,
 )
 from abl_lsp.semantics.toolbox import toolbox
+from abl_lsp.semantics.types import Shape
 from abl_lsp.semantics.variables import assigned, assigned_paths, writes
-from abl_lsp.spelling import NearMiss, Slip, is_plainer, slips_for
+from abl_lsp.spelling import NearMiss, Slip, is_plainer, meant_by, slip, slips_for
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
@@ -76,6 +79,11 @@ def misspellings(view: View, unit: Unit) -> list[Misspelling]:
     return [one for one in found if not may_name(unit, one.use.name)]
 
 
+def is_meant_by_a_slip(view: View, unit: Unit, path: str, role: Role) -> bool:
+    """A read or a write of the path is misspelt. That has a finding, which explains why the path looks unused."""
+    return any(found.meant == path and found.use.role is role for found in misspellings(view, unit))
+
+
 def is_known_name(view: View, unit: Unit, node: Node, path: str) -> bool:
     """Whether a path is evidently a variable at this node: the project's, a local one, or under a built-in root."""
     root = path.partition(".")[0]
@@ -102,7 +110,12 @@ def misnamed_results(view: View, unit: Unit) -> Iterator[Misspelling]:
     misspelt = {name for found in misspellings(view, unit) for name in (found.written, found.meant)}
     for use in uses_of(unit, meant):
         root = members[use.name][0]
-        if root not in misspelt and _is_open_to_judgement(use) and scope.lookup(root).is_absent:
+        if (
+            root not in misspelt
+            and _is_open_to_judgement(use)
+            and not may_read_an_item(use)
+            and scope.lookup(root).is_absent
+        ):
             yield Misspelling(use, root, meant[use.name])
 
 
@@ -163,8 +176,22 @@ class _Speller:
 
     def reads(self) -> Iterator[Misspelling]:
         for use in uses_of(self._unit, self._unknown):
-            if is_read(use) and (found := self._read(use)) and _is_open_to_judgement(use):
+            found = self._read(use) if is_read(use) else None
+            if found and _is_open_to_judgement(use) and not (may_read_an_item(use) and self._may_be_a_field(found)):
                 yield self._blamed(found)
+
+    def _may_be_a_field(self, found: Misspelling) -> bool:
+        """Of the item of an `#each`. A slip for one of its fields is for the check of types to report."""
+        if not self.is_known(found.meant):
+            return True
+        root = found.written.partition(".")[0]
+        item = types_in(self._view, self._unit).of(item_at(found.use))
+        if not item.is_known or any(each.is_open or each.shape is Shape.OBJECT for each in item.alternatives):
+            # `created` beside `create`, or `orderId` beside `order_id`, is a likely field.
+            is_inner_typo = slip(found.written, found.meant) is Slip.TYPO and found.written[-1] == found.meant[-1]
+            if not (is_inner_typo and _are_hardly_two_words(found.written, found.meant)):
+                return True
+        return root in item.field_names or meant_by(root, item.field_names) is not None
 
     def _read(self, use: Occurrence) -> Misspelling | None:
         spaces = (*self._known, PLATFORM, *([_PROFILE_FACTS] if use.node.tag is Tag.PROFILE_CONDITION else []))
@@ -288,11 +315,11 @@ class _Speller:
 
 
 def _is_open_to_judgement(use: Occurrence) -> bool:
-    """No other rule answers for the name, and it can only be a variable."""
+    """No other rule answers for the name."""
     node = use.node
     is_ignored = node.spec is not None and node.spec.flag is not None
     is_checked = use.name.partition(".")[0] in _CHECKED_ROOTS or node.enclosing(*_CHECKED_LISTS) is not None
-    return not is_ignored and not is_checked and not may_read_an_item(use)
+    return not is_ignored and not is_checked
 
 
 def _has_own_profile_rule(use: Occurrence) -> bool:

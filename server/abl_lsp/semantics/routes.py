@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
@@ -131,7 +132,11 @@ class Route(NamedTuple):
 @derived
 def aliases(unit: Unit) -> dict[str, str]:
     """The agent that each `alias: Agent` line of the roster stands for."""
-    pairs = (node for roster in unit.nodes(Tag.ROSTER) for node in roster.children)
+    return aliases_in(unit.nodes(Tag.ROSTER))
+
+
+def aliases_in(rosters: Iterable[Node]) -> dict[str, str]:
+    pairs = (node for roster in rosters for node in roster.children)
     return {pair.key: pair.value for pair in pairs if pair.key and pair.value}
 
 

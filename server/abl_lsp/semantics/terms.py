@@ -5,7 +5,7 @@ A term is a plain value with no position. So it can be worked out from one entry
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum, auto
 from typing import NamedTuple, TypeAlias
 
@@ -38,6 +38,8 @@ class Op(StrEnum):
     PARAMETERS = auto()
     # Its operand, as the agent of this name sees it.
     IN_AGENT = auto()
+    # The same, for a name that may be an alias on the roster.
+    IN_TARGET = auto()
     MEMBER = auto()
     # A field of the first operand if it has one of this name, and otherwise the second operand.
     FIELD_OR = auto()
@@ -49,6 +51,8 @@ class Op(StrEnum):
     UNION = auto()
     # `+`, which adds numbers and joins strings.
     SUM = auto()
+    # Its operand, through the function of this name in `TEXT_CHANGES`.
+    CHANGED_TEXT = auto()
 
     # Enum's own hash runs in Python.
     __hash__ = str.__hash__
@@ -67,6 +71,7 @@ Locals: TypeAlias = Mapping[str, Term]
 ANYTHING = Term(Op.KNOWN)
 # Text that nothing declares as such.
 SOME_TEXT = STRING._replace(is_open=True)
+TEXT_CHANGES: dict[str, Callable[[str], str]] = {"LOWER": str.lower, "UPPER": str.upper, "TRIM": str.strip}
 _ONE_OF_THE_ARGUMENTS = {"COALESCE": 0, "FIRST_NON_EMPTY": 0, "IF": 1}
 _TESTING_METHODS = frozenset("contains startsWith endsWith matches exists exists_one all".split())
 
@@ -179,6 +184,8 @@ def _call_term(call: Expr, names: Locals, depth: int) -> Term:
         return union_term(term_of(argument, names, depth) for argument in chosen)
     if function.name == "ARRAY_FIND" and call.operands:
         return union_term((element_of(term_of(call.operands[0], names, depth)), known(NULL)))
+    if function.name in TEXT_CHANGES and call.operands:
+        return Term(Op.CHANGED_TEXT, function.name, (term_of(call.operands[0], names, depth),))
     return known(result_of(function))
 
 

@@ -16,6 +16,7 @@ FaultKind = Literal["unclosed-tag", "malformed-tag", "unclosed-block", "mismatch
 
 _KINDS: dict[str, TagKind] = {"opener": "opener", "otherwise": "otherwise", "else_if": "else_if", "closer": "closer"}
 _CAPTURES = frozenset({*_KINDS, "body", "filter_name", "filter_arguments"})
+_LOOKUP = "lookup"
 
 
 class Verbatim(NamedTuple):
@@ -42,6 +43,8 @@ class TemplateTag(NamedTuple):
     helper: Source | None = None
     arguments: tuple[Parsed, ...] = ()
     filters: tuple[Filter, ...] = ()
+    # That of `{{lookup:table:key}}`, whose helper is `lookup`.
+    table: Source | None = None
 
     def expressions(self) -> tuple[Parsed, ...]:
         return self.arguments if self.expression is None else (self.expression,)
@@ -167,6 +170,12 @@ def binding_parameters(source: Source, rule: str) -> list[Source]:
     return [source.slice(start, end) for _, start, end in found or ()]
 
 
+def looked_up_table(source: Source, rule: Literal["lookup_body", "lookup_source"]) -> Source | None:
+    """The name of the table, if the text is a lookup of this form."""
+    found = peg.captures("templates", rule, source.text, {"table"}) if source.text.startswith(_LOOKUP) else None
+    return source.slice(found[0].start, found[0].end) if found else None
+
+
 def _pieces(source: Source) -> Iterator[Verbatim | TemplateTag | Fault]:
     text, done = source.text, 0
     # Tag by tag: one packrat table for a whole prompt would be large.
@@ -238,6 +247,9 @@ def _read_tag(source: Source) -> TemplateTag | Fault:
         for start, name_end, end in outline.filters
     )
     body = source.slice(*outline.body).unescaped().stripped()
+    if table := looked_up_table(body, "lookup_body"):
+        helper = body.slice(0, len(_LOOKUP))
+        return TemplateTag(outline.kind, source, outline.block_name, helper=helper, filters=filters, table=table)
     parsed = parse_expression(body)
     call = None if parsed.tree else peg.captures("templates", "helper_call", body.text, {"helper", "argument"})
     if call is None:

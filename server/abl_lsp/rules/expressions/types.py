@@ -9,12 +9,26 @@ from abl_lsp.index.view import View
 from abl_lsp.rules.findings import WARNING, Code, Finding
 from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.wording import change_to, did_you_mean, quote, series
-from abl_lsp.semantics.demands import Accepts, Use
-from abl_lsp.semantics.mismatches import ForeignValue, MissingMember, WrongLiteral, is_number, text_of
+from abl_lsp.semantics.definitions import literals_assigned
+from abl_lsp.semantics.demands import Accepts, Takes, Use
+from abl_lsp.semantics.mismatches import (
+    BOOLEAN_WORDS,
+    ForeignValue,
+    Mismatch,
+    MissingMember,
+    OrderedWord,
+    StrayValue,
+    WrongLiteral,
+    WrongVariable,
+    is_number,
+    text_of,
+)
+from abl_lsp.semantics.terms import Op
 from abl_lsp.semantics.types import Shape, Type, element, family
 from abl_lsp.semantics.verdicts import type_mismatches
 from abl_lsp.syntax.expressions import Expr
 from abl_lsp.syntax.layout import Owner
+from abl_lsp.syntax.source import Place
 
 UNKNOWN_MEMBER = Code(
     "unknown-member",
@@ -38,7 +52,8 @@ UNKNOWN_ENUM_VALUE = Code(
     "An enum is compared with, or given, a value that it cannot hold.",
     """Such a comparison always comes out the same way, so the rule or branch that rests on it is switched off. Case
     matters. An enum is a field with `options` or `enum(...)`, an entity with VALUES, or a type such as `enum(a, b)`.
-    For a variable that is only ever SET to literals, just a near miss of one of them is reported.""",
+    For a variable that is only ever SET to literals, just a near miss of one of them is reported. So is one that a
+    variable carries on to a tool's or another agent's enum.""",
     """
       GATHER:
         visit:
@@ -52,10 +67,11 @@ UNKNOWN_ENUM_VALUE = Code(
 TYPE_MISMATCH = Code(
     "type-mismatch",
     WARNING,
-    "A literal is not of the type that its place calls for.",
+    "A value is not of the type that its place calls for.",
     """The place is an argument, a default, an INITIAL, an assignment to a declared variable, or the other side of a
     comparison. Comparisons and the arithmetic functions convert text that holds a number; an assignment converts
-    nothing. `null` and `""` are accepted everywhere.""",
+    nothing. `null` and `""` are accepted everywhere. A variable is reported only where no conversion could help, as
+    with a list for a number. `<` and `>` do not put words in order.""",
     """
       MEMORY:
         session:
@@ -79,18 +95,66 @@ _KINDS = {
     Shape.RECORD: "an object",
 }
 _LITERAL_KINDS = {"number": "a number", "constant": "a boolean", "list": "a list", "object": "an object"}
-_BOOLEAN_WORDS = {"true": "true", "yes": "true", "1": "true", "false": "false", "no": "false", "0": "false"}
 
 
 @project_rule(Owner.AGENT, Owner.TOOLS, Owner.PROFILE, needs_whole_project=False)
 def values_fit_their_types(unit: Unit, view: View) -> Iterator[Finding]:
-    for mismatch in type_mismatches(unit, view):
-        if isinstance(mismatch, MissingMember):
+    found: dict[Place, Finding] = {}
+    # A literal that is wrong where it stands is not reported again for where it goes.
+    for mismatch in sorted(type_mismatches(unit, view), key=lambda each: isinstance(each, StrayValue)):
+        for finding in _worded(mismatch, unit):
+            found.setdefault(finding.place, finding)
+    return iter(found.values())
+
+
+def _worded(mismatch: Mismatch, unit: Unit) -> Iterator[Finding]:
+    match mismatch:
+        case MissingMember():
             yield _missing_member(mismatch)
-        elif isinstance(mismatch, ForeignValue):
+        case ForeignValue():
             yield _foreign_value(mismatch)
-        else:
+        case WrongLiteral():
             yield _wrong_literal(mismatch)
+        case OrderedWord(demand):
+            message = f"This comparison reads text as a number, and {quote(demand.literal.value)} is none."
+            yield TYPE_MISMATCH.at(demand.parsed.place(demand.literal), f"{message} Use == or IN.")
+        case WrongVariable():
+            yield _wrong_variable(mismatch)
+        case StrayValue():
+            yield from _stray_value(mismatch, unit)
+
+
+def _described(held: Type) -> str:
+    is_listed = held.shape is Shape.ENUM and not held.is_open
+    return f"one of {series(map(quote, held.values))}" if is_listed else _kind(held)
+
+
+def _wrong_variable(mismatch: WrongVariable) -> Finding:
+    demand, given, expected = mismatch
+    message = f"{quote(demand.path.text)} is {_described(given)}, but {_taker(demand)} takes {_described(expected)}."
+    return TYPE_MISMATCH.at(demand.path.place, message)
+
+
+def _taker(demand: Takes) -> str:
+    target = f"{demand.expected.name}'s " if demand.expected.op is Op.IN_TARGET else ""
+    return target + quote(demand.subject)
+
+
+def _stray_value(mismatch: StrayValue, unit: Unit) -> Iterator[Finding]:
+    demand, value, guess = mismatch
+    problem = f"{_taker(demand)}, which cannot be {quote(value)}.{did_you_mean(guess)}"
+    literals = list(literals_assigned(unit, demand.path.text, value))
+    for literal in literals:
+        fix = change_to(literal.place, guess if _needs_no_escape(guess) else None)
+        yield UNKNOWN_ENUM_VALUE.at(literal.place, f"This value goes on to {problem}", fix)
+    if not literals:
+        yield UNKNOWN_ENUM_VALUE.at(
+            demand.path.place, f"{quote(demand.path.text)} may bring {quote(value)} to {problem}"
+        )
+
+
+def _needs_no_escape(value: str) -> bool:
+    return set(value).isdisjoint("\"'\\")
 
 
 def _kind(held: Type) -> str:
@@ -126,7 +190,7 @@ def _foreign_value(mismatch: ForeignValue) -> Finding:
 def _can_stand_for(demand: Accepts, literal: Expr, value: str) -> bool:
     """Whether a value can replace the literal's text with no other quotes or escapes."""
     if literal.kind == "string":
-        return set(value).isdisjoint("\"'\\")
+        return _needs_no_escape(value)
     is_words = demand.use is Use.FIELD_DEFAULT and value.replace("-", "").replace(" ", "").isidentifier()
     return literal.kind == "path" and (value.isidentifier() or is_words)
 
@@ -155,11 +219,11 @@ def _converted(demand: Accepts, literal: Expr, expected: Type) -> str | None:
     if Shape.NUMBER in wanted and is_number(text):
         return text.strip()
     if Shape.BOOLEAN in wanted:
-        return _BOOLEAN_WORDS.get(text.lower())
+        return BOOLEAN_WORDS.get(text.lower())
     # Inside a quoted condition or a placeholder, a double quote would end the value.
     mark = "'" if _stands_in_quotes(demand) else '"'
     if expected.shape is Shape.ENUM:
-        same = (value for value in expected.values if _BOOLEAN_WORDS.get(value.lower()) == text.lower())
+        same = (value for value in expected.values if BOOLEAN_WORDS.get(value.lower()) == text.lower())
         return next((f"{mark}{value}{mark}" for value in same), None)
     return f"{mark}{text}{mark}" if expected.shape is Shape.STRING and literal.kind == "number" else None
 

@@ -11,13 +11,13 @@ from abl_lsp.rules.findings import WARNING, Code, Finding
 from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.builtins import SYSTEM_IDENTIFIERS
-from abl_lsp.schema.values import Kind
+from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.certainty import (
     may_name,
 )
 from abl_lsp.semantics.fields import Field, top_level_fields
 from abl_lsp.semantics.links import incoming, knows_all_callers, named_fields
-from abl_lsp.semantics.misspellings import misspellings
+from abl_lsp.semantics.misspellings import is_meant_by_a_slip, misspellings
 from abl_lsp.semantics.options import chosen
 from abl_lsp.semantics.routes import TransferKind
 from abl_lsp.semantics.toolbox import toolbox
@@ -55,6 +55,8 @@ def required_fields_are_used(unit: Unit, view: View) -> Iterator[Finding]:
         return
     for field in fields:
         if field.name in parameters or any(slip.use.node is field.node for slip in misspellings(view, unit)):
+            continue
+        if is_meant_by_a_slip(view, unit, field.name, Role.READ):
             continue
         # A target that is no agent's name may be an alias of this one.
         if all(target != unit.name and view.has(agents, target) for target in view.lookup(named_fields, field.name)):

@@ -16,6 +16,7 @@ from abl_lsp.schema.builtins import SYSTEM_IDENTIFIERS
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.memory import Declaration, declaration_of, memory
+from abl_lsp.semantics.misspellings import is_meant_by_a_slip
 from abl_lsp.semantics.routes import routes
 from abl_lsp.semantics.scope import Doubt, scope_of
 from abl_lsp.semantics.variables import assigned
@@ -89,7 +90,8 @@ def _not_assigned(unit: Unit) -> list[Declaration]:
 def session_variables_are_written(unit: Unit, view: View) -> Iterator[Finding]:
     for declared in _not_assigned(unit):
         variables, doubt = scope_of(view, unit).value_of(declared.path)
-        if not variables and doubt in (None, Doubt.LACKS_PREFIX):
+        is_unwritten = not variables and doubt in (None, Doubt.LACKS_PREFIX)
+        if is_unwritten and not is_meant_by_a_slip(view, unit, declared.path, Role.WRITE):
             initial = " INITIAL does not count." if declared.has_default else ""
             message = f"Nothing writes {quote(declared.path)}: no SET, GATHER, tool or return map.{initial}"
             yield W801.at(declared.place, message, partial(_remove_unused, unit, declared))
