@@ -216,10 +216,14 @@ class Editor:
         if not is_saved_at_once:
             self._wait_for_unsaved_change()
 
+    def panel(self) -> FrameLocator:
+        """The frame of the extension's newest panel."""
+        return self._webview("abl-language-server.abl-language-server")
+
     def show_graph(self) -> FrameLocator:
         """Opens the agent graph and returns its frame, once it has something to say."""
         self.run("ABL: Show Agent Graph")
-        graph = self._webview("abl-language-server.abl-language-server")
+        graph = self.panel()
         expect(graph.locator("#notice")).not_to_contain_text("Reading the project")
         return graph
 

@@ -1,4 +1,4 @@
-/** Writes `dist/`: the extension, the graph's webview, the grammar, and the licences of what is bundled in them. */
+/** Writes `dist/`: the extension, its panels' pages, the grammar, and the licences of what is bundled in them. */
 
 import { buildSync } from "esbuild";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -30,7 +30,7 @@ const bundles = [
   }),
   buildSync({
     ...shared,
-    entryPoints: ["webview/graph.ts", "webview/graph.css"],
+    entryPoints: ["webview/graph.ts", "webview/graph.css", "webview/preview.ts", "webview/preview.css"],
     outdir: path.join(dist, "webview"),
     target: "chrome122",
   }),

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { findAblFile, isAbl } from "./documents";
 import { registerExplanations } from "./explanations";
 import { registerAgentGraph } from "./graph/command";
+import { registerRoutePreview } from "./preview/command";
 import { Server } from "./server/server";
 
 let running: Server | undefined;
@@ -16,6 +17,7 @@ export function activate(context: vscode.ExtensionContext): void {
     server,
     registerExplanations(server),
     registerAgentGraph(server, context.extensionUri),
+    registerRoutePreview(server, context.extensionUri),
     vscode.commands.registerCommand("abl.restartServer", () => server.restart()),
     vscode.commands.registerCommand("abl.showOutput", () => {
       output.show();

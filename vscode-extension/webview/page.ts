@@ -40,3 +40,11 @@ export function byId<Kind extends Element>(id: string, kind: new () => Kind): Ki
   }
   return element;
 }
+
+/** A string among the children stays text. */
+export function html<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, classes = "", ...children: (Node | string)[]) {
+  const element = document.createElement(tag);
+  element.className = classes;
+  element.append(...children);
+  return element;
+}

@@ -13,7 +13,7 @@ from pygls.lsp.server import LanguageServer
 
 from abl_lsp import __version__
 from abl_lsp.features import tokens
-from abl_lsp.lsp import editing, formatting, graphs, lenses, reading
+from abl_lsp.lsp import editing, formatting, graphs, lenses, reading, routes
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.converter import converter
 from abl_lsp.lsp.protocol import Protocol
@@ -23,7 +23,7 @@ from abl_lsp.lsp.uris import to_path
 from abl_lsp.workspace.filesystem import FileSystem
 from abl_lsp.workspace.workspace import Workspace
 
-REQUESTS = answers_in(reading, editing, formatting, graphs, lenses)
+REQUESTS = answers_in(reading, editing, formatting, graphs, lenses, routes)
 # Neovim 0.11 and Eglot do not understand a `*` between braces.
 _WATCHERS = [
     *map(
