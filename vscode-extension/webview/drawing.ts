@@ -1,146 +1,104 @@
-/** Turns a graph into SVG elements. */
+/** Turns a plan into SVG elements. */
 
-import type { AgentGraph, SourceLocation } from "../src/graph/protocol";
-import { agentLines, describeAgent, describeRoute, isWrite, routeLines, type Line } from "./captions";
-import { curveThrough, type Direction, type Point, type Size } from "./geometry";
-import { place } from "./layout";
+import { isWrite, type Line } from "./captions";
+import type { Controls } from "./controls";
+import type { Box, Size } from "./geometry";
+import { FONTS, HANGING_INDENT, LINE_HEIGHT } from "./lettering";
+import type { Command, Offers } from "./offers";
+import { FLOW_BUTTON, LABEL_PADDING, type PlacedEdge, type PlacedVertex, type Plan } from "./plan";
 
-const LINE_HEIGHT = 16;
-const AGENT_PADDING = { x: 14, y: 10 };
-const LABEL_PADDING = { x: 7, y: 3 };
+/** Stands in for the label of an edge that has none, so that the focus shows somewhere. */
+const HANDLE = { width: 10, height: 10 };
 
-type Open = (location: SourceLocation) => void;
-
-export function draw(scene: SVGGElement, graph: AgentGraph, direction: Direction, open: Open): void {
+/** Returns the element of each vertex, by its id. */
+export function draw(scene: SVGGElement, plan: Plan, offers: Offers, controls: Controls): Map<string, SVGGElement> {
   scene.replaceChildren();
-  // Lines have a layer of their own, so that none crosses over another route's label.
-  const lineLayer = add(scene, "g", { "aria-hidden": "true" });
-  const names = new Map(graph.nodes.map(({ id, name }) => [id, name]));
+  // Lines have a layer of their own, so that none crosses over another edge's label.
+  const wires = add(scene, "g", { "aria-hidden": "true" });
+  const vertices = new Map(plan.vertices.map(({ vertex }) => [vertex.id, vertex]));
+  const exits = new Map(plan.vertices.map(({ vertex }): [string, PlacedEdge[]] => [vertex.id, []]));
+  plan.edges.forEach((placed) => exits.get(placed.edge.source)?.push(placed));
+  const drawn = new Map<string, SVGGElement>();
 
-  // Cycles are broken in this order, so supervisors end up at the start of the picture.
-  const supervisorsFirst = graph.nodes.toSorted(
-    (a, b) => Number(b.kind === "supervisor") - Number(a.kind === "supervisor"),
-  );
-  // Each agent is followed by its routes, which is the order that Tab takes.
-  const agents = supervisorsFirst.map((agent) => {
-    const group = addControl(scene, `agent ${agent.kind}`, describeAgent(agent), agent.location, open);
-    const size = addBox(group, agentLines(agent), AGENT_PADDING);
-    const routes = graph.edges
-      .filter(({ source, target }) => source === agent.id && names.has(target))
-      .map((route) => {
-        const look = route.grants.some(isWrite) ? `${route.kind} writes` : route.kind;
-        const description = describeRoute(route, agent.name, names.get(route.target) ?? "");
-        const control = addControl(scene, `route ${look}`, description, route.location, open);
-        const box = add(control, "g");
-        return { ...route, look, description, control, box, label: addBox(box, routeLines(route), LABEL_PADDING) };
-      });
-    return { id: agent.id, group, size, routes };
-  });
-
-  const routes = agents.flatMap((agent) => agent.routes);
-  const placement = place(new Map(agents.map(({ id, size }) => [id, size])), routes, direction);
-  for (const { id, group } of agents) {
-    const box = placement.boxes.get(id);
-    moveTo(group, box);
-    sizeFrame(group, box);
+  // Each vertex is followed by its edges, which is the order that Tab takes.
+  for (const placed of plan.vertices) {
+    const { vertex, box } = placed;
+    const control = addVertex(scene, placed);
+    controls.attach(control, offers.ofVertex(vertex));
+    drawn.set(vertex.id, control);
+    const flow = offers.flow(vertex);
+    if (flow) {
+      addFlowButton(scene, box, `Show the flow of ${vertex.name}`, flow);
+    }
+    for (const leaving of exits.get(vertex.id) ?? []) {
+      const offer = offers.ofEdge(leaving.edge, vertex, vertices.get(leaving.edge.target) ?? vertex);
+      controls.attach(addLabel(scene, leaving), offer, addWire(wires, leaving));
+    }
   }
-  routes.forEach(({ look, description, control, box, location }, index) => {
-    const placed = placement.links[index];
-    moveTo(box, placed?.label);
-    const d = curveThrough(placed?.points ?? [], direction);
-    const wire = addWire(lineLayer, look, description, d);
-    wire.addEventListener("click", () => {
-      open(location);
-    });
-    // An unpainted copy gives a route without a label an extent, which focus needs.
-    add(control, "path", { class: "extent", d });
-    highlightTogether(control, wire);
-  });
+  return drawn;
 }
 
-function addControl(
-  parent: Element,
-  classes: string,
-  description: string,
-  location: SourceLocation | null,
-  open: Open,
-): SVGGElement {
-  const role = location ? "link" : "img";
-  const control = add(parent, "g", { class: classes, role, tabindex: 0, "aria-label": description });
-  add(control, "title").textContent = description;
-  if (location) {
-    control.addEventListener("click", () => {
-      open(location);
-    });
-    control.addEventListener("keydown", (event) => {
-      if (event.key === "Enter" || event.key === " ") {
-        open(location);
-      }
-    });
-  }
-  return control;
+function addVertex(scene: SVGGElement, { vertex: { kind, hasFlow }, lines, box }: PlacedVertex): SVGGElement {
+  const isOfFlow = kind === "start" || kind === "step" || kind === "end";
+  const group = addBox(scene, isOfFlow ? `vertex ${kind}` : `vertex agent ${kind}`, box);
+  addLines(group, lines, () => (hasFlow ? -FLOW_BUTTON.width / 2 : 0));
+  return group;
 }
 
-/** Draws the lines in a box around the origin. */
-function addBox(parent: SVGGElement, lines: Line[], padding: Point): Size {
-  if (lines.length === 0) {
-    return { width: 0, height: 0 };
-  }
-  add(parent, "rect");
-  const widths = lines.map(({ text, style }, index) => {
-    const element = add(parent, "text", { class: style, y: (index - (lines.length - 1) / 2) * LINE_HEIGHT });
-    element.textContent = text;
-    return element.getComputedTextLength();
-  });
-  const width = Math.ceil(Math.max(...widths)) + 2 * padding.x;
-  const height = lines.length * LINE_HEIGHT + 2 * padding.y;
-  sizeFrame(parent, { width, height });
-  return { width, height };
+/** For the pointer. The keyboard has the vertex's letter. */
+function addFlowButton(scene: SVGGElement, vertex: Box, description: string, { run }: Command): void {
+  const x = vertex.x + (vertex.width - FLOW_BUTTON.width) / 2 - 5;
+  const button = addBox(scene, "flow-button", { ...FLOW_BUTTON, x, y: vertex.y });
+  button.role = "button";
+  button.ariaLabel = description;
+  button.addEventListener("click", run);
+  addLines(button, [{ text: "flow", style: "plain" }], () => 0);
 }
 
-function sizeFrame(parent: SVGGElement, { width, height }: Size = { width: 0, height: 0 }): void {
-  for (const frame of parent.querySelectorAll("rect")) {
-    setAttributes(frame, { x: -width / 2, y: -height / 2, width, height });
-  }
+function addLabel(scene: SVGGElement, placed: PlacedEdge): SVGGElement {
+  const { lines, label } = placed;
+  const size: Size = lines.length > 0 ? label : HANDLE;
+  const group = addBox(scene, `route ${lookOf(placed)}`, { ...label, ...size });
+  group.classList.toggle("bare", lines.length === 0);
+  addLines(group, lines, ({ continues }) => LABEL_PADDING.x - label.width / 2 + (continues ? HANGING_INDENT : 0));
+  return group;
 }
 
-function addWire(parent: Element, look: string, description: string, d: string): SVGGElement {
+function addWire(parent: SVGGElement, placed: PlacedEdge): SVGGElement {
+  const [look, d] = [lookOf(placed), placed.line];
+  const arrow = `url(#${look.replace(" ", "-")}-arrow)`;
   const wire = add(parent, "g", { class: `wire ${look}` });
-  add(wire, "title").textContent = description;
+  add(wire, "path", { class: "stem", d: placed.stem });
   add(wire, "path", { class: "target", d });
-  add(wire, "path", { class: "line", d, "marker-end": `url(#${look.replace(" ", "-")}-arrow)` });
+  add(wire, "path", { class: "line", d, "marker-end": arrow, "marker-start": placed.edge.returns ? arrow : "none" });
   return wire;
 }
 
-function highlightTogether(control: SVGGElement, wire: SVGGElement): void {
-  const both = [control, wire];
-  const update = () => {
-    const active = both.some((element) => element.matches(":hover, :focus-visible"));
-    both.forEach((element) => element.classList.toggle("active", active));
-  };
-  for (const element of both) {
-    element.addEventListener("pointerenter", update);
-    element.addEventListener("pointerleave", update);
-  }
-  // Not on the wire: a focus listener would make it a tab stop of its own.
-  control.addEventListener("focus", update);
-  control.addEventListener("blur", update);
+function lookOf({ edge: { kind, grants } }: PlacedEdge): string {
+  return grants.some(isWrite) ? `${kind} writes` : kind;
 }
 
-function moveTo(element: Element, { x, y }: Point = { x: 0, y: 0 }): void {
-  element.setAttribute("transform", `translate(${x},${y})`);
+function addBox(parent: SVGGElement, classes: string, { x, y, width, height }: Box): SVGGElement {
+  const group = add(parent, "g", { class: classes, transform: `translate(${x},${y})` });
+  add(group, "rect", { x: -width / 2, y: -height / 2, width, height });
+  return group;
+}
+
+function addLines(box: SVGGElement, lines: Line[], xOf: (line: Line) => number): void {
+  lines.forEach((line, index) => {
+    const { size, weight } = FONTS[line.style];
+    const y = (index - (lines.length - 1) / 2) * LINE_HEIGHT;
+    const text = add(box, "text", { class: line.style, x: xOf(line), y, "font-size": size, "font-weight": weight });
+    text.textContent = line.text;
+  });
 }
 
 type Attributes = Record<string, string | number>;
 
-function add<Tag extends keyof SVGElementTagNameMap>(parent: Element, tag: Tag, attributes: Attributes = {}) {
+function add<Tag extends keyof SVGElementTagNameMap>(parent: Element, tag: Tag, attributes: Attributes) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  setAttributes(element, attributes);
-  return parent.appendChild(element);
-}
-
-function setAttributes(element: Element, attributes: Attributes): void {
   for (const [name, value] of Object.entries(attributes)) {
     element.setAttribute(name, String(value));
   }
+  return parent.appendChild(element);
 }

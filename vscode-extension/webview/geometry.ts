@@ -32,3 +32,29 @@ export function curveThrough(points: Point[], direction: Direction): string {
     })
     .join("");
 }
+
+/** The smallest box around these. */
+export function boundsOf(boxes: Box[]): Box {
+  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const { x, y, width, height } of boxes) {
+    [left, right] = [Math.min(left, x - width / 2), Math.max(right, x + width / 2)];
+    [top, bottom] = [Math.min(top, y - height / 2), Math.max(bottom, y + height / 2)];
+  }
+  return { x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top };
+}
+
+const CORNER_RADIUS = 7;
+
+/** An SVG path of straight lines, with rounded corners. */
+export function corneredThrough(points: Point[]): string {
+  const towards = (from: Point, to: Point) => {
+    const share = Math.min(0.5, CORNER_RADIUS / Math.hypot(to.x - from.x, to.y - from.y));
+    return `${from.x + (to.x - from.x) * share},${from.y + (to.y - from.y) * share}`;
+  };
+  return points
+    .map((point, index) => {
+      const [last, next, here] = [points[index - 1], points[index + 1], `${point.x},${point.y}`];
+      return last && next ? `L${towards(point, last)}Q${here} ${towards(point, next)}` : `${last ? "L" : "M"}${here}`;
+    })
+    .join("");
+}

@@ -1,79 +1,107 @@
-/** The graph's webview: shows what the extension sends, and reports clicks. */
+/** The graph's page: shows what the extension sends, under a header that says what it is. */
 
-import type { AgentGraph, FromWebview, SourceLocation, ToWebview } from "../src/graph/protocol";
-import { draw } from "./drawing";
-import type { Direction } from "./geometry";
-import { Viewport } from "./viewport";
+import type { Action, AgentsContent, Content, FlowContent } from "../src/graph/protocol";
+import { around } from "./neighbours";
+import { Offers } from "./offers";
+import { byId, Extension } from "./page";
+import { Stage } from "./stage";
 
-declare function acquireVsCodeApi(): { postMessage(message: FromWebview): void };
+interface Heading {
+  title?: string;
+  summary?: string;
+  warnings?: string[];
+  notice?: string;
+}
 
-const extension = acquireVsCodeApi();
-const scene = byId("scene", SVGGElement);
-const viewport = new Viewport(byId("canvas", SVGSVGElement), scene);
-let shown: AgentGraph | undefined;
-let direction: Direction = "LR";
+const extension = new Extension<Content, Action>();
+const stage = new Stage();
+const back = byId("back", HTMLButtonElement);
+const chooser = byId("focus", HTMLSelectElement);
+/** The agent that the way back from a flow is focused on. */
+let lastFocus: string | undefined;
 
-function show(graph: AgentGraph): void {
-  if (JSON.stringify(graph) === JSON.stringify(shown)) {
+function showAgents({ graph: whole, focus, file }: AgentsContent): void {
+  const focused = whole.nodes.find(({ name }) => name === focus);
+  const graph = focused ? around(whole, focused) : whole;
+  const agents = `${focused ? `${graph.nodes.length} of ` : ""}${count(whole.nodes.length, "agent")}`;
+  lastFocus = focused?.name;
+  offerAgents([...new Set(whole.nodes.map(({ name }) => name))].sort(), lastFocus);
+  head({ title: whole.project, summary: `${agents}, ${count(graph.edges.length, "route")}`, warnings: whole.warnings });
+  stage.show({
+    subject: JSON.stringify([whole.project, lastFocus]),
+    graph,
+    offers: new Offers(extension),
+    current: focused ?? graph.nodes.find(({ location }) => location && location.uri === file),
+  });
+}
+
+function showFlow({ agent, graph }: FlowContent): void {
+  if ("problem" in graph) {
+    head({ title: agent, notice: graph.problem });
+    stage.clear();
     return;
   }
-  setText(graph.project, `${count(graph.nodes.length, "agent")}, ${count(graph.edges.length, "route")}`, "");
-  if (graph.project === shown?.project) {
-    const focused = document.hasFocus() ? document.activeElement?.ariaLabel : undefined;
-    draw(scene, graph, direction, open);
-    [...scene.querySelectorAll("g")].find((control) => focused && control.ariaLabel === focused)?.focus();
-    viewport.fitUnlessChosen();
-  } else {
-    // Chosen once for a project: turning the picture in the middle of an edit would lose the reader.
-    direction = scaleWhenDrawn(graph, "TB") > scaleWhenDrawn(graph, "LR") ? "TB" : "LR";
-    draw(scene, graph, direction, open);
-    viewport.fit();
-  }
-  shown = graph;
+  const steps = graph.nodes.filter(({ kind }) => kind === "step");
+  head({ title: agent, summary: count(steps.length, "step"), warnings: graph.warnings });
+  stage.show({ subject: JSON.stringify([graph.project, agent, "flow"]), graph, offers: new Offers(extension, agent) });
 }
 
-function scaleWhenDrawn(graph: AgentGraph, trial: Direction): number {
-  draw(scene, graph, trial, open);
-  return viewport.fittingScale();
-}
-
-function showNotice(text: string): void {
-  scene.replaceChildren();
-  setText("", "", text);
-  // The project is remembered, so that the view survives a moment without agents.
-  shown &&= { ...shown, nodes: [], edges: [] };
-}
-
-function setText(project: string, summary: string, notice: string): void {
-  for (const [id, text] of Object.entries({ project, summary, notice })) {
-    byId(id, HTMLElement).textContent = text;
+function head({ title = "", summary = "", warnings = [], notice = "" }: Heading): void {
+  for (const [id, text] of Object.entries({ title, summary, warnings: warnings.join(" "), notice })) {
+    const element = byId(id, HTMLElement);
+    // A screen reader would say a live region again.
+    if (element.textContent !== text) {
+      element.textContent = text;
+    }
   }
 }
 
-function open(location: SourceLocation): void {
-  extension.postMessage({ type: "open", location });
+function offerAgents(names: string[], chosen = ""): void {
+  const options = [new Option("All agents", ""), ...names.map((name) => new Option(name, name))];
+  if (options.length !== chooser.length || options.some(({ value }, at) => value !== chooser.options[at]?.value)) {
+    chooser.replaceChildren(...options);
+  }
+  chooser.value = chosen;
 }
 
 function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
-function byId<Kind extends Element>(id: string, kind: new () => Kind): Kind {
-  const element = document.getElementById(id);
-  if (!(element instanceof kind)) {
-    throw new Error(`The page has no #${id}.`);
+/** One step out: from a card, from a flow, or from a focus. */
+function goBack(): void {
+  if (stage.card.isShown) {
+    stage.card.hide();
+  } else {
+    extension.act({ type: "agents", focus: back.hidden ? undefined : lastFocus });
   }
-  return element;
 }
 
-byId("zoom-in", HTMLElement).addEventListener("click", viewport.zoom.bind(viewport, 1));
-byId("zoom-out", HTMLElement).addEventListener("click", viewport.zoom.bind(viewport, -1));
-byId("fit", HTMLElement).addEventListener("click", viewport.fit.bind(viewport));
-window.addEventListener("message", ({ data }: MessageEvent<ToWebview>) => {
-  if (data.type === "graph") {
-    show(data.graph);
-  } else {
-    showNotice(data.text);
+byId("zoom-in", HTMLElement).addEventListener("click", stage.viewport.zoom.bind(stage.viewport, 1));
+byId("zoom-out", HTMLElement).addEventListener("click", stage.viewport.zoom.bind(stage.viewport, -1));
+byId("fit", HTMLElement).addEventListener("click", stage.viewport.fit.bind(stage.viewport));
+back.addEventListener("click", () => {
+  extension.act({ type: "agents", focus: lastFocus });
+});
+chooser.addEventListener("change", () => {
+  extension.act({ type: "agents", focus: chooser.value || undefined });
+});
+document.addEventListener("keydown", ({ key }) => {
+  if (key === "Escape") {
+    goBack();
   }
 });
-extension.postMessage({ type: "ready" });
+extension.listen((content) => {
+  back.hidden = content.type !== "flow";
+  // In a flow a plain line is any way on.
+  byId("handoff-key", HTMLElement).hidden = !back.hidden;
+  chooser.hidden = content.type !== "agents";
+  if (content.type === "agents") {
+    showAgents(content);
+  } else if (content.type === "flow") {
+    showFlow(content);
+  } else {
+    head({ notice: content.text });
+    stage.clear();
+  }
+});

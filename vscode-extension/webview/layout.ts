@@ -1,4 +1,4 @@
-/** Places agents and routes, given the sizes of their boxes. */
+/** Places a graph in layers, given the sizes of its boxes. */
 
 import { Graph, layout, type EdgeLabel, type GraphLabel, type NodeLabel } from "@dagrejs/dagre";
 import type { Box, Direction, Point, Size } from "./geometry";
@@ -12,7 +12,15 @@ export interface Link {
 export interface Placement {
   /** A box grows where its lines need the room. */
   boxes: Map<string, Box>;
-  links: { points: Point[]; label: Point }[];
+  links: PlacedLink[];
+}
+
+interface PlacedLink {
+  points: Point[];
+  label: Point;
+  /** In rows: where the trunk begins that leads to its first point, and whether it has its longer label. */
+  stem?: Point;
+  takesLane?: boolean;
 }
 
 /** A link, and where it crosses each column between its agents; a self-edge has only its label's column. */
@@ -50,7 +58,7 @@ export function place(sizes: Map<string, Size>, links: Link[], direction: Direct
 /** dagre tangles parallel edges, so it gets one edge for each pair of agents, as wide as all its lanes. */
 function arrange(sizes: Map<string, Size>, links: Link[]): { boxes: Map<string, Box>; lanes: Lane[] } {
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
-  graph.setGraph({ rankdir: "LR", nodesep: 30, edgesep: 20, ranksep: 84 });
+  graph.setGraph({ rankdir: "LR", nodesep: 20, edgesep: 14, ranksep: 64 });
 
   // dagre keeps nodes in plain objects, where an agent called `constructor` would not be safe.
   const keys = new Map([...sizes.keys()].map((id, index) => [id, `box${index}`]));
@@ -94,7 +102,7 @@ function arrange(sizes: Map<string, Size>, links: Link[]): { boxes: Map<string, 
 }
 
 /** Lines run straight through each column and bend only between columns, so they never cut through a box. */
-function connect(boxes: Box[], lanes: Lane[]): Placement["links"] {
+function connect(boxes: Box[], lanes: Lane[]): PlacedLink[] {
   const columnWidths = new Map<number, number>();
   for (const { x, width } of [...boxes, ...lanes.map(({ label }) => label)]) {
     columnWidths.set(x, Math.max(width, columnWidths.get(x) ?? 1));

@@ -2,92 +2,108 @@
 
 import { select } from "d3-selection";
 import { zoom, zoomIdentity, zoomTransform, type D3ZoomEvent } from "d3-zoom";
+import { opening, whole, type Frame } from "./framing";
+import type { Box, Point, Size } from "./geometry";
 
-const MARGIN = 20;
+const MARGIN = 12;
 const PAN_STEP = 60;
 const ZOOM_STEP = 1.25;
-const LARGEST_FIT = 1.2;
 
 export class Viewport {
-  private readonly behaviour = zoom<SVGSVGElement, unknown>().scaleExtent([0.02, 4]).clickDistance(4);
+  private readonly behaviour = zoom<SVGSVGElement, unknown>()
+    .scaleExtent([0.02, 4])
+    .clickDistance(4)
+    // A pinch arrives as a wheel with Ctrl.
+    .filter((event: MouseEvent) => (event.type === "wheel" ? event.ctrlKey || event.metaKey : !event.button))
+    .wheelDelta(({ deltaY }: WheelEvent) => Math.max(-0.3, Math.min(-deltaY / 50, 0.3)));
   private readonly selection;
-  /** Until the user chooses a view, the whole graph is kept in sight. */
-  private chosenByUser = false;
+  private picture: Box | undefined;
+  /** Until the user chooses a view, it follows the picture and the panel's size. */
+  isChosenByUser = false;
 
   constructor(
     private readonly canvas: SVGSVGElement,
-    private readonly scene: SVGGElement,
+    scene: SVGGElement,
+    onMoved: () => void,
   ) {
     this.behaviour.on("zoom", (event: D3ZoomEvent<SVGSVGElement, unknown>) => {
       scene.setAttribute("transform", event.transform.toString());
-      this.chosenByUser ||= Boolean(event.sourceEvent);
+      this.isChosenByUser ||= Boolean(event.sourceEvent);
+      onMoved();
     });
     this.selection = select(canvas).call(this.behaviour).on("dblclick.zoom", null);
-    new ResizeObserver(() => {
-      this.fitUnlessChosen();
-    }).observe(canvas);
+    canvas.addEventListener("wheel", ({ ctrlKey, metaKey, shiftKey, deltaX, deltaY }) => {
+      if (!ctrlKey && !metaKey) {
+        this.pan(shiftKey ? -deltaX - deltaY : -deltaX, shiftKey ? 0 : -deltaY);
+      }
+    });
     document.addEventListener("keydown", (event) => {
       this.handleKey(event);
     });
-    document.addEventListener("focusin", ({ target }) => {
-      if (target instanceof SVGGElement && target.matches(":focus-visible")) {
-        this.bringIntoView(target);
-      }
-    });
   }
 
-  /** The scale at which the scene as now drawn would fit. */
-  fittingScale(): number {
-    const { width, height } = this.scene.getBBox();
-    const room = this.canvas.getBoundingClientRect();
-    return Math.min(LARGEST_FIT, (room.width - 2 * MARGIN) / width, (room.height - 2 * MARGIN) / height);
+  /** What a picture may take of the panel. */
+  get room(): Size {
+    const { width, height } = this.canvas.getBoundingClientRect();
+    return { width: Math.max(width - 2 * MARGIN, 1), height: Math.max(height - 2 * MARGIN, 1) };
   }
 
-  fit(): void {
-    this.chosenByUser = false;
-    const scale = this.fittingScale();
-    if (scale > 0) {
-      const { x, y, width, height } = this.scene.getBBox();
-      const room = this.canvas.getBoundingClientRect();
-      const view = zoomIdentity
-        .translate(room.width / 2, room.height / 2)
-        .scale(scale)
-        .translate(-x - width / 2, -y - height / 2);
-      this.behaviour.transform(this.selection, view);
+  show(picture: Box, anchor: Point): void {
+    const [x, y] = [picture.width / 2 + MARGIN, picture.height / 2 + MARGIN];
+    this.picture = picture;
+    this.behaviour.translateExtent([
+      [picture.x - x, picture.y - y],
+      [picture.x + x, picture.y + y],
+    ]);
+    if (this.isChosenByUser) {
+      // The picture may have shrunk away from under the view.
+      this.pan(0, 0);
+    } else {
+      this.moveTo(opening(picture, this.room, anchor));
     }
   }
 
-  fitUnlessChosen(): void {
-    if (!this.chosenByUser) {
-      this.fit();
+  fit(): void {
+    if (this.picture) {
+      this.isChosenByUser = true;
+      this.moveTo(whole(this.picture, this.room));
     }
   }
 
   zoom(steps: number): void {
-    this.chosenByUser = true;
+    this.isChosenByUser = true;
     this.behaviour.scaleBy(this.selection, ZOOM_STEP ** steps);
   }
 
+  /** Moves only if some of it is out of sight. */
+  bringIntoView(element: Element): void {
+    const box = element.getBoundingClientRect();
+    const room = this.canvas.getBoundingClientRect();
+    const x = box.left < room.left || box.right > room.right ? room.left + room.right - box.left - box.right : 0;
+    const y = box.top < room.top || box.bottom > room.bottom ? room.top + room.bottom - box.top - box.bottom : 0;
+    if (x || y) {
+      this.pan(x / 2, y / 2);
+    }
+  }
+
+  private moveTo({ centre, scale }: Frame): void {
+    const { width, height } = this.canvas.getBoundingClientRect();
+    const view = zoomIdentity
+      .translate(width / 2, height / 2)
+      .scale(scale)
+      .translate(-centre.x, -centre.y);
+    this.behaviour.transform(this.selection, view);
+  }
+
   private pan(x: number, y: number): void {
-    this.chosenByUser = true;
+    this.isChosenByUser = true;
     const { k } = zoomTransform(this.canvas);
     this.behaviour.translateBy(this.selection, x / k, y / k);
   }
 
-  private bringIntoView(element: Element): void {
-    const box = element.getBoundingClientRect();
-    const room = this.canvas.getBoundingClientRect();
-    if (box.left < room.left || box.right > room.right || box.top < room.top || box.bottom > room.bottom) {
-      this.pan(
-        (room.left + room.right - box.left - box.right) / 2,
-        (room.top + room.bottom - box.top - box.bottom) / 2,
-      );
-    }
-  }
-
   private handleKey(event: KeyboardEvent): void {
     const action = this.keys[event.key];
-    if (action && !event.ctrlKey && !event.metaKey && !event.altKey) {
+    if (action && !event.ctrlKey && !event.metaKey && !event.altKey && !(event.target instanceof HTMLSelectElement)) {
       event.preventDefault();
       action();
     }

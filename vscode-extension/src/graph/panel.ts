@@ -1,96 +1,95 @@
-/** Keeps the graph's webview in step with the server, and opens the sources clicked in it. */
+/** What the graph's panel shows: a project's agents, one of them with its neighbours, or a flow. */
 
 import * as vscode from "vscode";
-import type { Server } from "../server/server";
-import { graphPage } from "./page";
-import type { AgentGraph, FromWebview, SourceLocation, ToWebview } from "./protocol";
+import { findAblFile } from "../documents";
+import { LivePanel, type PanelSetup } from "../panels/panel";
+import type { Notice } from "../panels/protocol";
+import { GRAPH_PAGE } from "./page";
+import type { Action, AgentAddress, Content, Graph, NoFlow } from "./protocol";
 
-const DEBOUNCE_MS = 200;
+const NO_AGENTS = "No agents to show. Open a file that declares an AGENT or a SUPERVISOR.";
 
-export class GraphPanel {
-  private readonly panel: vscode.WebviewPanel;
-  private file: vscode.Uri | undefined;
-  private timer: NodeJS.Timeout | undefined;
-  private latestRequest = 0;
+/** It outlasts a reload of the window. */
+export interface Subject {
+  file?: string;
+  /** The files of the last drawing, which stand for the project once `file` is gone. */
+  standIns?: string[];
+  focus?: string;
+  flow?: AgentAddress;
+}
 
+export class GraphPanel extends LivePanel<Content, Action> {
   constructor(
-    private readonly server: Server,
-    extension: vscode.Uri,
-    onClosed: () => void,
+    setup: PanelSetup,
+    private subject: Subject = {},
   ) {
-    const assets = vscode.Uri.joinPath(extension, "dist", "webview");
-    this.panel = vscode.window.createWebviewPanel("abl.agentGraph", "Agent Graph", vscode.ViewColumn.Beside, {
-      enableScripts: true,
-      localResourceRoots: [assets],
-      retainContextWhenHidden: true,
-    });
-    this.panel.webview.html = graphPage(this.panel.webview, assets);
-
-    const listeners = vscode.Disposable.from(
-      server.onProjectChanged(() => {
-        this.refreshSoon();
-      }),
-      this.panel.onDidChangeViewState(() => {
-        this.refreshSoon();
-      }),
-      this.panel.webview.onDidReceiveMessage((message: FromWebview) =>
-        message.type === "open" ? this.open(message.location) : this.refresh(),
-      ),
-    );
-    this.panel.onDidDispose(() => {
-      clearTimeout(this.timer);
-      this.latestRequest++;
-      listeners.dispose();
-      onClosed();
-    });
+    super(GRAPH_PAGE, setup);
+    this.change({});
   }
 
-  reveal(): void {
-    this.panel.reveal();
-  }
-
-  follow(file: vscode.Uri | undefined): void {
-    this.file = file;
-    this.refreshSoon();
-  }
-
-  private refreshSoon(): void {
-    clearTimeout(this.timer);
-    if (this.panel.visible) {
-      this.timer = setTimeout(() => void this.refresh(), DEBOUNCE_MS);
+  follow(file: vscode.Uri): void {
+    if (file.toString() !== this.subject.file) {
+      this.change({ file: file.toString() });
+      this.refreshSoon();
     }
   }
 
-  private async refresh(): Promise<void> {
-    const request = ++this.latestRequest;
-    const message = await this.currentContent();
-    if (request === this.latestRequest) {
-      await this.panel.webview.postMessage(message);
+  showAgents(focus?: string): Promise<void> {
+    this.change({ focus, flow: undefined });
+    return this.refresh();
+  }
+
+  showFlow(flow: AgentAddress): Promise<void> {
+    this.change({ flow, file: flow.uri });
+    return this.refresh();
+  }
+
+  protected override async act(action: Action): Promise<void> {
+    switch (action.type) {
+      case "agents":
+        return this.showAgents(action.focus);
+      case "flow":
+        return this.showFlow(action.of);
+      case "preview":
+        return vscode.commands.executeCommand("abl.previewRoute", action.route);
     }
   }
 
-  private async currentContent(): Promise<ToWebview> {
-    try {
-      const graph =
-        this.file && (await this.server.request<AgentGraph | null>("abl/graph", { uri: this.file.toString() }));
-      return graph?.nodes.length
-        ? { type: "graph", graph }
-        : { type: "notice", text: "No agents to show. Open a file that declares an AGENT or a SUPERVISOR." };
-    } catch (error) {
-      return { type: "notice", text: error instanceof Error ? error.message : String(error) };
+  protected async content(): Promise<Content | Notice> {
+    const { file, flow, focus } = this.subject;
+    if (flow) {
+      const graph = await this.ask<Graph | NoFlow>("abl/flow", flow.uri, { agent: flow.agent });
+      return { type: "flow", agent: flow.agent, graph: graph ?? { problem: "Its project is no longer there." } };
+    }
+    const graph = await this.ask<Graph>("abl/graph", file);
+    if (!graph?.nodes.length) {
+      return { type: "notice", text: graph?.warnings[0] ?? NO_AGENTS };
+    }
+    return { type: "agents", graph, focus, file };
+  }
+
+  /** Asks about the first of the project's files that the server still knows. */
+  private async ask<Answer extends Graph | NoFlow>(method: string, file?: string, params = {}): Promise<Answer | null> {
+    const askAbout = async (uri?: string) =>
+      uri ? this.server.request<Answer | null>(method, { ...params, uri }) : null;
+    for (const uri of [file, ...(this.subject.standIns ?? [])]) {
+      const answer = await askAbout(uri);
+      if (answer) {
+        this.noteFilesOf(answer);
+        return answer;
+      }
+    }
+    return askAbout((await findAblFile())?.toString());
+  }
+
+  private noteFilesOf(answer: Graph | NoFlow): void {
+    if ("nodes" in answer && !this.subject.flow) {
+      this.change({ standIns: [...new Set(answer.nodes.flatMap(({ location }) => location?.uri ?? []))] });
     }
   }
 
-  private async open({ uri, range: { start, end } }: SourceLocation): Promise<void> {
-    await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
-      selection: new vscode.Range(start.line, start.character, end.line, end.character),
-      viewColumn: this.sourceColumn(),
-    });
-  }
-
-  /** Any column but the graph's own, where the source would cover it. */
-  private sourceColumn(): vscode.ViewColumn {
-    const other = vscode.window.tabGroups.all.find((group) => group.viewColumn !== this.panel.viewColumn);
-    return other?.viewColumn ?? vscode.ViewColumn.Beside;
+  private change(change: Subject): void {
+    this.subject = { ...this.subject, ...change };
+    this.remember(this.subject);
   }
 }

@@ -36,7 +36,7 @@ export class AblClient extends LanguageClient {
         initializationOptions: {
           projectChanged: true,
           triggerSuggest: true,
-          commands: ["abl.previewRoute"],
+          commands: ["abl.previewRoute", "abl.showFlow"],
           rulesUrl: RULES_URL,
           // VS Code keeps the documents of deleted files for a while, and a new server is sent those too.
           newFilesAreUntitled: true,
