@@ -21,7 +21,7 @@ COMMAND = [sys.executable, "-m", "abl_lsp"]
 
 
 def test_the_clean_example_passes_even_when_strict(shell):
-    assert shell.run("check", "--strict", EXAMPLES / "bike-shop") == (0, b"No findings in 8 files.\n", "")
+    assert shell.run("check", "--strict", EXAMPLES / "bike-shop") == (0, b"No findings in 10 files.\n", "")
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from abl_lsp.cli.terminal import UsageError, complain, inert
 
 _NOT_DONE, _INTERRUPTED, _READER_LEFT = 2, 130, 141
 # For the formats that can spell `##[` so that GitHub does not obey it, and lose nothing.
-_ESCAPED_BRACKETS = {"json": r"\u005b", "sarif": r"\u005b", "dot": "&#91;"}
+_ESCAPED_BRACKETS = {"json": r"\u005b", "sarif": r"\u005b", "dot": "&#91;", "junit": "&#91;"}
 
 
 def _codes(text: str) -> list[str]:
@@ -85,6 +85,20 @@ def _parser() -> argparse.ArgumentParser:
     graph.add_argument("--flow", metavar="AGENT", help="draw this agent's steps, with their conditions and exits")
     graph.add_argument("--format", choices=("mermaid", "dot"), default="mermaid")
 
+    test = commands.add_parser(
+        "test",
+        help="run the route tests (*.abltest) against a model of the documentation",
+        epilog="Exit status: 0 if all pass, 1 if not, 2 if there is no test or they could not be run.",
+    )
+    test.add_argument("path", nargs="?", default=".", metavar="PATH", help="a file or folder (default: .)")
+    test.add_argument(
+        "--coverage",
+        action="store_true",
+        help="list each grant that lacks a test with a value, without one, or of its write",
+    )
+    test.add_argument("--strict", action="store_true", help="with --coverage, fail on such a grant")
+    test.add_argument("--format", choices=("text", "json", "junit", "github"), default="text", help="(default: text)")
+
     serve = commands.add_parser("serve", help="run the language server on standard input and output")
     serve.add_argument("--stdio", action="store_true", help="accepted for editors that pass it")
     serve.add_argument("--clientProcessId", help=argparse.SUPPRESS)
@@ -132,6 +146,10 @@ def _dispatch(options: argparse.Namespace, streams: Streams) -> int:
         from abl_lsp.cli.format import format_command
 
         return format_command(options, streams)
+    if options.command == "test":
+        from abl_lsp.cli.test import test_command
+
+        return test_command(options, streams)
     module = import_module(f"abl_lsp.cli.{options.command}")
     status: int = getattr(module, f"{options.command}_command")(options)
     return status

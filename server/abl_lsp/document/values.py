@@ -16,6 +16,7 @@ from abl_lsp.syntax.expressions import (
     parse_expression,
     string_literal,
 )
+from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.signatures import declared_name, parse_signature
 from abl_lsp.syntax.source import Source
 from abl_lsp.syntax.templates import Template, binding_parameters, looked_up_table, parse_template
@@ -188,7 +189,8 @@ class ValueReader:
         self._keep(node, parsed, "value")
 
     def _template(self, node: Node, source: Source) -> None:
-        if "{" in source.text:
+        # A test's texts are literals.
+        if "{" in source.text and self.entry.cut.owner is not Owner.TEST:
             template = parse_template(source)
             if template.tags or template.faults or template.braced:
                 self._templates.append(template)

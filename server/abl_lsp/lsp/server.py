@@ -13,7 +13,7 @@ from pygls.lsp.server import LanguageServer
 
 from abl_lsp import __version__
 from abl_lsp.features import tokens
-from abl_lsp.lsp import editing, formatting, graphs, lenses, reading, routes
+from abl_lsp.lsp import editing, formatting, graphs, lenses, reading, route_tests, routes
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.converter import converter
 from abl_lsp.lsp.protocol import Protocol
@@ -23,12 +23,13 @@ from abl_lsp.lsp.uris import to_path
 from abl_lsp.workspace.filesystem import FileSystem
 from abl_lsp.workspace.workspace import Workspace
 
-REQUESTS = answers_in(reading, editing, formatting, graphs, lenses, routes)
+REQUESTS = answers_in(reading, editing, formatting, graphs, lenses, routes, route_tests)
 # Neovim 0.11 and Eglot do not understand a `*` between braces.
 _WATCHERS = [
     *map(
         types.FileSystemWatcher, ("**/*.{abl,agent.yaml}", "**/abl-lsp.toml", "**/.gitignore", "**/project.{json,yaml}")
     ),
+    types.FileSystemWatcher("**/*.abltest"),
     types.FileSystemWatcher("**/locales/*/*.json"),
     # One with another name is left to polling.
     types.FileSystemWatcher("**/*baseline*"),

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 from abl_lsp.document.entry import GRANTED, Entry, Occurrence, ancestry, split_prefix
 from abl_lsp.document.unit import Unit, derived
-from abl_lsp.index.facts import Anchors, Table
+from abl_lsp.index.facts import Anchors, OnDemandTable
 from abl_lsp.index.view import View, per_view
 from abl_lsp.schema.builtins import OPEN_ROOTS, SESSION_ALIASES, UNASKED_NAMES
 from abl_lsp.schema.values import Kind
@@ -37,7 +37,7 @@ class Testable(NamedTuple):
     intents: frozenset[str]
 
 
-@Table
+@OnDemandTable
 def testable(unit: Unit, _: Anchors) -> Iterator[tuple[str, Testable]]:
     if unit.owner is Owner.AGENT and not unit.is_opaque:
         yield unit.name, Testable(_paths_read(unit), attachment(unit).steps, _intents(unit))

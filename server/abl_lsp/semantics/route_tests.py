@@ -72,6 +72,11 @@ class RouteTest(NamedTuple):
         return Span(self.place.span.line, 0, last, len(self.unit.file.text.lines[last]))
 
     @property
+    def follows_the_route(self) -> bool:
+        """It says something of what happens once the route is taken."""
+        return bool(self.expect or self.answers or self.run or self.refused or self.after)
+
+    @property
     def settings(self) -> list[Setting]:
         return [*self.given, *self.stored, *self.answers, *self.tools]
 

@@ -14,6 +14,7 @@ from abl_lsp.rules.findings import WARNING, Code, Finding, Related
 from abl_lsp.rules.scopes import agent_rule, project_rule
 from abl_lsp.rules.wording import change_to, quote
 from abl_lsp.semantics.certainty import is_left_empty, lacks_section
+from abl_lsp.semantics.options import boolean
 from abl_lsp.semantics.route_tests import RouteTest, Setting, is_test, route_test, tests_in
 from abl_lsp.syntax.layout import Owner
 
@@ -57,6 +58,9 @@ def tests_are_whole(unit: Unit) -> Iterator[Finding]:
         yield INVALID_VALUE.at(test.place, "TEST has no name.")
     elif lacks_section(unit, "ROUTE"):
         yield MISSING_KEY.at(test.place, "This test has no `ROUTE: Caller -> Target`.")
+    if test.allowed and boolean(test.allowed) is False and test.follows_the_route:
+        message = "A route that is not allowed is not taken, so EXPECT, ANSWERS, RUN, REFUSED and AFTER cannot apply."
+        yield INVALID_VALUE.at(test.allowed.value_place, message)
     for section in (*unit.sections("EXPECT"), *unit.sections("AFTER")):
         for node in (section.head, *section.head.items):
             if not node.value.strip() and is_left_empty(node):
