@@ -58,3 +58,8 @@ def test_a_rename_that_would_clash_or_miss_a_read_is_refused(source, new, reason
     member, line, column, _ = at_mark(0, source)
     with pytest.raises(RefusedError, match=reason):
         rename(member, line, column, new)
+
+
+def test_definition_works_on_the_word_secure_too():
+    member, line, column, _ = at_cursor(STEPS.replace("{{ secure", "{{ sec$0ure").replace("~", ""))
+    assert [tuple(place.span) for place in definition(member, line, column)] == [(9, 10, 9, 13)]

@@ -7,19 +7,23 @@ from typing import NamedTuple
 
 from abl_lsp.document.unit import Unit
 from abl_lsp.features import markdown
-from abl_lsp.features.access import markdown_table
 from abl_lsp.features.cursor import is_in_comment, node_at, open_tag
 from abl_lsp.features.explain import paragraph
+from abl_lsp.features.hover_memory import holders_table
+from abl_lsp.features.hover_steps import ways_of_step
 from abl_lsp.features.markdown import code, plain
 from abl_lsp.features.navigation import Found, symbol_at
+from abl_lsp.features.sensitive import exits_markdown
 from abl_lsp.index.project import Member
 from abl_lsp.index.view import View
 from abl_lsp.rules.catalogue import CODES
 from abl_lsp.schema.builtins import VARIABLES, find_function
+from abl_lsp.schema.meanings import meaning_of_value
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Form, Kind, Role
 from abl_lsp.semantics.access import AccessTable, Store
 from abl_lsp.semantics.calls import called_tool
+from abl_lsp.semantics.edges import read_edge
 from abl_lsp.semantics.grants import gift
 from abl_lsp.semantics.inference import types_in
 from abl_lsp.semantics.links import Link, incoming
@@ -65,6 +69,8 @@ def hover(member: Member, line: int, column: int) -> Hover | None:
         return None
     if node.key and node.key_place.span.holds(line, column) and not document.is_yaml:
         return Hover(node.key_place.span, about) if (about := _of_key(node)) else None
+    if node.value_place.span.holds(line, column) and not document.is_yaml and (about := _of_value(node)):
+        return Hover(node.value_place.span, about)
     function = find_function(word[0])
     is_code = node.expressions or open_tag(text[:column]) is not None
     if function and is_code and text[word.end() :].lstrip().startswith("("):
@@ -132,10 +138,25 @@ def _of_key(node: Node) -> str:
     return _join(f"**{plain(node.key)}**", node.spec.help, ", ".join(map(code, choices)))
 
 
+def _of_value(node: Node) -> str:
+    """For one of a key's choices: what it means, or else what the key does, and the other choices."""
+    spec, word = node.spec, node.value
+    if spec is None or spec.value is None or spec.value.form is not Form.CHOICE or spec.flag:
+        return ""
+    choices = spec.value.choices
+    others = [choice for choice in choices if choice.strip('"').lower() != word.lower()]
+    meaning = meaning_of_value(spec, word)
+    if not meaning and len(others) == len(choices):
+        return ""
+    heading = code(f"{node.key}: {word}" if node.key else word)
+    help_ = meaning or spec.help or (node.parent.spec.help if node.parent and node.parent.spec else "")
+    return _join(heading, help_, f"Other values: {', '.join(map(code, others))}" if others else "")
+
+
 def _of_symbol(member: Member, found: Found) -> str:
     unit, use, symbol = found
     if symbol.kind is Kind.VARIABLE:
-        return _of_variable(member, found)
+        return _join(_of_variable(member, found), _exits(member, found))
     if symbol.kind is Kind.AGENT:
         agent = unit if use.role is Role.DECLARE else agent_named(member, symbol.name)
         return _of_agent(member, agent) if agent else ""
@@ -151,8 +172,10 @@ def _of_symbol(member: Member, found: Found) -> str:
     if symbol.kind is Kind.TOOL:
         return _join(f"tool {code(node.source.text or node.key)}", plain(node.get("description")))
     about = node.value if node.key and not node.name else ""
-    summary = [f"{child.name}: {plain(child.value)}" for child in node.children if child.name and child.value][:6]
-    return _join(f"{symbol.kind} {code(symbol.name)}", plain(about), "  \n".join(summary))
+    ways = ways_of_step(declarations[0].unit, symbol.name) if symbol.kind is Kind.STEP else ""
+    told = (child for child in node.children if child.name and child.value and not (ways and read_edge(child)))
+    summary = [f"{child.name}: {plain(child.value)}" for child in told][:6]
+    return _join(f"{symbol.kind} {code(symbol.name)}", plain(about), "  \n".join(summary), ways)
 
 
 def _of_parameter(tool: Tool, name: str) -> str:
@@ -180,7 +203,7 @@ def _of_variable(member: Member, found: Found) -> str:
         return _join(
             f"{code(declared.path)} ({plain(declaration_summary(declared, access.is_sensitive))})",
             plain(declared.node.get("DESCRIPTION")),
-            markdown_table(access, _MOST_ROWS),
+            holders_table(access, unit.name),
         )
     if field := next((hit.use.node for hit in symbol.hits if hit.use.node.tag is Tag.FIELD), None):
         kind = field.get("type") or "string"
@@ -191,6 +214,12 @@ def _of_variable(member: Member, found: Found) -> str:
     if writers:
         return f"variable {code(symbol.name)}, set in {', '.join(map(code, list(writers)[:_MOST_ROWS]))}"
     return _join(code(use.name), VARIABLES[use.name]) if use.name in VARIABLES else ""
+
+
+def _exits(member: Member, found: Found) -> str:
+    """Where a sensitive value can end up. A granted path is marked by the agent that declares it."""
+    owners = (hit.unit for hit in found.symbol.hits if hit.use.role is Role.DECLARE)
+    return exits_markdown(member, (found.unit, *owners), found.use.name)
 
 
 def _of_agent(member: Member, agent: Unit) -> str:

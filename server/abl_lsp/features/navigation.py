@@ -10,11 +10,14 @@ from abl_lsp.features.cursor import occurrence_at
 from abl_lsp.index.project import Member
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
+from abl_lsp.schema.secure_input import SECRET_PREFIX
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.calls import called_tool
+from abl_lsp.semantics.file_references import file_references
 from abl_lsp.semantics.links import incoming
 from abl_lsp.semantics.symbols import Hit, Symbol, agent_named, in_its_agent, symbol_of, tool_named
+from abl_lsp.semantics.tools import imported_path
 from abl_lsp.semantics.transfers import transfers
 from abl_lsp.syntax.source import Place
 
@@ -34,9 +37,9 @@ def symbol_at(member: Member, line: int, column: int) -> Found | None:
 
 
 def definition(member: Member, line: int, column: int) -> list[Place]:
-    found = symbol_at(member, line, column)
+    found = symbol_at(member, line, column) or _secret_at(member, line, column)
     if found is None:
-        return []
+        return _file_at(member, line, column)
     unit, use, symbol = found
     if symbol.kind is Kind.PARAMETER:
         tool = tool_named(member, unit, called_tool(use.node))
@@ -51,6 +54,26 @@ def definition(member: Member, line: int, column: int) -> list[Place]:
     # From a call to the agent's own signature, and from there to the other places that declare the tool.
     own = [hit for hit in declared if hit.unit is unit and hit.use is not use]
     return [hit.place for hit in own or [hit for hit in declared if hit.use is not use] or declared]
+
+
+def _secret_at(member: Member, line: int, column: int) -> Found | None:
+    """On the `secure.` ahead of a secret's name, which is no part of the occurrence."""
+    for use in member.document.entry_at(line).occurrences.get(Kind.SECRET, ()):
+        span = use.place.span
+        if use.role is Role.READ and span._replace(column=span.column - len(SECRET_PREFIX)).holds(line, column):
+            return symbol_at(member, *span.start)
+    return None
+
+
+def _file_at(member: Member, line: int, column: int) -> list[Place]:
+    """The start of the file whose path is written there."""
+    document, project = member.document, member.project
+    for written in file_references(document.unit_at(line)):
+        if written.place.span.holds(line, column):
+            path = imported_path(document.path, written.text)
+            target = project.by_path.get(path) or project.by_path.get(project.extent.name_of(path))
+            return [target.document.units[0].place] if target else []
+    return []
 
 
 def _sources_of_variable(member: Member, found: Found) -> list[Hit]:

@@ -18,7 +18,7 @@ from abl_lsp.lsp.sent_edits import SentEdits
 from abl_lsp.lsp.uris import to_path
 from abl_lsp.text import File, Text
 from abl_lsp.workspace.buffers import Origin
-from abl_lsp.workspace.companions import is_companion
+from abl_lsp.workspace.companions import Companion, is_companion
 from abl_lsp.workspace.workspace import Workspace
 
 Changes = Sequence[types.TextDocumentContentChangeEvent]
@@ -100,6 +100,10 @@ class Session:
         if project.root:
             self.workspace.refresh(project)
             self.scheduler.sync_soon()
+
+    def companions(self, project: Project) -> list[Companion]:
+        """Its manifests and scenarios, with a problem on each whose text the editor may have left behind."""
+        return self.sent_edits.distrusted(project, self.workspace.companions(project))
 
     def set_folders(self, folders: list[str]) -> None:
         self.workspace.set_folders(folders)

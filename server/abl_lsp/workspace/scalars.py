@@ -33,16 +33,41 @@ class Scalar(NamedTuple):
     span: Span
 
 
+class Collection(NamedTuple):
+    """A map or a list."""
+
+    path: tuple[str | int, ...]
+    is_map: bool
+    has_brackets: bool
+    # That of its opening bracket, or else of its first entry.
+    line: int
+    # The line and column behind its last entry, or behind its opening bracket if it has none.
+    content_end: tuple[int, int] = (0, 0)
+
+
+class Outline(NamedTuple):
+    scalars: list[Scalar]
+    # In the order in which they end.
+    collections: list[Collection]
+
+
 class _Token(NamedTuple):
     # `{`, `[`, `end` or `scalar`.
     kind: str
     text: str = ""
     start: int = 0
     end: int = 0
+    # Behind any closing quote, where that is not `end`.
+    outer_end: int = 0
 
 
 def scalars(file: File) -> list[Scalar]:
     """In the order of the text; none for an empty file. Raises MalformedError."""
+    return outline(file).scalars
+
+
+def outline(file: File) -> Outline:
+    """Raises MalformedError."""
     content = "\n".join(file.text.lines)
     starts = [0, *accumulate(len(line) + 1 for line in file.text.lines)]
 
@@ -50,25 +75,30 @@ def scalars(file: File) -> list[Scalar]:
         line = bisect_right(starts, min(offset, len(content))) - 1
         return line, offset - starts[line]
 
-    found = []
-    # For each collection that is open: its kind, and how many keys and values it has had.
-    kinds: list[str] = []
+    found, reached = Outline([], []), 0
+    # The collections that are open, and how many keys and values each has had.
+    opened: list[Collection] = []
     counts: list[int] = []
     path: list[str | int] = []
     for token in _json_tokens(content) if file.path.endswith(".json") else _yaml_tokens(content):
         if token.kind == "end":
-            del kinds[-1], counts[-1], path[-1]
+            found.collections.append(opened[-1]._replace(content_end=position(reached)))
+            reached = token.end if opened[-1].has_brackets else reached
+            del opened[-1], counts[-1], path[-1]
             continue
-        is_key = bool(kinds) and kinds[-1] == "{" and counts[-1] % 2 == 0
-        if kinds:
-            path[-1] = token.text if is_key else counts[-1] if kinds[-1] == "[" else path[-1]
+        reached = token.outer_end or token.end
+        is_key = bool(opened) and opened[-1].is_map and counts[-1] % 2 == 0
+        if opened:
+            path[-1] = token.text if is_key else path[-1] if opened[-1].is_map else counts[-1]
             counts[-1] += 1
         if token.kind == "scalar":
-            found.append(Scalar(tuple(path), is_key, token.text, Span(*position(token.start), *position(token.end))))
-        elif len(kinds) == _MOST_LEVELS:
+            span = Span(*position(token.start), *position(token.end))
+            found.scalars.append(Scalar(tuple(path), is_key, token.text, span))
+        elif len(opened) == _MOST_LEVELS:
             raise MalformedError(position(token.start)[0], f"It nests more than {_MOST_LEVELS} levels deep.")
         else:
-            kinds.append(token.kind)
+            has_brackets = content.endswith(token.kind, token.start, token.end)
+            opened.append(Collection(tuple(path), token.kind == "{", has_brackets, position(token.start)[0]))
             counts.append(0)
             path.append("")
     return found
@@ -85,9 +115,9 @@ def _json_tokens(content: str) -> Iterator[_Token]:
         if match[0] in "{[":
             yield _Token(match[0], "", *match.span())
         elif match[0] in "}]":
-            yield _Token("end")
+            yield _Token("end", "", *match.span())
         elif match[0].startswith('"'):
-            yield _Token("scalar", json.loads(match[0]), match.start() + 1, match.end() - 1)
+            yield _Token("scalar", json.loads(match[0]), match.start() + 1, match.end() - 1, match.end())
         else:
             yield _Token("scalar", match[0], *match.span())
 
@@ -102,14 +132,14 @@ def _yaml_tokens(content: str) -> Iterator[_Token]:
             if isinstance(event, yaml.CollectionStartEvent):
                 yield _Token("{" if isinstance(event, yaml.MappingStartEvent) else "[", "", start, end)
             elif isinstance(event, yaml.CollectionEndEvent):
-                yield _Token("end")
+                yield _Token("end", "", start, end)
             elif isinstance(event, yaml.AliasEvent):
                 yield _Token("scalar", content[start:end], start, end)
             elif isinstance(event, yaml.ScalarEvent):
                 # The event also covers quotes, and any anchor or tag.
                 inner = content.rfind(event.value, start, end)
                 span = (inner, inner + len(event.value)) if inner >= 0 else (start, end)
-                yield _Token("scalar", event.value, *span)
+                yield _Token("scalar", event.value, *span, end)
     except yaml.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         line = content.count("\n", 0, mark.index) if mark else 0

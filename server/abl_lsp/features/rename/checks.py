@@ -23,7 +23,7 @@ from abl_lsp.syntax.source import Place
 from abl_lsp.text import Edit
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
-_AGENT_NAME = re.compile(r"[A-Za-z]\w{0,99}", re.ASCII)
+AGENT_NAME = re.compile(r"[A-Za-z]\w{0,99}", re.ASCII)
 _PATH = re.compile(r"[A-Za-z_]\w*(?:\.\w+)*", re.ASCII)
 _RESERVED = frozenset("true false null undefined and or not in is contains matches implies".split())
 
@@ -33,7 +33,7 @@ class RefusedError(Exception):
 
 
 def require_valid(symbol: Symbol, name: str) -> None:
-    pattern = {Kind.VARIABLE: _PATH, Kind.AGENT: _AGENT_NAME}.get(symbol.kind, _NAME)
+    pattern = {Kind.VARIABLE: _PATH, Kind.AGENT: AGENT_NAME}.get(symbol.kind, _NAME)
     is_field = any(hit.use.node.tag is Tag.FIELD for hit in symbol.hits)
     if not (_NAME if is_field else pattern).fullmatch(name):
         dots = ", with dots between segments" if pattern is _PATH and not is_field else ""
