@@ -13,7 +13,11 @@ from pygls.lsp.server import LanguageServer
 
 from abl_lsp import __version__
 from abl_lsp.features import tokens
+<<<<<<< Updated upstream
 from abl_lsp.lsp import editing, formatting, graphs, lenses, reading, route_tests, routes
+=======
+from abl_lsp.lsp import editing, files, formatting, graphs, lenses, reading, routes
+>>>>>>> Stashed changes
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.converter import converter
 from abl_lsp.lsp.protocol import Protocol
@@ -23,7 +27,11 @@ from abl_lsp.lsp.uris import to_path
 from abl_lsp.workspace.filesystem import FileSystem
 from abl_lsp.workspace.workspace import Workspace
 
+<<<<<<< Updated upstream
 REQUESTS = answers_in(reading, editing, formatting, graphs, lenses, routes, route_tests)
+=======
+REQUESTS = answers_in(reading, editing, files, formatting, graphs, lenses, routes)
+>>>>>>> Stashed changes
 # Neovim 0.11 and Eglot do not understand a `*` between braces.
 _WATCHERS = [
     *map(
@@ -147,5 +155,5 @@ def _capabilities(client: Client) -> types.ServerCapabilities:
         semantic_tokens_provider=types.SemanticTokensOptions(
             types.SemanticTokensLegend(list(tokens.TYPES), list(tokens.MODIFIERS)), range=True, full=True
         ),
-        workspace=types.WorkspaceOptions(types.WorkspaceFoldersServerCapabilities(True, True)),
+        workspace=types.WorkspaceOptions(types.WorkspaceFoldersServerCapabilities(True, True), files.MOVES),
     )
