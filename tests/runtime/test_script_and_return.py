@@ -215,3 +215,14 @@ def test_a_delegate_whose_call_fails_returns_nothing():
     source = one_step("CALL: find(boat: boat)", **DELEGATES)
     taken, ran = there_and_back(source, {"vessel": "Tern", "price": "1"}, "go", tools={"find": "null"})
     assert (ran.ending, reads(taken.caller, "price"), reads(taken.caller, "whole")) == (Ending.FAILED, 1, None)
+
+
+def test_a_call_without_a_required_value_fails_and_names_it():
+    _, ran = there_and_back(one_step("CALL: find(boat: gone)"), step="go", tools={"find": "{fee: 30}"})
+    assert (ran.ending, ran.why) == (Ending.FAILED, UNKNOWN("for want of boat"))
+
+
+def test_an_answer_to_a_step_that_is_skipped_is_there_from_the_start():
+    steps = "ask:\n  GATHER: [boat]\n  THEN: go\ngo:\n  REASONING: false\n  SET: a = boat\n  THEN: COMPLETE"
+    taken, _ = there_and_back(project(steps), step="go", answers={"boat": "Tern"})
+    assert reads(taken.target, "a") == "Tern"

@@ -102,7 +102,7 @@ def run_call(agent: Agent, call: Call) -> Truth | None:
     if guard is False:
         return None
     result = world.tools.get(call.tool)
-    if guard is True and _lacks_an_input(agent, call):
+    if guard is True and missing_inputs(agent, call):
         agent.write("__errorCode", Held(_MISSING_INPUT, "set by the platform", call.place))
         result = Held(None)
     if isinstance(guard, Unknown) or result is None:
@@ -147,7 +147,7 @@ def _reactions(agent: Agent, name: str) -> list[Node]:
     return tool.node.all("on_result", "on_error") if tool else []
 
 
-def arguments(agent: Agent, call: Call) -> dict[str, Data]:
+def _arguments(agent: Agent, call: Call) -> dict[str, Data]:
     """Those that the call names. One with no value is left out of what the tool gets."""
     holder = setting_of(call.node, "WITH")
     found = {pair.key: agent.evaluate(pair, "").data for pair in (holder.children if holder else ()) if pair.key}
@@ -158,10 +158,11 @@ def arguments(agent: Agent, call: Call) -> dict[str, Data]:
     return found
 
 
-def _lacks_an_input(agent: Agent, call: Call) -> bool:
+def missing_inputs(agent: Agent, call: Call) -> list[str]:
+    """The required arguments that have no value, which stops the call."""
     signatures = toolbox(agent.unit).signatures(agent.world.view, call.tool) if agent.unit else []
     required = {found.name for signature in signatures[:1] for found in signature.parameters or () if found.is_required}
-    return any(name in required and value in (None, "") for name, value in arguments(agent, call).items())
+    return [name for name, value in _arguments(agent, call).items() if name in required and value in (None, "")]
 
 
 def let_the_model_call(agent: Agent, tool: str) -> None:

@@ -103,10 +103,11 @@ class _Script:
     def follow(self, unit: Unit, name: str) -> None:
         graph = flow_graph(unit)
         self._blur_what_is_not_followed(unit)
-        step_fields = {
-            field for step in graph.steps.values() for held in step.node.all("GATHER") for field in fields_of(held)
-        }
-        for early in [name for name in self._answers if name not in step_fields and name != "input"]:
+        ahead: set[str] = set()
+        graph.reach([name], ahead)
+        gathers = (gather for step in ahead for gather in graph.steps[step].node.all("GATHER"))
+        asked_later = {"input", *(field for gather in gathers for field in fields_of(gather))}
+        for early in [answer for answer in self._answers if answer not in asked_later]:
             self._take(early)
         while True:
             step = graph.steps[name]
@@ -219,9 +220,11 @@ class _Script:
 
     def _failure(self, holder: Node) -> _EndError:
         unit, call = self._agent.unit, holder.child("CALL") or holder
+        missing = [name for made in effects.calls_of(holder) for name in effects.missing_inputs(self._agent, made)]
+        fault = f"the call of {call.value} fails" + (f" for want of {', '.join(missing)}" if missing else "")
         if holder.child("ON_RESULT") or (unit and unit.nodes(Tag.ERROR_HANDLER)):
-            return _stop("a call fails, and what handles that is not followed", call)
-        return _EndError(Ending.FAILED, because(f"the call of {call.value} fails"), call.key_place)
+            return _stop(f"{fault}, and what handles that is not followed", call)
+        return _EndError(Ending.FAILED, because(fault), call.key_place)
 
     def _outcome(self, outcomes: list[Node], result: Data = None) -> Edge | None:
         if result is not None:
