@@ -13,11 +13,7 @@ from pygls.lsp.server import LanguageServer
 
 from abl_lsp import __version__
 from abl_lsp.features import tokens
-<<<<<<< Updated upstream
-from abl_lsp.lsp import editing, formatting, graphs, lenses, reading, route_tests, routes
-=======
-from abl_lsp.lsp import editing, files, formatting, graphs, lenses, reading, routes
->>>>>>> Stashed changes
+from abl_lsp.lsp import editing, files, formatting, graphs, lenses, reading, route_tests, routes
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.converter import converter
 from abl_lsp.lsp.protocol import Protocol
@@ -27,11 +23,7 @@ from abl_lsp.lsp.uris import to_path
 from abl_lsp.workspace.filesystem import FileSystem
 from abl_lsp.workspace.workspace import Workspace
 
-<<<<<<< Updated upstream
-REQUESTS = answers_in(reading, editing, formatting, graphs, lenses, routes, route_tests)
-=======
-REQUESTS = answers_in(reading, editing, files, formatting, graphs, lenses, routes)
->>>>>>> Stashed changes
+REQUESTS = answers_in(reading, editing, files, formatting, graphs, lenses, routes, route_tests)
 # Neovim 0.11 and Eglot do not understand a `*` between braces.
 _WATCHERS = [
     *map(
