@@ -73,7 +73,7 @@ class Finder:
         survey, top = self.workspace.survey, os.path.abspath(given)
         if self.is_excluded(given, is_folder=True):
             return []
-        files, unlisted, walk = _outcome(survey.search_below(top))
+        files, unlisted, walk = finished(survey.search_below(top))
         for link in walk.dangling:
             complain(f"{name_of(link)}: {self._not_done}, since it is a link to nothing")
         for folder, error in unlisted.items():
@@ -118,7 +118,8 @@ def _root_beside(path: str, survey: Survey) -> Root | None:
     return survey.root_in(top) if locales == LOCALES and may_be_a_catalog(name) else None
 
 
-def _outcome(search: Search) -> Found:
+def finished(search: Search) -> Found:
+    """What a search comes to, with all its steps taken."""
     while True:
         try:
             next(search)

@@ -78,7 +78,19 @@ def _parser() -> argparse.ArgumentParser:
 
     access = commands.add_parser("access", help="list who can read and write each memory path")
     access.add_argument("path", nargs="?", default=".", metavar="PATH", help="a file or folder (default: .)")
-    access.add_argument("--format", choices=("text", "markdown", "json"), default="text")
+    instead = access.add_mutually_exclusive_group()
+    instead.add_argument("--sensitive", action="store_true", help="list where each sensitive value can end up instead")
+    instead.add_argument(
+        "--against",
+        metavar="REV|FOLDER",
+        help="list what is wider or narrower than in a git revision or a copy of PATH; status 1 if anything is wider",
+    )
+    access.add_argument(
+        "--format",
+        choices=("text", "markdown", "json", "github"),
+        default="text",
+        help="(default: text; github only with --against)",
+    )
 
     graph = commands.add_parser("graph", help="draw the agents and their routes, or the steps of a flow")
     graph.add_argument("path", nargs="?", default=".", metavar="PATH", help="a file or folder (default: .)")
@@ -150,6 +162,12 @@ def _dispatch(options: argparse.Namespace, streams: Streams) -> int:
         from abl_lsp.cli.test import test_command
 
         return test_command(options, streams)
+    if options.command == "access" and options.against is not None:
+        from abl_lsp.cli.against import against_command
+
+        return against_command(options, streams.output)
+    if options.command == "access" and options.format == "github":
+        raise UsageError("access has --format github only with --against")
     module = import_module(f"abl_lsp.cli.{options.command}")
     status: int = getattr(module, f"{options.command}_command")(options)
     return status

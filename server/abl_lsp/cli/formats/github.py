@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cache
 
 from abl_lsp.cli.outcome import Outcome, Region
@@ -24,11 +25,16 @@ def write(outcome: Outcome, stream: Output) -> None:
 def _annotation(path: str, finding: Finding) -> str:
     region, code = Region.of(finding.place), finding.code.name
     level = finding.severity if finding.severity in (ERROR, WARNING) else "notice"
-    properties = [f"file={path.translate(_IN_PROPERTIES)}", f"line={region.line}", f"endLine={region.end_line}"]
+    properties = {"file": path, "line": region.line, "endLine": region.end_line}
     # GitHub drops an annotation that has columns and spans lines.
     if region.line == region.end_line:
-        properties += [f"col={region.column}", f"endColumn={region.end_column}"]
-    properties.append(f"title={code}")
+        properties |= {"col": region.column, "endColumn": region.end_column}
     # The log shows only the message, and past a step's tenth annotation there is only the log.
-    message = defused(f"{path}:{region.line}:{region.column}: {code}: {finding.message}")
-    return inert(f"::{level} {','.join(properties)}::{message.translate(_IN_MESSAGES)}") + "\n"
+    message = f"{path}:{region.line}:{region.column}: {code}: {finding.message}"
+    return command(level, {**properties, "title": code}, message)
+
+
+def command(level: str, properties: Mapping[str, object], message: str) -> str:
+    """The line for one annotation."""
+    listed = ",".join(f"{name}={str(value).translate(_IN_PROPERTIES)}" for name, value in properties.items())
+    return inert(f"::{level} {listed}::{defused(message).translate(_IN_MESSAGES)}") + "\n"
