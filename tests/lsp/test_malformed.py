@@ -51,7 +51,7 @@ def client(shared):
         (encoded(id=[], method="shutdown"), None, Codes.InvalidRequest),
         (encoded(id="x", method="initialize", params={}), "x", Codes.InvalidRequest),
         (encoded(id=0, method="abl/nothing"), 0, Codes.MethodNotFound),
-        (encoded(id="x", method="textDocument/formatting", params=DOCUMENT), "x", Codes.MethodNotFound),
+        (encoded(id="x", method="textDocument/moniker", params=DOCUMENT), "x", Codes.MethodNotFound),
     ],
 )
 def test_a_malformed_message_gets_an_error(client, body, request_id, code):
@@ -104,6 +104,7 @@ def test_each_request_survives_odd_parameters(client, method):
     for uri in ("untitled:desk", "file://[", "file:", "file:///\0", "file:///\ud800.abl", ""):
         item = {"name": "Nobody", "kind": 5, "uri": uri, "range": backwards, "selectionRange": backwards}
         params = {"textDocument": {"uri": uri}, "uri": uri, "item": item, "position": far, "range": backwards}
+        params |= {"options": {"tabSize": 0, "insertSpaces": False}, "files": [{"oldUri": uri, "newUri": uri}]}
         reply = client.request(method, {**params, "context": context, "newName": "", "query": "(["})
         assert "result" in reply or "rename" in method.lower()
 
