@@ -111,6 +111,18 @@ def _parser() -> argparse.ArgumentParser:
     test.add_argument("--strict", action="store_true", help="with --coverage, fail on such a grant")
     test.add_argument("--format", choices=("text", "json", "junit", "github"), default="text", help="(default: text)")
 
+    preview = commands.add_parser(
+        "preview",
+        help="show what a route hands its target, by a model of the documentation",
+        epilog='A VALUE is an ABL literal, such as 12, true, "text" or {tier: "gold"}; null means "has no value".',
+    )
+    preview.add_argument("caller", metavar="FROM", help="the agent that has the route")
+    preview.add_argument("target", metavar="TO", help="the agent that it leads to")
+    preview.add_argument("path", nargs="?", default=".", metavar="PATH", help="a file or folder (default: .)")
+    for option, holder in (("--given", "the caller"), ("--stored", "the user and project store")):
+        preview.add_argument(option, action="append", default=[], metavar="NAME=VALUE", help=f"a value of {holder}")
+    preview.add_argument("--format", choices=("text", "json"), default="text")
+
     serve = commands.add_parser("serve", help="run the language server on standard input and output")
     serve.add_argument("--stdio", action="store_true", help="accepted for editors that pass it")
     serve.add_argument("--clientProcessId", help=argparse.SUPPRESS)
@@ -123,6 +135,9 @@ def _options(arguments: Sequence[str]) -> argparse.Namespace:
     # argparse takes only the first run of paths in `check a.abl --fix b.abl`.
     if options.command in ("check", "format") and not any(word.startswith("-") for word in rest):
         options.paths = [*options.paths, *rest]
+    # Nor does it take PATH after an option in `preview A B --given x=1 PATH`.
+    elif options.command == "preview" and options.path == "." and len(rest) == 1 and not rest[0].startswith("-"):
+        options.path = rest[0]
     elif rest:
         parser.error(f"unrecognized arguments: {inert(' '.join(rest))}")
     return options
