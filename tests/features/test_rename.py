@@ -430,8 +430,8 @@ def test_only_the_files_that_a_rename_touches_are_checked(monkeypatch):
     bystanders = "".join(f"# file: {number}.agent.abl\nAGENT: Idle_{number}\nGOAL: Wait\n" for number in range(20))
     member, line, column, members = at_cursor("AGENT: Desk\nFLOW:\n  a$0sk:\n    THEN: COMPLETE\n" + bystanders)
     for other in member.project.members.values():
-        trials.check(other)
-    checked, check = set(), trials.check
-    monkeypatch.setattr(trials, "check", lambda one: checked.add(one) or check(one))
+        trials.check_fully(other)
+    checked, check = set(), trials.check_fully
+    monkeypatch.setattr(trials, "check_fully", lambda one: checked.add(one) or check(one))
     assert len(rename(member, line, column, "greet")) == 1
     assert checked == {member} and len(members) == 21

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
+from abl_lsp.cli.annotations import command
 from abl_lsp.cli.finder import shown
-from abl_lsp.cli.formats.github import command
 from abl_lsp.cli.repository import path_in_repository
 from abl_lsp.cli.streams import Output
 from abl_lsp.cli.terminal import Painter, inert
