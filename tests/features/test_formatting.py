@@ -197,6 +197,13 @@ def test_blanks_that_may_be_text_stay(source):
     stays(source)
 
 
+def test_keys_that_we_do_not_know_are_formatted_too():
+    check(
+        "EXECUTION:\n    new_key:\n        a:   1·\n        b:\n        - c\n",
+        "EXECUTION:\n  new_key:\n    a: 1\n    b:\n      - c\n",
+    )
+
+
 def test_brackets_over_several_lines_are_indented_by_level():
     check(
         """

@@ -195,7 +195,7 @@ class _Styler:
         holder = twin or (self._twin(node.parent) if node.dash >= 0 and node.parent else None) or node
         last = self._last_row_of_value(node, holder)
         is_code = last > node.row and holds_code(holder)
-        starts_text = last > node.row and not is_code and node.source.text and not node.block and not _is_unknown(twin)
+        starts_text = last > node.row and not is_code and node.source.text and not node.block
         self._styled.lines[node.row] = lead + (content if starts_text else content.rstrip(_BLANKS))
         if last > node.row:
             rows = [row for row in range(node.row + 1, last + 1) if not (is_code and _is_blank(self._entry.lines[row]))]
@@ -204,13 +204,12 @@ class _Styler:
             self._styled.value_rows.update(rows)
 
     def _last_row_of_value(self, node: Node, holder: Node) -> int:
-        """Whatever stands below a key that we do not know may be text, and is treated so."""
         lines, last = self._entry.lines, holder.source.place.end_row
         spec, value = holder.spec, holder.source
         is_verbatim = spec is not None and spec.verbatim and not value.is_quoted
         is_open_string = value.text.startswith('"') and value.text.count('"') % 2 == 1
         is_unknown = _is_unknown(self._twin(node)) or (spec is FREE and bool(value.text) and not holder.expanded)
-        if node.block or is_verbatim or is_open_string or (is_unknown and node.children):
+        if node.block or is_verbatim or is_open_string or (is_unknown and _may_hold_prose(node)):
             depth = node.column if node.key or node.dash < 0 else node.dash
             last = max(last, last_deeper_row(self._entry, node.row, self._width(node.row, depth)))
         # `|+` keeps the blank lines at its end.
@@ -256,6 +255,11 @@ class _Styler:
 
 def _is_unknown(twin: Node | None) -> bool:
     return twin is not None and twin.spec is None
+
+
+def _may_hold_prose(node: Node) -> bool:
+    """Some line below it is neither a key nor an item."""
+    return any(not (below.key or below.is_item or below.dash >= 0) for child in node.children for below in child.walk())
 
 
 def _with_one_space(text: str, node: Node, twin: Node) -> str:
