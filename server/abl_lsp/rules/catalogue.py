@@ -11,6 +11,7 @@ from abl_lsp.rules import (
     expressions,
     files,
     flow,
+    indentation,
     inputs,
     lifecycle,
     memory,
@@ -29,6 +30,7 @@ T = TypeVar("T")
 MODULES = (
     common_codes,
     files,
+    indentation,
     *documents.MODULES,
     *memory.MODULES,
     *routes.MODULES,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from abl_lsp.crashes import Attempt, Crash, attempt
@@ -17,6 +19,7 @@ from abl_lsp.rules.common_codes import IGNORED_KEY
 from abl_lsp.rules.files import file_findings
 from abl_lsp.rules.findings import WARNING, Finding, Severity
 from abl_lsp.rules.ignores import apply_ignores
+from abl_lsp.rules.indentation import Blame, blames, in_place_of_caused
 from abl_lsp.rules.vocabulary import follows_the_schema
 from abl_lsp.schema.rows import unknown_key_codes
 from abl_lsp.syntax.source import Place
@@ -44,18 +47,32 @@ def check_fully(member: Member) -> Report:
     """The document's findings in the order of the text, with its settings and ignore comments applied."""
     document, view = member.document, View(member)
     found, crashes = [], []
+    blamed: Sequence[Blame] = ()
     if not member.is_muted:
         found = list(file_findings(member))
         if document.refusal is None:
             report = _run_rules(document, view, Trees(member.project))
-            found = apply_ignores(document, found + report.findings, view.is_complete)
-            crashes = report.crashes
+            blamed, crash = attempt(blames, member, report.findings, partial(_findings_of_another_text, member, view))
+            found += [*report.findings, *(blame.finding for blame in blamed)]
+            found = apply_ignores(document, found, view.is_complete)
+            crashes = [*report.crashes, crash] if crash else report.crashes
     for finding in found:
         view.looked_up.update((POSITIONS, related.place.file.path) for related in finding.related)
     member.project.record_lookups(member, view.looked_up)
-    found = [adjusted for finding in found if (adjusted := configured(finding, member))]
+    found = in_place_of_caused(found, blamed, partial(configured, member=member))
     found.sort(key=lambda finding: (finding.place.span, finding.code.name, finding.message))
     return Report(found, member.crashes + crashes)
+
+
+def _findings_of_another_text(member: Member, view: View) -> list[Finding]:
+    """Those of a trial. What they look up counts for the check that `view` belongs to."""
+    own = View(member)
+    own.looked_up = view.looked_up
+    findings, crashes = _run_rules(member.document, own, Trees(member.project))
+    if crashes:
+        # Its findings would seem to have gone.
+        raise crashes[0].error
+    return findings
 
 
 def _run_rules(document: Document, view: View, trees: Trees) -> Report:

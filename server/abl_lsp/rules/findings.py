@@ -112,7 +112,7 @@ class Code:
         # The most findings that one file gets under this code; 0 for any number.
         self.limit = limit
         # An earlier release reported the same under `formerly`. Settings, flags and ignore comments take either name.
-        self.names = (name, formerly) if formerly else (name,)
+        self.names: tuple[str, ...] = (name, formerly) if formerly else (name,)
         # Its related locations are, in order, the steps that lead to the finding.
         self.has_path = has_path
 

@@ -8,10 +8,10 @@ from itertools import islice
 
 from abl_lsp.crashes import Crash
 from abl_lsp.index.project import Member
+from abl_lsp.index.trial import trial
 from abl_lsp.rules.engine import check
 from abl_lsp.rules.findings import Finding, Fix
 from abl_lsp.rules.proof import Claim, holds
-from abl_lsp.rules.trials import trial
 from abl_lsp.text import Span, Text
 
 _MAX_PASSES = 20
