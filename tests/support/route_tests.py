@@ -1,6 +1,7 @@
 """A small project for route tests to be about."""
 
-from support.projects import files_of
+from abl_lsp.runtime.route_tests import run_file
+from support.projects import build, files_of
 from support.rules import text
 
 TESTS = "routes.abltest"
@@ -76,3 +77,19 @@ SHOP = files_of("""
 
 def with_tests(tests):
     return {**SHOP, TESTS: text(tests)}
+
+
+def results(tests, files=SHOP, **options):
+    return run_file(build({**files, TESTS: text(tests)}, **options)[TESTS])
+
+
+def result(lines, files=SHOP, route="Hub -> Verifier", **options):
+    """Of one test, from the lines below its ROUTE."""
+    (only,) = results(f"TEST: one\nROUTE: {route}\n{text(lines)}\n", files, **options)
+    return only
+
+
+def changed(files, old, new):
+    """The files, with a text replaced in the one that has it."""
+    assert sum(content.count(old) for content in files.values()) == 1
+    return {name: content.replace(old, new) for name, content in files.items()}
