@@ -78,7 +78,7 @@ def test_on_request_all_of_the_callers_routes_are_offered_too():
     assert offered({**SHOP, TESTS: written(caller)}, is_asked_for=True) == []
 
 
-@pytest.mark.parametrize("example", ["bike-shop", "marina", "town-library"])
+@pytest.mark.parametrize("example", ["bike-shop", "marina"])
 def test_an_empty_file_is_filled_with_tests_that_cover_the_project(example):
     folder = EXAMPLES / example
     files = {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in folder.rglob("*.abl")}

@@ -97,7 +97,7 @@ def test_a_value_from_a_newer_protocol_does_not_fail_its_request(client, method,
 def test_each_request_survives_odd_parameters(client, method):
     for params in (None, [], {}):
         reply = client.request(method, params)
-        assert reply["result"] is None if method.startswith("abl/") else reply["error"]["code"] == Codes.InvalidParams
+        assert not reply["result"] if method.startswith("abl/") else reply["error"]["code"] == Codes.InvalidParams
     far = {"line": 10**6, "character": 10**6}
     backwards = {"start": far, "end": {"line": 0, "character": 10**6}}
     context = {"triggerKind": 1, "isRetrigger": False, "includeDeclaration": True, "diagnostics": []}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from abl_lsp.document.entry import ancestry
+from abl_lsp.document.entry import GRANTED, ancestry
 from abl_lsp.document.unit import Unit
 from abl_lsp.features.route_test_text import (
     Addition,
@@ -18,27 +18,26 @@ from abl_lsp.features.route_test_text import (
     passage_of,
     tried,
 )
+from abl_lsp.features.sample_values import sample, satisfying
 from abl_lsp.index.project import Member
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
 from abl_lsp.runtime import script
 from abl_lsp.runtime.coverage import Case, Exercise, Gap, gaps_of
-from abl_lsp.runtime.literals import LiteralError, literal_value
 from abl_lsp.runtime.route_tests import Status, run_file
 from abl_lsp.runtime.values import Data, Need, State, unknown_in
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Role
-from abl_lsp.semantics.fields import fields
 from abl_lsp.semantics.flow import flow_graph
 from abl_lsp.semantics.inference import types_in
 from abl_lsp.semantics.links import Link, all_links, links_from
+from abl_lsp.semantics.payload import paths_read
 from abl_lsp.semantics.route_tests import Pair, links_between, route_test
 from abl_lsp.semantics.symbols import agent_named
-from abl_lsp.semantics.terms import Op, Term, variable_name
-from abl_lsp.semantics.types import Shape, Type, type_named
+from abl_lsp.semantics.terms import Op, Term
+from abl_lsp.semantics.types import type_named
 from abl_lsp.semantics.units import known_agent
 from abl_lsp.semantics.variables import granted_uses
-from abl_lsp.syntax.expressions import Expr, Parsed
 from abl_lsp.syntax.layout import Owner
 
 # How often a run is tried again with what it asked for.
@@ -122,15 +121,13 @@ class _Drafter:
 
     def _opening_values(self) -> dict[str, Data]:
         """Values that are likely to let the route through."""
-        gates = self._trees.source(self._link.anchor).node.all("WHEN", "ENABLED_WHEN")
-        conditions = (parsed for gate in gates for parsed in gate.expressions)
-        return {name: value for parsed in conditions for name, value in _satisfying(parsed)}
+        return satisfying(self._trees.source(self._link.anchor).node.all("WHEN", "ENABLED_WHEN"))
 
     def _with_values(self, name: str, gaps: list[Gap]) -> Draft:
         given, stored = self._opening_values(), dict[str, Data]()
         for grant in (gap.granted.grant for gap in gaps):
             (stored if grant.scope in ("user", "project") else given).setdefault(
-                grant.path, _sample(type_named(grant.type))
+                grant.path, sample(type_named(grant.type))
             )
         return Draft(name, self._link, given, stored)
 
@@ -142,20 +139,30 @@ class _Drafter:
 
     def _of_write(self, gap: Gap) -> Draft:
         grant, link = gap.granted.grant, self._link
-        draft = self._with_values(f"{link.target} writes {grant.path}", [gap])
         named = None if link.is_remote else known_agent(self._view, link.target)
         target = self._trees.source(named.anchor) if named else None
-        steps = _steps_that_write(target, grant.path) if target else []
-        if target is None or not steps:
-            answers = {gap.granted.carried.name: _sample(type_named(grant.type), is_second=True)}
-            starts = [replace(draft, answers=answers)]
-        else:
-            way_in = flow_graph(target).start
-            steps += [way_in.target] if way_in and way_in.target in flow_graph(target).steps else []
-            starts = [replace(draft, run=step) for step in steps]
+        draft = self._with_values(f"{link.target} writes {grant.path}", [gap])
+        # Where no step writes it, the test plays the part of the target's model.
+        by_the_model = replace(
+            draft, answers={gap.granted.carried.name: sample(type_named(grant.type), is_second=True)}
+        )
+        starts = (list(self._ways_to_write(draft, target, grant.path)) if target else []) or [by_the_model]
         finished = next(filter(None, (self._run_through(start, gap, target) for start in starts)), None)
         advice = f"the ANSWERS and TOOLS with which {link.target} writes {grant.path}, and in AFTER what comes back."
-        return finished or replace(starts[0], fill_in=advice)
+        return finished or replace(starts[0], after=[f'{grant.path} == "what comes back"'], fill_in=advice)
+
+    def _ways_to_write(self, draft: Draft, target: Unit, path: str) -> Iterator[Draft]:
+        """From a step that writes the path; from the start of the flow; from that step, with samples of its inputs."""
+        uses = (use for use in granted_uses(target) if use.role is Role.WRITE and path in ancestry(use.name))
+        steps = {use.node: step.key for use in uses if (step := use.node.enclosing(Tag.STEP))}
+        yield from (replace(draft, run=step) for step in steps.values())
+        graph = flow_graph(target)
+        if steps and graph.start and graph.start.target in graph.steps:
+            yield replace(draft, run=graph.start.target)
+        for write, first in steps.items():
+            answers = {name: self._answer(target, name) for name in paths_read(write) if not name.startswith(GRANTED)}
+            branch = write.enclosing(Tag.BRANCH)
+            yield replace(draft, run=first, answers=answers | satisfying(branch.all("IF") if branch else []))
 
     def _run_through(self, draft: Draft, gap: Gap, target: Unit | None) -> Draft | None:
         """With the answers and results that make the write happen, if samples do."""
@@ -176,61 +183,10 @@ class _Drafter:
     def _supplied(self, draft: Draft, need: Need, target: Unit) -> Draft:
         if need.where == "tools":
             result = types_in(self._view, target).of(Term(Op.RESULT, need.name))
-            return replace(draft, tools={**draft.tools, need.name: _sample(result, is_second=True)})
-        field = fields(target).get(need.name)
-        allowed = field.allowed_values if field else []
-        answer = allowed[0] if allowed else _sample(type_named(field.type if field else ""), is_second=True)
-        return replace(draft, answers={**draft.answers, need.name: answer}) if need.where == "answers" else draft
+            return replace(draft, tools={**draft.tools, need.name: sample(result, is_second=True)})
+        if need.where == "answers":
+            return replace(draft, answers={**draft.answers, need.name: self._answer(target, need.name)})
+        return draft
 
-
-def _steps_that_write(target: Unit, path: str) -> list[str]:
-    writes = (use for use in granted_uses(target) if use.role is Role.WRITE and path in ancestry(use.name))
-    return list(dict.fromkeys(step.key for use in writes if (step := use.node.enclosing(Tag.STEP))))
-
-
-def _sample(held: Type, *, is_second: bool = False) -> Data:
-    """A value of a type. A second one differs from the first, so that a write shows."""
-    shape = next(iter(held.alternatives), held)
-    match shape.shape:
-        case Shape.NUMBER:
-            return 2.0 if is_second else 1.0
-        case Shape.BOOLEAN:
-            return not is_second
-        case Shape.DATE:
-            return "2030-01-02" if is_second else "2030-01-01"
-        case Shape.ENUM if shape.values:
-            return shape.values[-1 if is_second else 0]
-        case Shape.LIST:
-            return [_sample(shape.parts[0], is_second=is_second)]
-        case Shape.RECORD:
-            return {name: _sample(member, is_second=is_second) for name, member in shape.fields}
-        case Shape.OBJECT:
-            return {"sample": 2.0 if is_second else 1.0}
-    return "changed" if is_second else "sample"
-
-
-def _satisfying(condition: Parsed) -> Iterator[tuple[str, Data]]:
-    """A value for each simple test that must hold; of the two sides of an OR, for the first."""
-    pending = [condition.tree] if condition.tree else []
-    while pending:
-        expr = pending.pop()
-        if expr.kind == "binary" and expr.text in ("AND", "OR"):
-            pending += reversed(expr.operands) if expr.text == "AND" else expr.operands[:1]
-        elif expr.kind == "path":
-            yield variable_name(expr.text), True
-        elif expr.operands and expr.operands[0].kind == "path" and (value := _passing(condition, expr)) is not None:
-            yield variable_name(expr.operands[0].text), value
-
-
-def _passing(condition: Parsed, test: Expr) -> Data:
-    if test.kind != "binary":
-        return "sample" if test.is_a("test", "IS SET") else None
-    try:
-        value = literal_value(condition._replace(tree=test.operands[1]))
-    except LiteralError:
-        return None
-    if isinstance(value, float) and test.text in ("<", ">"):
-        return value + 1 if test.text == ">" else value - 1
-    if isinstance(value, list) and test.text == "IN":
-        return next(iter(value), None)
-    return value if test.text in ("==", ">=", "<=", "CONTAINS", "STARTSWITH", "ENDSWITH") else None
+    def _answer(self, target: Unit, name: str) -> Data:
+        return sample(types_in(self._view, target).of_path(name), is_second=True)
