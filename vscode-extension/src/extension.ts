@@ -4,6 +4,7 @@ import { registerExplanations } from "./explanations";
 import { registerAgentGraph } from "./graph/command";
 import { registerRoutePreview } from "./preview/command";
 import { Server } from "./server/server";
+import { TestingView } from "./testing/view";
 
 let running: Server | undefined;
 
@@ -18,6 +19,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerExplanations(server),
     registerAgentGraph(server, context.extensionUri),
     registerRoutePreview(server, context.extensionUri),
+    new TestingView(server, output),
     vscode.commands.registerCommand("abl.restartServer", () => server.restart()),
     vscode.commands.registerCommand("abl.showOutput", () => {
       output.show();
