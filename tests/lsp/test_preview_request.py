@@ -4,22 +4,27 @@ import pytest
 from lsprotocol.types import ErrorCodes
 
 from lsp.in_process import Editor
-from lsp.samples import BILLING, BILLING_TEXT, DESK, DESK_TEXT, SHOP, range_of, write
+from lsp.samples import BILLING, BILLING_TEXT, DESK, DESK_TEXT, SHOP, applied, range_of, write
 
 ROUTE_LINE = DESK_TEXT.splitlines().index("  - TO: Billing")
+TESTS = "tests/desk.abltest"
+CREATES_FILES = {"workspace": {"workspaceEdit": {"documentChanges": True, "resourceOperations": ["create"]}}}
 
 
 @pytest.fixture
 def editor(tmp_path):
     write(tmp_path, SHOP)
-    with Editor(tmp_path) as editor:
+    with Editor(tmp_path, capabilities=CREATES_FILES) as editor:
         yield editor
 
 
-def preview(editor, *values, **route):
+def ask(editor, method, values, **route):
     fields = [dict(zip(("store", "name", "text"), value, strict=True)) for value in values]
-    params = {"uri": editor.uri(DESK), "line": ROUTE_LINE, **route, "values": fields}
-    return editor.request("abl/preview", params)["result"]
+    return editor.request(method, {"uri": editor.uri(DESK), "line": ROUTE_LINE, **route, "values": fields})
+
+
+def preview(editor, *values, **route):
+    return ask(editor, "abl/preview", values, **route)["result"]
 
 
 def row(shown, label):
@@ -91,3 +96,35 @@ def test_a_line_with_no_route_has_no_preview(editor, line):
 def test_odd_parameters_are_refused(editor, params):
     reply = editor.request("abl/preview", {"uri": editor.uri(DESK), **params})
     assert reply["error"]["code"] == ErrorCodes.InvalidParams
+
+
+def save(editor, *values, name):
+    """Writes the test to disk, and does not tell the server."""
+    saved = ask(editor, "abl/previewAsTest", values, name=name)["result"]
+    assert saved["uri"] == editor.uri(TESTS)
+    path = editor.root / TESTS
+    before = path.read_text() if path.exists() else ""
+    write(editor.root, {TESTS: applied(before, saved["edit"]["documentChanges"][-1]["edits"])})
+
+
+def test_saved_tests_are_clean_and_pass(editor):
+    save(editor, ("given", "input", "pay"), ("given", "workflow.total", "-2.5"), name="pays # twice")
+    save(editor, ("given", "input", '"say \\"no\\" {{x}}"'), name="pays # twice")
+    editor.report(TESTS)
+    assert editor.problems() == {}
+    results = editor.request("abl/runTests", {"uri": editor.uri(TESTS)})["result"]
+    assert [(each["name"], each["status"]) for each in results] == [
+        ("pays # twice", "pass"),
+        ("pays # twice (2)", "pass"),
+    ]
+
+
+def test_no_test_is_saved_without_a_value_that_was_typed(editor):
+    reply = ask(editor, "abl/previewAsTest", [("given", "input", "[1,")])
+    assert reply["error"]["message"].startswith("The test was not saved. [1, is not a value.")
+
+
+def test_no_test_is_saved_for_an_agent_that_has_no_file(editor):
+    editor.open("untitled:Untitled-1", DESK_TEXT)
+    reply = ask(editor, "abl/previewAsTest", [], uri="untitled:Untitled-1")
+    assert reply["error"]["message"].endswith("Save the agent's file first.")

@@ -13,13 +13,14 @@ const rows = byId("rows", HTMLElement);
 let shownForm: number | undefined;
 let shownRows = "";
 
-function show({ route, kind, location, rows: listed, warnings, caveat }: Preview): void {
+function show({ route, kind, location, rows: listed, mistakes, warnings, caveat }: Preview): void {
   const title = byId("route", HTMLAnchorElement);
   title.textContent = `${route.from} → ${route.to}`;
   linkTo(title, location);
   for (const [id, text] of Object.entries({ kind, caveat, warnings: warnings.join("\n") })) {
     byId(id, HTMLElement).textContent = text;
   }
+  byId("save", HTMLButtonElement).disabled = mistakes.length > 0;
   // What has no line of its own follows from the route.
   const linked = listed.map((row) => ({ ...row, location: row.location ?? location }));
   if (JSON.stringify(linked) !== shownRows) {
@@ -59,6 +60,9 @@ function linkTo(link: HTMLAnchorElement, location: SourceLocation): HTMLAnchorEl
   return link;
 }
 
+byId("save", HTMLElement).addEventListener("click", () => {
+  extension.act({ type: "save" });
+});
 extension.listen((content) => {
   byId("notice", HTMLElement).textContent = content.type === "notice" ? content.text : "";
   byId("preview", HTMLElement).hidden = content.type === "notice";

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from pygls.exceptions import JsonRpcInvalidParams
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from abl_lsp.document.document import Document
 from abl_lsp.features.bookmarks import Bookmark, Located, Traits, bookmark, follow, transfer_at, transfer_near
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.requests import Request, document_request
+from abl_lsp.lsp.route_tests import workspace_edit
 
 if TYPE_CHECKING:
     from abl_lsp.features.preview import Row
@@ -20,16 +22,17 @@ _Json = dict[str, Any]
 
 @document_request("abl/preview")
 def _preview(request: Request, params: _Json) -> _Json | None:
-    from abl_lsp.features.preview import CAVEAT, kind_of, needs, rows
-    from abl_lsp.features.preview_form import passage_of, warnings
+    from abl_lsp.features.preview import CAVEAT, kind_of, needs, preview, rows
+    from abl_lsp.features.preview_form import link_of, warnings
 
     request.need_project()
     client, document = request.client, request.member.document
     located, form = _read(document, params)
-    passage = located and passage_of(request.member, located, form)
-    if located is None or passage is None:
+    link = located and link_of(request.member, located)
+    if located is None or link is None:
         return None
     caller, transfer = located
+    passage = preview(request.member, caller, link, form.given, form.stored)
     return {
         "route": {
             "uri": client.uri(document.path),
@@ -47,6 +50,29 @@ def _preview(request: Request, params: _Json) -> _Json | None:
         "warnings": list(warnings(passage)),
         "caveat": CAVEAT,
     }
+
+
+@document_request("abl/previewAsTest")
+def _as_test(request: Request, params: _Json) -> _Json | None:
+    from abl_lsp.features.preview_form import as_test, link_of
+    from abl_lsp.features.route_test_text import UnrecordableError
+
+    request.need_project()
+    session, client, member = request
+    # The test goes at the end of a file that may be closed, and may have changed.
+    session.refresh(member.project)
+    located, form = _read(member.document, params)
+    link = located and link_of(member, located)
+    if link is None:
+        return None
+    try:
+        addition = as_test(member, link, form, str(params.get("name") or f"{link.caller} to {link.target}"))
+    except UnrecordableError as error:
+        raise JsonRpcException(f"The test was not saved. {error}", types.LSPErrorCodes.RequestFailed) from None
+    edit = workspace_edit(client, addition)
+    if edit is None:
+        raise JsonRpcException("This editor cannot create the test's file.", types.LSPErrorCodes.RequestFailed)
+    return {"uri": client.uri(addition.edit.file.path), "edit": edit}
 
 
 def _row(client: Client, row: Row) -> _Json:

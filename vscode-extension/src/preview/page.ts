@@ -8,6 +8,7 @@ export const PREVIEW_PAGE: Page = {
   <div id="preview" hidden>
     <header>
       <h1><a id="route" href="#"></a> <span id="kind"></span></h1>
+      <button id="save">Save as Test</button>
     </header>
     <main>
       <dl id="rows"></dl>

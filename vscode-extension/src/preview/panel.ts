@@ -6,6 +6,7 @@ import type { Notice } from "../panels/protocol";
 import { afterMove } from "./moves";
 import { PREVIEW_PAGE } from "./page";
 import type { Action, MarkedRoute, Preview, Shown, TypedValue } from "./protocol";
+import { saveAsTest } from "./saving";
 
 export interface PreviewState {
   route: MarkedRoute;
@@ -55,10 +56,15 @@ export class PreviewPanel extends LivePanel<Shown, Action> {
     return { type: "preview", preview, values: this.state.values, form: this.form };
   }
 
-  protected override act(action: Action): void {
+  protected override async act(action: Action): Promise<void> {
     if (action.type === "values") {
       this.update({ values: action.values });
       this.refreshSoon();
+      return;
+    }
+    const saved = await saveAsTest(this.server, this.state.route, this.state.values);
+    if (saved) {
+      await this.open(saved);
     }
   }
 

@@ -1,6 +1,7 @@
 /** Starts, restarts and stops the language server, and says why for as long as it cannot run. */
 
 import * as vscode from "vscode";
+import type { WorkspaceEdit } from "vscode-languageclient";
 import { findPython } from "../python/find";
 import { OLDEST_VERSION } from "../python/probe";
 import { currentSurroundings } from "../python/surroundings";
@@ -59,11 +60,20 @@ export class Server implements vscode.Disposable {
   }
 
   async request<Result>(method: string, params: object): Promise<Result> {
+    return (await this.running()).sendRequest<Result>(method, params);
+  }
+
+  async applyEdit(edit: WorkspaceEdit): Promise<boolean> {
+    const { protocol2CodeConverter } = await this.running();
+    return vscode.workspace.applyEdit(await protocol2CodeConverter.asWorkspaceEdit(edit));
+  }
+
+  private async running(): Promise<AblClient> {
     await this.start();
     if (!this.client?.isRunning()) {
       throw new Error(this.status.problem?.message ?? "The ABL language server is not running.");
     }
-    return this.client.sendRequest<Result>(method, params);
+    return this.client;
   }
 
   private enqueue(transition: () => Promise<void>): Promise<void> {
