@@ -23,6 +23,8 @@ def saying(words):
         ("{{#if name}}Hi{{esle}}Ho{{/if}}", "{{esle}}", "{{#if name}}Hi{{else}}Ho{{/if}}"),
         ("{{name | uper}}", "uper", "{{name | upper}}"),
         ("Hi {{ }}", "{{ }}", None),
+        ("Hi {{name}}}.", "}", "Hi {{name}}."),
+        ("Hi {{{name}}.", "{", "Hi {{name}}."),
     ],
 )
 def test_a_broken_template_has_one_finding(broken, subject, mended):
@@ -36,10 +38,21 @@ def test_a_block_is_closed_on_its_last_line():
     assert fixed(source, "broken-template") == source.replace("warm.", "warm.{{/if}}")
 
 
-@pytest.mark.parametrize("written", ["{name}", "${name}", "{ name }", "{name}}"])
+@pytest.mark.parametrize("written", ["{name}", "${name}", "{ name }", "{name}}", "name}}"])
 def test_single_braces_around_a_known_name(written):
     assert marks(saying(f"Hi {written}.")) == [f"warning single-braces {written}"]
     assert fixed(saying(f"Hi {written}."), "single-braces") == saying("Hi {{name}}.")
+
+
+@pytest.mark.parametrize("written", ["first name", "first-name"])
+def test_a_known_name_in_two_pieces(written):
+    source = 'ON_START:\n  SET: first_name = "Ann"\n  RESPOND: "Hi {{NAME}}, {{upper first_name}} {{a-b}}"\n'
+    assert marks(source.replace("NAME", written)) == [f"warning broken-template {written}"]
+    assert fixed(source.replace("NAME", written), "broken-template") == source.replace("NAME", "first_name")
+
+
+def test_json_that_a_formula_joins_may_close_in_another_string():
+    assert marks("ON_START:\n  SET: body = '{\"a\": ' + '{{input}}}'\n") == []
 
 
 def test_a_dollar_sign_may_be_money():
@@ -62,6 +75,8 @@ def test_single_braces_in_a_string_of_a_formula():
         "Write {nickname} or {date}.",
         "It is ${{name}}.",
         "{{{name}}}",
+        "{'a': {{name}}}",
+        "It ends in true}}",
         "{'a': {'b': {{name}}}}",
         "{{#if name}}a{{else if input}}b{{else}}c{{/if}}",
         "{{#custom name}}a{{/custom}} {{name | title}} {{lookup:cities:oslo}} {{! a note }}",

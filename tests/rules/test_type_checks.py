@@ -449,6 +449,9 @@ def test_long_chains_and_webs_of_assignments_end():
         ("CALL: find(kind: note, count: remark, tags: extras, near: slot.doctor)", []),
         ("CALL: find(kind: from_the_host, count: slot.slots.length)", []),
         ("SET: note = tries", []),
+        ("SET: agreed = yes", ["yes"]),
+        ("SET: note = yes", []),
+        ('SET: tries = tries * "two" - "1"', ['"two"']),
     ],
 )
 def test_a_variable_is_reported_where_no_conversion_makes_it_fit(lines, expected):

@@ -239,3 +239,39 @@ def test_a_slip_does_not_also_make_the_right_name_look_unused():
     assert marks(written) == [f"warning {CODE} greting"]
     read = 'GATHER:\n  street:\n    prompt: "Where?"\nPERSONA: "Mention {{stret}}"\n'
     assert [mark for mark in marks(read) if "stre" in mark] == [f"warning {CODE} stret"]
+
+
+def test_a_misspelt_write_of_a_granted_path_is_the_only_finding():
+    source = text("""
+        MEMORY:
+          persistent:
+            - PATH: workflow.ticket
+              SCOPE: execution_tree
+        ON_START:
+          SET: workflow.tciket = "t1"
+        HANDOFF:
+          - TO: Till
+            CONTEXT:
+              memory_grants:
+                - path: workflow.ticket
+        # file: agents/till.agent.abl
+        AGENT: Till
+        GOAL: "Settle {{granted_memory.workflow.ticket}}"
+    """)
+    assert [mark for mark in marks(source) if "workflow" in mark] == [f"warning {CODE} workflow.tciket"]
+
+
+def test_a_misspelt_input_is_not_also_missing_in_the_targets_conditions():
+    source = text("""
+        HANDOFF:
+          - TO: Till
+            CONTEXT:
+              set:
+                ridr: input
+        # file: agents/till.agent.abl
+        AGENT: Till
+        GOAL: "Settle"
+        COMPLETE:
+          - WHEN: rider IS SET
+    """)
+    assert [mark for mark in marks(source) if " rid" in mark] == ["warning misspelt-input ridr"]

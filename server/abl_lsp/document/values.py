@@ -190,7 +190,7 @@ class ValueReader:
 
     def _template(self, node: Node, source: Source) -> None:
         # A test's texts are literals.
-        if "{" in source.text and self.entry.cut.owner is not Owner.TEST:
+        if ("{" in source.text or "}}" in source.text) and self.entry.cut.owner is not Owner.TEST:
             template = parse_template(source)
             if template.tags or template.faults or template.braced:
                 self._templates.append(template)

@@ -40,6 +40,8 @@ from abl_lsp.syntax.tree import Node
 
 _LITERALS = ("string", "number", "constant", "list", "object")
 _PLAIN_TYPES = {"string": STRING, "number": NUMBER}
+_YAML_BOOLEANS = ("yes", "no")
+_ARITHMETIC = ("-", "*", "/", "%")
 _SEARCHES = ("ARRAY_FIND", "ARRAY_FIND_INDEX")
 
 
@@ -138,6 +140,9 @@ def _of_operation(parsed: Parsed, expr: Expr, names: Locals) -> Iterator[Demand]
         yield HasMember(term_of(first, names), _excerpt(parsed, first), parsed.text_source(last))
     elif expr.kind == "call":
         yield from _of_function(parsed, expr, names)
+    elif expr.kind == "binary" and expr.text in _ARITHMETIC:
+        for word in (operand for operand in expr.operands if operand.kind == "string"):
+            yield Accepts(known(NUMBER), expr.text, Use.FUNCTION_ARGUMENT, parsed, word)
     elif expr.kind == "binary":
         for subject, literal, use, is_item in _compared(expr):
             if literal.kind in _LITERALS and subject.kind not in _LITERALS:
@@ -219,7 +224,8 @@ def _fits(
     pending = [value] if value else []
     while pending:
         expr = pending.pop()
-        if expr.kind in _LITERALS or (words_too and expr.kind == "path" and "." not in expr.text):
+        is_word = expr.kind == "path" and (expr.text in _YAML_BOOLEANS or (words_too and "." not in expr.text))
+        if expr.kind in _LITERALS or is_word:
             if expected.op is not Op.KNOWN or not _plainly_fits(expr, expected.type):
                 yield Accepts(expected, subject, use, parsed, expr)
         elif expr.kind == "choice" or expr.is_a("call", "IF"):

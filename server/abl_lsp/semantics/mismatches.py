@@ -127,7 +127,7 @@ def _is_defined(name: str, context: Types, inputs: Inputs) -> bool:
 def _names_a_variable(demand: Accepts, context: Types, inputs: Inputs) -> bool:
     literal = demand.literal
     is_stripped = literal.kind == "string" and demand.use is Use.LOOSE_ASSIGNMENT
-    may_be_read = is_stripped or (literal.kind == "path" and demand.use is Use.ASSIGNMENT)
+    may_be_read = is_stripped or (literal.kind == "path" and demand.use is not Use.FIELD_DEFAULT)
     return may_be_read and _is_defined(literal.text.partition(".")[0], context, inputs)
 
 

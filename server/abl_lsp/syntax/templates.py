@@ -84,7 +84,7 @@ class Fault(NamedTuple):
 
 
 class Braced(NamedTuple):
-    """`{x}`, `${x}` or `{x}}`: text that may be meant as a tag."""
+    """`{x}`, `${x}`, `{x}}` or `x}}`: text that may be meant as a tag."""
 
     source: Source
     # A path, or the call of a function.
@@ -107,6 +107,8 @@ class Template(NamedTuple):
     tags: tuple[TemplateTag, ...]
     faults: tuple[Fault, ...]
     braced: tuple[Braced, ...]
+    # The third brace of `{{{x}}` or `{{x}}}`, if the text has no other outside its tags.
+    spare_brace: Source | None
 
     @property
     def has_blocks(self) -> bool:
@@ -131,6 +133,7 @@ def parse_template(source: Source) -> Template:
     nesting = _Nesting()
     tags = []
     braced: list[Braced] = []
+    texts: list[Source] = []
     has_spare_closer = source.text.count("}") > source.text.count("{")
     for piece in _pieces(source):
         if isinstance(piece, TemplateTag):
@@ -140,11 +143,16 @@ def parse_template(source: Source) -> Template:
             nesting.add_fault(piece)
         else:
             nesting.parts.append(piece)
+            texts.append(piece.source)
             braced += _braced(piece.source, has_spare_closer)
+    if has_spare_closer and not any("{" in piece.text for piece in texts):
+        braced += (found for piece in texts for found in _unopened(piece))
     while nesting.open_blocks:
         nesting.end_block(None)
     faults = sorted(nesting.faults, key=lambda fault: (fault.source.row, fault.source.column))
-    return Template(source, tuple(nesting.parts), tuple(tags), tuple(faults), tuple(braced))
+    return Template(
+        source, tuple(nesting.parts), tuple(tags), tuple(faults), tuple(braced), _spare_brace(source, tags, texts)
+    )
 
 
 def _braced(source: Source, has_spare_closer: bool) -> Iterator[Braced]:
@@ -156,6 +164,22 @@ def _braced(source: Source, has_spare_closer: bool) -> Iterator[Braced]:
             is_lopsided = has_spare_closer and text.startswith("}}", closing)
             start = opening - 1 if text.endswith("$", 0, opening) and not is_lopsided else opening
             yield Braced(source.slice(start, closing + (2 if is_lopsided else 1)), inside.strip(), is_lopsided)
+
+
+def _unopened(source: Source) -> Iterator[Braced]:
+    """The first `x}}` of a text in which no brace opens."""
+    ahead, closer, _ = source.text.partition("}}")
+    word = ahead[-200:].rpartition(" ")[2].lstrip("\"'")
+    if closer and peg.is_token("templates", "braced_path", word):
+        yield Braced(source.slice(len(ahead) - len(word), len(ahead) + 2), word, is_lopsided=False)
+
+
+def _spare_brace(source: Source, tags: list[TemplateTag], texts: list[Source]) -> Source | None:
+    if not tags or sum(piece.text.count("{") + piece.text.count("}") for piece in texts) != 1:
+        return None
+    if (at := source.text.find("{{{")) < 0 and (at := source.text.find("}}}")) >= 0:
+        at += 2
+    return source.slice(at, at + 1) if at >= 0 else None
 
 
 def leading_path(text: str) -> str:

@@ -14,6 +14,7 @@ from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, quote
 from abl_lsp.schema.builtins import OPEN_ROOTS, PROFILE_VARIABLES
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
+from abl_lsp.semantics.inputs import meant_input, senders
 from abl_lsp.semantics.misspellings import misspellings
 from abl_lsp.semantics.namespaces import namespace
 from abl_lsp.semantics.reads import is_read, uses_of
@@ -166,6 +167,9 @@ def _undefined(view: View, unit: Unit) -> Iterator[Finding]:
     for rank, (use, answer) in enumerate((use, answer) for use, answer in answers if answer.may_be_a_slip):
         root = _root(use.name)
         guess = slips.get(root) or (_meant(view, unit, root) if rank < MOST_GUESSES else None)
+        if guess and senders(view, unit.name, guess) and meant_input(view, unit.name, guess) == root:
+            # The finding is on the route that misspells it.
+            continue
         if guess or answer.is_absent:
             place = use.place.part(0, len(root))
             advice = did_you_mean(guess) or " Gather it, set it or declare it in MEMORY; if it is text, quote it."

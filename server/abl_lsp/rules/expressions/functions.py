@@ -129,9 +129,7 @@ def _call_findings(node: Node, parsed: Parsed, call: Expr) -> Iterator[Finding]:
         if name not in CEL_FUNCTIONS and not (name in GUARDRAIL_FUNCTIONS and node.enclosing(Tag.GUARDRAIL)):
             yield from _unknown_function(parsed, call, place)
         return
-    most = len(arguments) if "..." in function.parameters else len(function.parameters)
-    least = 1 if "..." in function.parameters else sum(not name.endswith("?") for name in function.parameters)
-    if not least <= len(arguments) <= most:
+    if not function.takes(len(arguments)):
         given = "1 argument" if len(arguments) == 1 else f"{len(arguments)} arguments"
         message = f"{name} does not take {given}: {function.signature}."
         yield (UNRESOLVED_CALL if parsed.is_condition else INVALID_VALUE).at(place, message)

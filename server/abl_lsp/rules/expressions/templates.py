@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from abl_lsp.document.entry import Entry
 from abl_lsp.document.unit import Unit, digest
@@ -16,6 +17,7 @@ from abl_lsp.schema.builtins import TEMPLATE_BLOCKS, TEMPLATE_FILTERS, find_func
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.certainty import is_half_typed
 from abl_lsp.semantics.misspellings import is_known_name
+from abl_lsp.semantics.scope import own_names
 from abl_lsp.spelling import Slip, meant_by, slip
 from abl_lsp.syntax.expressions import Expr, Parsed
 from abl_lsp.syntax.layout import Owner
@@ -67,7 +69,9 @@ _FILLED_IN_BEFOREHAND = ("config.", "env.")
 @entry_rule(Tag.TEMPLATED)
 def templates_are_whole(node: Node) -> Iterator[Finding]:
     # A string in a sentence of a condition is read twice.
-    found = {finding.place: finding for template in node.templates for finding in _flaws(template)}
+    is_formula = any(parsed.tree and parsed.tree.operands for parsed in node.expressions)
+    flaws = (_flaws(template, is_part_of_a_formula=is_formula) for template in node.templates)
+    found = {finding.place: finding for finding in chain.from_iterable(flaws)}
     has_own_rule = node.parent is not None and node.parent.key == "sipTransferId"
     if found and not has_own_rule and not _lacks_its_closing_quote(node):
         yield from found.values()
@@ -77,7 +81,7 @@ def _lacks_its_closing_quote(node: Node) -> bool:
     return node.source.text.startswith(('"', "'")) and is_half_typed(node)
 
 
-def _flaws(template: Template) -> Iterator[Finding]:
+def _flaws(template: Template, *, is_part_of_a_formula: bool) -> Iterator[Finding]:
     """Of the faults in its tags and blocks only the first, since one upsets the reading of all that follows."""
     broken = [fault for fault in template.faults if fault.kind in ("unclosed-tag", "malformed-tag")]
     misspelt = [finding for tag in template.tags if (finding := _misspelt_word(template, tag))]
@@ -85,6 +89,9 @@ def _flaws(template: Template) -> Iterator[Finding]:
     yield from misspelt
     if template.faults and not broken and not misspelt:
         yield _broken_block(template, template.faults[0])
+    if (brace := template.spare_brace) and not template.faults and not is_part_of_a_formula:
+        removal = Fix("Remove the brace", [edits.replace(brace.place, "")], preferred=True)
+        yield BROKEN_TEMPLATE.at(brace.place, "This brace is one too many, and is sent as written.", lambda: [removal])
 
 
 def _broken_tag(fault: Fault) -> Finding:
@@ -186,6 +193,27 @@ def _double(braced: Braced) -> Iterator[Fix]:
     yield from change_to(braced.source.place, tag)()
     if braced.source.text.startswith("$"):
         yield Fix(f"Change to {quote(f'${tag}')}", [edits.replace(braced.source.place, f"${tag}")])
+
+
+@digest
+def _split_names(entry: Entry) -> Iterator[tuple[Node, Source, str]]:
+    """Each `{{a b}}` or `{{a-b}}`: its node, what stands in the braces, and that as one name."""
+    for node in entry.tagged.get(Tag.TEMPLATED, ()):
+        for tag in (tag for template in node.templates for tag in template.tags if tag.kind == "value"):
+            words = tag.source.text[2:-2].strip()
+            name = words.replace(" ", "_").replace("-", "_")
+            if name != words and name.replace(".", "_").isidentifier():
+                yield node, tag.source.slice(2, len(tag.source.text) - 2).stripped(), name
+
+
+@project_rule(Owner.AGENT, Owner.PROFILE, needs_whole_project=False)
+def names_are_in_one_piece(unit: Unit, view: View) -> Iterator[Finding]:
+    for node, words, name in _split_names(unit):
+        # Below a known object any member may exist, so that proves nothing.
+        is_known = name in own_names(unit) or ("." not in name and is_known_name(view, unit, node, name))
+        if is_known and not own_names(unit).issuperset(words.text.split("-")):
+            message = f"{quote(words.text)} is not one name.{did_you_mean(name)}"
+            yield BROKEN_TEMPLATE.at(words.place, message, change_to(words.place, name))
 
 
 @entry_rule(Tag.EXPRESSION)

@@ -34,6 +34,7 @@ from abl_lsp.semantics.granted_values import has_no_source, reads_grant
 from abl_lsp.semantics.grants import gift, grant_use, received
 from abl_lsp.semantics.links import GrantFact, Link, incoming, knows_all_callers, links_to
 from abl_lsp.semantics.memory import Declaration, declaration_of, memory
+from abl_lsp.semantics.misspellings import is_meant_by_a_slip
 from abl_lsp.semantics.routes import Grant, Route, routes
 from abl_lsp.semantics.scope import Doubt, Origin, scope_of
 from abl_lsp.semantics.units import is_missing
@@ -299,6 +300,8 @@ def grants_have_values(unit: Unit, view: View) -> Iterator[Finding]:
         is_read = route.is_local and reads_grant(view, route.target, grant.path)
         severity = _gravity_of_absence(declared, is_read=is_read)
         if severity is None or grant.path in left_to_targets:
+            continue
+        if is_meant_by_a_slip(view, unit, declared.path, Role.WRITE):
             continue
         start = "default" if declared.is_persistent else "INITIAL"
         outcome = f"{route.target} reads it in vain" if is_read else "it is absent"
