@@ -17,11 +17,14 @@ from abl_lsp.semantics.access import AccessTable, PathAccess
 
 
 def access_command(options: Namespace) -> int:
+    if options.sensitive:
+        from abl_lsp.cli.sensitive import sensitive_command
+
+        return sensitive_command(options)
     subject, tables = subject_of(options.path), []
     for project, units in subject.units.items():
         names = {unit.name for unit in units}
-        # A copy sees less of its project than the other members do.
-        viewer = min(project.members.values(), key=lambda member: len(member.copies))
+        viewer = project.viewer
         paths = [
             path
             for path in AccessTable(View(viewer)).all_paths()
@@ -82,7 +85,4 @@ def _access_json(tables: list[_Table], subject: Subject) -> str:
         for root, listed, trees in tables
         for path in listed
     ]
-    report: dict[str, object] = {"note": CAVEAT, "paths": paths}
-    if subject.left_out:
-        report["incomplete"] = [{"file": path, "reason": reason} for path, reason in subject.left_out]
-    return json.dumps(report, indent=2)
+    return json.dumps({"note": CAVEAT, "paths": paths, **subject.json_fields}, indent=2)

@@ -25,6 +25,12 @@ class Subject(NamedTuple):
             return []
         return [f"This report is incomplete: {len(self.left_out)} of the files and folders could not be read."]
 
+    @property
+    def json_fields(self) -> dict[str, object]:
+        """What a JSON report says of the files that were left out. Empty if none was."""
+        listed = [{"file": path, "reason": reason} for path, reason in self.left_out]
+        return {"incomplete": listed} if listed else {}
+
 
 def subject_of(path: str) -> Subject:
     progress = Progress()

@@ -49,10 +49,9 @@ def holder_cells(holder: Holder) -> tuple[str, str, str, str]:
     return holder.agent, "yes" if can_read else "no", "yes" if can_write else "no", _how(holder)
 
 
-def markdown_table(access: PathAccess, most: int | None = None) -> str:
+def markdown_table(access: PathAccess) -> str:
     rows = [
         (markdown.code(agent), read, "**yes**" if write == "yes" else write, markdown.plain(how))
-        for agent, read, write, how in map(holder_cells, access.holders[:most])
+        for agent, read, write, how in map(holder_cells, access.holders)
     ]
-    table, left_off = markdown.table(HOLDER_COLUMNS, rows), len(access.holders) - len(rows)
-    return f"{table}\n\n{left_off} more: run `abl-lsp access`." if left_off else table
+    return markdown.table(HOLDER_COLUMNS, rows)

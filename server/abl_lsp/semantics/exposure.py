@@ -19,7 +19,7 @@ from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
 # In moves of a trace. With cycles of routes each value may reach each agent, by paths as long as the project.
-_BUDGET, _BUDGET_PER_VALUE = 40_000, 40
+_BUDGET, _BUDGET_PER_VALUE = 30_000, 30
 
 
 class SensitiveValue(NamedTuple):

@@ -29,8 +29,8 @@ from abl_lsp.semantics.value_flow import EVERYTHING, MODEL_ARGUMENT, Copy, Outfl
 _TREE = "execution_tree"
 # `x = {inner: x}` would make new members for ever.
 _MOST_MEMBERS = 32
-# Against the budget, this many steps of a path count as much as one move.
-_STEPS_PER_MOVE = 10
+# Against the budget, this many steps of an exit's path count as much as one move.
+_STEPS_PER_MOVE = 20
 
 _AS_TEXT = "no page says how an object is turned into text"
 _DEEP = "it is nested in itself"
@@ -159,7 +159,7 @@ class Trace:
                 rank = move.shape is Shape.MASKED, bool(move.doubt), len(move.steps)
             else:
                 rank = move.held.shape is Shape.MASKED, True, len(move.held.steps)
-            self._spent += 1 + rank[2] // _STEPS_PER_MOVE
+            self._spent += 1
             heapq.heappush(self._queue, (*rank, next(self._order), self._group, move))
 
     def _is_new(self, *what: Hashable) -> bool:
@@ -172,8 +172,9 @@ class Trace:
         if isinstance(move, Exit):
             outlet = move.outlet
             is_first_there = self._is_new("receiver", outlet.kind, outlet.to)
-            if (is_first_there or not outlet.is_implied) and self._is_new("exit", outlet, move.path[-1].anchor):
+            if (is_first_there or not outlet.is_implied) and self._is_new("exit", outlet, move.path[-1]):
                 self.exits[self._group].append(move)
+                self._spent += len(move.path) // _STEPS_PER_MOVE
         elif not may_go_on:
             self.cut_short.add(self._group)
         elif isinstance(move, _Unnamed):
