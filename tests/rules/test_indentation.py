@@ -193,3 +193,8 @@ def test_most_slips_in_an_example_get_one_finding_that_restores_it():
             mends = (fix.edits for fix in found[0].list_fixes()) if len(found) == 1 else ()
             restored += any(document.text.apply(edit.change for edit in edits).lines == lines for edits in mends)
     assert restored >= 0.95 * reported > 100
+
+
+def test_a_slip_in_a_route_test():
+    source = "# file: desk.abltest\nTEST: first\nEXPECT:\n  - region == 1\n - seat == 2\n   - seat == 3\n"
+    assert f"warning {CODE} - seat == 2" in marks(source)

@@ -47,7 +47,7 @@ def _values(site: Site, parent: Node, spec: Key, before: str) -> Iterator[Sugges
     if row and row.value:
         # A grant is never a bare string, whatever the parser puts up with.
         is_list_of_values = site.is_after_dash and not row.names and spec.tag is not Tag.GRANTS
-        if before or is_list_of_values or row.value.rule == "assignment":
+        if before or is_list_of_values or row.value.rule in ("assignment", "given", "tool_result"):
             yield from values.of_form(site, site.node or parent, row.value, before)
     elif spec.value and spec.value.form is Form.CONDITION and not spec.is_block and not parent.source.is_quoted:
         yield from values.in_expression(site, parent, before)

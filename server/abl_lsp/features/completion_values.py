@@ -8,7 +8,7 @@ from itertools import chain
 
 from abl_lsp.document.entry import GRANTED
 from abl_lsp.document.values import kind_named_next
-from abl_lsp.features import suggestions, typed_suggestions
+from abl_lsp.features import route_test_offers, suggestions, typed_suggestions
 from abl_lsp.features.completion_site import Site
 from abl_lsp.features.suggestions import Suggestion
 from abl_lsp.schema.tags import Tag
@@ -87,6 +87,8 @@ def _other_elements(site: Site, node: Node) -> set[str]:
 def names_or_choices(site: Site, node: Node, value: Value) -> Iterable[Suggestion]:
     if value.kind is None:
         return (Suggestion(word, "value") for word in value.choices)
+    if site.unit.owner is Owner.TEST:
+        return route_test_offers.names(site, node, value.kind)
     if value.kind is Kind.VARIABLE:
         variables = _variables(site, node, for_writing=value.role is Role.WRITE)
         return chain(typed_suggestions.members_at(site, node, site.text_from(0)), variables)
@@ -107,6 +109,8 @@ def _variables(site: Site, node: Node, *, for_writing: bool) -> Iterable[Suggest
 
 def _in_phrase(site: Site, node: Node, value: Value, before: str) -> Iterable[Suggestion]:
     rule = value.rule
+    if rule == "given" and "=" in before:
+        return route_test_offers.values(site, node, before)
     kind = kind_named_next(rule, before)
     # Variables depend on their place in the phrase, and an import's tools on its file.
     if kind is not None and kind is not Kind.VARIABLE and rule != "import":

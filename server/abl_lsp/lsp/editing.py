@@ -13,12 +13,14 @@ from abl_lsp.features import code_actions, rename
 from abl_lsp.features.completion import Completions, complete
 from abl_lsp.features.signature_help import signature_help
 from abl_lsp.features.suggestions import Suggestion
+from abl_lsp.lsp import route_tests
 from abl_lsp.lsp.client import Client
+from abl_lsp.lsp.files import agent_creations
 from abl_lsp.lsp.requests import Request, document_request, session_request
 from abl_lsp.lsp.session import Session
 from abl_lsp.lsp.uris import to_path
 from abl_lsp.schema.values import Kind
-from abl_lsp.workspace.companions import Companion, is_companion
+from abl_lsp.workspace.companions import is_companion
 
 FIX_ALL = "source.fixAll.abl"
 _Item = types.CompletionItemKind
@@ -141,11 +143,11 @@ def _code_actions(request: Request, params: types.CodeActionParams) -> list[type
         return not only or any((kind + ".").startswith(prefix + ".") for prefix in only)
 
     span, crashes = client.span(member.document, params.range), list[Crash]()
-    fixes = []
+    fixes, companions = [], partial(request.session.companions, member.project)
     if is_wanted(types.CodeActionKind.QuickFix.value):
-        fixes = list(code_actions.quick_fixes(member, span, crashes, partial(_companions, request)))
+        fixes = list(code_actions.quick_fixes(member, span, crashes, companions))
     for renaming in (fix for _, fix in fixes if fix.renames):
-        request.session.sent_edits.note(renaming.edits, _companions(request))
+        request.session.sent_edits.note(renaming.edits, companions())
     actions = [
         types.CodeAction(
             fix.title,
@@ -156,6 +158,10 @@ def _code_actions(request: Request, params: types.CodeActionParams) -> list[type
         )
         for finding, fix in fixes
     ]
+    behind_preferred = sum(fix.preferred for _, fix in fixes)
+    actions[behind_preferred:behind_preferred] = agent_creations(request, (finding for finding, _ in fixes))
+    if is_wanted(types.CodeActionKind.QuickFix.value):
+        actions += route_tests.code_actions(request, params)
     # Editors ask at every move of the cursor, so it is worked out only on request or beside a safe fix.
     if (
         is_wanted(FIX_ALL)
@@ -181,7 +187,7 @@ def _prepare_rename(request: Request, params: types.PrepareRenameParams) -> type
 def _rename(request: Request, params: types.RenameParams) -> types.WorkspaceEdit:
     request.need_project()
     request.session.refresh(request.member.project)
-    companions = _companions(request)
+    companions = request.session.companions(request.member.project)
     cursor = request.at(params.position)
     try:
         edits = rename.rename(*cursor, params.new_name, companions)
@@ -192,8 +198,3 @@ def _rename(request: Request, params: types.RenameParams) -> types.WorkspaceEdit
     if edits and (reminder := rename.catalog_reminder(*cursor, [catalog.file.path for catalog in catalogs])):
         request.session.publisher.warn(reminder)
     return request.client.workspace_edit(edits)
-
-
-def _companions(request: Request) -> list[Companion]:
-    session, project = request.session, request.member.project
-    return session.sent_edits.distrusted(project, session.workspace.companions(project))

@@ -37,8 +37,14 @@ _MOST_LINES_TRIED = 10_000
 _WIDEST_LEVEL = 4
 # The lines that tell how a file is indented.
 _SAMPLE = 100
-_OPENINGS = {Owner.AGENT: ["AGENT: _"], Owner.PROFILE: ["BEHAVIOR_PROFILE: _"], Owner.TOOLS: []}
-_PATHS = {Owner.AGENT: "_.agent.abl", Owner.PROFILE: "_.behavior_profile.abl", Owner.TOOLS: "_.tools.abl"}
+# What makes a copy the same kind of document: the end of its name, and its header.
+_SUFFIXES = {
+    Owner.AGENT: ".agent.abl",
+    Owner.PROFILE: ".behavior_profile.abl",
+    Owner.TOOLS: ".tools.abl",
+    Owner.TEST: ".abltest",
+}
+_HEADERS = {Owner.AGENT: "AGENT: _", Owner.PROFILE: "BEHAVIOR_PROFILE: _", Owner.TOOLS: "", Owner.TEST: "TEST: _"}
 
 
 class Slip(NamedTuple):
@@ -68,7 +74,7 @@ def slips_in(document: Document) -> list[Slip]:
     for run in islice(_troubled_runs(document), _MOST_PLACES):
         last = document.entry_at(run[-1].line + len(run[-1].lines))
         first = document.entry_at(max(run[0].line - 1, 0))
-        opening = [*_OPENINGS[first.cut.owner]] if first.line else []
+        opening = [_HEADERS[first.cut.owner]] if first.line else []
         if first.is_child:
             opening.append(f"{first.section_name}:")
         lines = (*opening, *document.text.lines[first.line : last.line + len(last.lines)])
@@ -133,7 +139,7 @@ def _health(copy: Document, step: str) -> _Health:
 
 @lru_cache(maxsize=256)
 def _slips_among(lines: tuple[str, ...], owner: Owner, step: str) -> list[Slip]:
-    copy = Document(_PATHS[owner], Text("\n".join(lines)))
+    copy = Document(f"copy{_SUFFIXES[owner]}", Text("\n".join(lines)))
     slips: list[Slip] = []
     before = _health(copy, step)
     budget = _MOST_LINES_TRIED // len(lines)
