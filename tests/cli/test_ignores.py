@@ -9,7 +9,7 @@ from abl_lsp.rules.examples import example_side
 from abl_lsp.rules.ignores import ignore_fixes
 from support.agents import CLEAN, WARNED
 from support.projects import MAIN, build, edited
-from support.rules import findings, findings_in, fixed, marks, text, underlined
+from support.rules import findings, findings_in, fixed, marks, text, turning_on, underlined
 
 IGNORE = "# abl: ignore[unknown-key]"
 
@@ -79,7 +79,7 @@ def test_the_fix_for_an_unused_code(before, after):
 
 
 def ignoring(source, code, title):
-    members = build(source)
+    members = build(source, config=turning_on(code))
     finding = findings_in(members, code)[0]
     fix = next(fix for fix in ignore_fixes(finding.place.file, finding) if fix.title == f"Ignore {code} {title}")
     assert not fix.safe
@@ -132,8 +132,8 @@ IN_JSON = {"malformed-catalog", "malformed-manifest", "missing-listed-file", "un
 )
 def test_the_quick_fix_silences_every_codes_example_and_changes_nothing_else(code):
     source = example_side(CODES[code], wrong=True) + "\n"
-    before = Counter(finding.code.name for finding in findings(source))
-    after = Counter(finding.code.name for finding in findings(ignoring(source, code, "here")))
+    before = Counter(finding.code.name for finding in findings(source, config=turning_on(code)))
+    after = Counter(finding.code.name for finding in findings(ignoring(source, code, "here"), config=turning_on(code)))
     assert (list(before - after), list(after - before)) == ([code], [])
 
 

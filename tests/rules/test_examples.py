@@ -7,7 +7,7 @@ from abl_lsp.rules.examples import example_side
 from support.live import LiveProject
 from support.projects import files_of
 from support.released import RELEASED
-from support.rules import apply_checked, findings, fixes
+from support.rules import apply_checked, findings, fixes, turning_on
 
 # Bytes that are not text cannot be shown as text; tests/cli covers that code.
 DOCUMENTED = sorted(CODES.keys() - {"unreadable-file"})
@@ -20,19 +20,22 @@ def side(name, wrong):
 
 @pytest.mark.parametrize("name", DOCUMENTED)
 def test_the_wrong_example_has_the_finding(name):
-    assert CODES[name].severity in [finding.severity for finding in findings(side(name, True), name)]
+    assert CODES[name].severity in [
+        finding.severity for finding in findings(side(name, True), name, config=turning_on(name))
+    ]
 
 
 @pytest.mark.parametrize("name", DOCUMENTED)
 def test_the_right_example_is_clean(name):
-    left = [f for f in findings(side(name, False)) if f.code.name == name or f.severity in ("error", "warning")]
+    found = findings(side(name, False), config=turning_on(name))
+    left = [f for f in found if f.code.name == name or f.severity in ("error", "warning")]
     assert [(finding.code.name, finding.message) for finding in left] == []
 
 
 @pytest.mark.parametrize("name", DOCUMENTED)
 def test_the_examples_fixes_keep_their_promises(name):
     source = side(name, True)
-    offered = fixes(source, name)
+    offered = fixes(source, name, config=turning_on(name))
     assert offered or RELEASED.get(name) != "fix", "a released fix is gone"
     for index in range(len(offered)):
         assert apply_checked(files_of(source), name, index) != files_of(source)

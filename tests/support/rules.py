@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import pairwise
 from textwrap import dedent
 
+from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.engine import check
 from support.projects import MAIN, Members, build, edited, files_of
 
@@ -84,3 +85,8 @@ def _apply(files, code, index, options):
 def text(source):
     """An expected result, dedented as sources are."""
     return dedent(source).lstrip("\n").rstrip(" ")
+
+
+def turning_on(name):
+    """The settings under which a code is reported. Most need none."""
+    return f'[severity]\n{name} = "{CODES[name].severity}"\n' if CODES[name].is_off_by_default else ""

@@ -131,7 +131,7 @@ def configured(finding: Finding, member: Member) -> Finding | None:
         section = chunk.section_name if isinstance(chunk, Entry) else ""
         if not config.known_keys.isdisjoint((finding.subject, f"{section}.{finding.subject}")):
             return None
-    level = config.level_of(finding.code.names)
+    level = finding.code.level_in(config)
     return finding if level is None else None if level == "off" else finding._replace(severity=Severity(level))
 
 

@@ -7,6 +7,7 @@ from enum import StrEnum
 from functools import partial
 from typing import Any, NamedTuple
 
+from abl_lsp.config import Config
 from abl_lsp.index.facts import Anchor
 from abl_lsp.index.trees import Trees
 from abl_lsp.syntax.source import Place
@@ -103,6 +104,7 @@ class Code:
         limit: int = 0,
         formerly: str = "",
         has_path: bool = False,
+        is_off_by_default: bool = False,
     ) -> None:
         self.name = name
         self.severity = severity
@@ -115,10 +117,16 @@ class Code:
         self.names: tuple[str, ...] = (name, formerly) if formerly else (name,)
         # Its related locations are, in order, the steps that lead to the finding.
         self.has_path = has_path
+        # It is reported only where the settings give it a severity, or a flag names it.
+        self.is_off_by_default = is_off_by_default
 
     @property
     def is_vendors(self) -> bool:
         return self.name.isupper()
+
+    def level_in(self, config: Config) -> str | None:
+        """The severity, or `off`, that replaces those of its findings. None if they keep their own."""
+        return config.level_of(self.names) or ("off" if self.is_off_by_default else None)
 
     def at(
         self,
