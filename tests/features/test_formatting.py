@@ -301,7 +301,11 @@ def test_edits_cover_only_the_blanks_that_differ():
 
 @pytest.mark.parametrize(
     ("path", "content", "reason"),
-    [("/a.agent.yaml", "agent:   A\n", "YAML"), (PATH, "<<<<<<< a\nGOAL:  b\n=======\n>>>>>>> b\n", "merge conflict")],
+    [
+        ("/a.agent.yaml", "agent:   A\n", "YAML"),
+        ("-", "# An agent.\nagent:   A\n", "YAML"),
+        (PATH, "<<<<<<< a\nGOAL:  b\n=======\n>>>>>>> b\n", "merge conflict"),
+    ],
 )
 def test_some_files_are_not_formatted(path, content, reason):
     with pytest.raises(UnformattableError, match=reason):

@@ -69,7 +69,7 @@ class Formatted(NamedTuple):
 def format_file(file: File, selected: range | None = None, refusal: Refusal | None = None) -> Formatted:
     """Formats the selected lines, or all. A line cannot move alone, so those that must move with it are included."""
     document = Skeleton(file.path, file.text, refusal)
-    if document.is_yaml:
+    if document.is_yaml or _opens_as_yaml(document):
         raise UnformattableError("Agents in YAML are left alone.", may_be_abl=False)
     if document.refusal:
         raise UnformattableError(document.refusal.message, may_be_abl=document.refusal.may_hide_abl)
@@ -93,6 +93,12 @@ def format_file(file: File, selected: range | None = None, refusal: Refusal | No
         if not (blamed := objections(document, text, origins)):
             return formatted
     return Formatted(document, list(file.text.lines), False, [LeftAlone(0, _WHOLE_FILE)])
+
+
+def _opens_as_yaml(document: Document) -> bool:
+    """The platform goes by the case of the first key, and standard input has no name to go by."""
+    first = next((node for entry in document.entries for node in entry.root.children), None)
+    return first is not None and first.key.islower() and first.name.isupper()
 
 
 def _is_changed(entry: Entry, lines: list[str | None]) -> bool:
