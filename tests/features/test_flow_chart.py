@@ -163,6 +163,12 @@ def test_a_condition_stays_text(render, expected):
     assert expected in render(chart(flow('ON_RESULT:\n  - IF: a == "|<b>`\\N&"\n    THEN: last')))
 
 
+def test_a_condition_is_no_command_to_mermaid():
+    assert '"WHEN they go in direction#32;LR<br>' in mermaid(
+        chart(flow("THEN: last", "HANDOFF:\n  - TO: Helper\n    WHEN: they go in direction LR\n"))
+    )
+
+
 def details(source):
     member = build(text(source) + HELPER)[MAIN]
     ((link,),) = (edge.links for edge in agent_graph(member.project).edges)

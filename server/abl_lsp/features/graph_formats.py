@@ -40,7 +40,9 @@ def _mermaid_text(text: str) -> str:
     def is_inert(at: int, character: str) -> bool:
         # An underscore at the edge of a word is Markdown's emphasis.
         within_word = character == "_" and text[at - 1 : at].isalnum() and text[at + 1 : at + 2].isalnum()
-        return character.isalnum() or character in " .()" or within_word
+        # Mermaid takes any line that holds `direction LR` for that command.
+        plain_space = character == " " and not text.endswith("direction", 0, at)
+        return character.isalnum() or character in ".()" or within_word or plain_space
 
     return "".join(
         character if is_inert(at, character) else f"#{ord(character) if character.isprintable() else 0xFFFD};"
