@@ -25,7 +25,7 @@ class Twice(Kind):
 
 
 # Keys that may be repeated, in some places at least.
-_REPEATABLE = ("", ITEM, "SET", "CLEAR", "LOG", "DO", "FILE", "USE BEHAVIOR_PROFILE", "USE_BEHAVIOR_PROFILE")
+_REPEATABLE = ("", ITEM, "SET", "CLEAR", "LOG", "DO", "FILE", "INTENTS", "USE BEHAVIOR_PROFILE", "USE_BEHAVIOR_PROFILE")
 _ACTION_BLOCKS = ("ON_START", "HOOKS", "ON_RETURN")
 _HEADERS = ("AGENT", "SUPERVISOR", "BEHAVIOR_PROFILE")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import chain, filterfalse, islice, pairwise
 from operator import attrgetter
@@ -270,13 +270,15 @@ def _missing_names(unit: Unit) -> set[str]:
     return set(filterfalse(_exits_by_step(unit).__contains__, _of_outlines(unit, attrgetter("needed"))))
 
 
-@derived
-def is_plainly_connected(unit: Unit) -> bool:
-    """Written edges alone lead to every step. Unlike the graph, this answer outlasts most edits of a step."""
-    if _missing_names(unit):
-        return False
+def step_names(unit: Unit) -> Collection[str]:
+    """As the graph has them, at less cost."""
+    return _exits_by_step(unit).keys()
+
+
+def is_plainly_connected(unit: Unit, also_from: Iterable[str]) -> bool:
+    """Written edges lead to every step, from the flow's entrances and from these. It builds no graph."""
     exits = dict(_exits_by_step(unit))
-    pending: list[str] = list(_of_outlines(unit, attrgetter("entered")))
+    pending: list[str] = [*also_from, *_of_outlines(unit, attrgetter("entered"))]
     if not any(outline.has_entry_point for outline in _outlines(unit)):
         pending += islice(chain(_of_outlines(unit, attrgetter("order")), exits), 1)
     while pending:

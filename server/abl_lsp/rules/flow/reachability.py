@@ -12,7 +12,7 @@ from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.schema.flow import ENDING_WORDS
 from abl_lsp.semantics.edges import Destination
-from abl_lsp.semantics.flow import FlowGraph, Step, flow_graph, is_plainly_connected, may_hide_an_edge
+from abl_lsp.semantics.flow import FlowGraph, Step, flow_graph, is_plainly_connected, may_hide_an_edge, step_names
 from abl_lsp.semantics.profiles import named_steps
 from abl_lsp.spelling import nearest
 
@@ -45,11 +45,9 @@ def steps_are_reached(unit: Unit, view: View) -> Iterator[Finding]:
 @derived
 def _cut_off(unit: Unit) -> list[Step]:
     """The first step of each group that nothing leads to."""
-    if is_plainly_connected(unit):
+    if _is_settled(unit):
         return []
     graph = flow_graph(unit)
-    if len(graph.steps) < 2 or _has_a_stray_name(unit):
-        return []
     starts = [edge.target for edge in graph.entrances() if edge.destination is Destination.STEP]
     # A misspelt name and a dropped action have findings of their own.
     starts += filter(None, meant_steps(unit).values())
@@ -59,6 +57,14 @@ def _cut_off(unit: Unit) -> list[Step]:
     if len(reached) == len(graph.steps) or graph.has_unnamed_exit() or may_hide_an_edge(unit):
         return []
     return [step for step in _first_of_each_group(graph, reached) if step.node.children]
+
+
+@derived
+def _is_settled(unit: Unit) -> bool:
+    """No step can be called cut off. Unlike the graph, this answer outlasts the edits that move no edge."""
+    if len(step_names(unit)) < 2 or _has_a_stray_name(unit):
+        return True
+    return is_plainly_connected(unit, filter(None, meant_steps(unit).values()))
 
 
 def _has_a_stray_name(unit: Unit) -> bool:

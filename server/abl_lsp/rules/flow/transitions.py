@@ -14,7 +14,7 @@ from abl_lsp.rules.scopes import agent_rule
 from abl_lsp.rules.wording import MOST_GUESSES, change_to, did_you_mean, quote
 from abl_lsp.schema.flow import RESERVED_STEP_NAMES
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.flow import flow_graph, may_be_a_step, missing_steps
+from abl_lsp.semantics.flow import flow_graph, may_be_a_step, missing_steps, step_names
 from abl_lsp.spelling import nearest
 
 UNKNOWN_STEP = Code(
@@ -62,7 +62,7 @@ _JUMPS = (Tag.TRANSITION, Tag.OUTCOME, Tag.ENTRY_POINT, Tag.SECURE_OUTCOME)
 def meant_steps(unit: Unit) -> dict[str, str | None]:
     """For each name that no step has, the step that it is most likely a slip for."""
     meant: dict[str, str | None] = dict.fromkeys(use.name for use in missing_steps(unit))
-    names = sorted(flow_graph(unit).steps) if meant else []
+    names = sorted(step_names(unit)) if meant else []
     return meant | {name: _guess(name, names) for name in list(meant)[:MOST_GUESSES]}
 
 
