@@ -324,6 +324,11 @@ def test_a_route_can_mask_it_or_only_ask_about_it():
     assert exits(CARD, sending, BILLING, step('LOG: "{{a}} {{b}}"')) == ["agent Billing masked", "log trace masked"]
 
 
+def test_a_routes_set_replaces_what_it_passes_under_that_name():
+    sending = route("CONTEXT:", "  pass: [card]", "  set:", '    card: MASK(card, "last4")')
+    assert exits(CARD, sending, BILLING, logs("card")) == ["agent Billing masked", "log trace masked"]
+
+
 def test_a_gathered_field_stays_behind_and_a_copy_of_it_may_not():
     assert exits(CARD, route(), BILLING, logs("card")) == []
     assert exits(CARD, step("SET: _copy = card"), route(), BILLING, logs("_copy")) == []
@@ -374,6 +379,12 @@ def test_a_value_comes_back(calling):
 def test_what_comes_back_with_no_map_is_uncertain_and_nothing_does_with_no_return():
     assert from_billing(route("RETURN: true"), logs("card"), BILLING, CARD) == ["agent Desk maybe", "log trace maybe"]
     assert from_billing(route("RETURN: false"), logs("card"), BILLING, CARD) == []
+
+
+def test_on_return_may_read_it_as_a_part_of_the_result():
+    calling = route("RETURN: true", "ON_RETURN:", "  MAP:", "    ok: ok", "  SET: paid_with = result.card")
+    assert from_billing(calling, logs("paid_with"), BILLING, CARD) == ["agent Desk maybe", "log trace maybe"]
+    assert from_billing(calling.replace("result.card", "result.ok"), logs("paid_with"), BILLING, CARD) == []
 
 
 def test_a_write_through_a_grant_comes_back():

@@ -18,7 +18,7 @@ from abl_lsp.index.project import Project
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
 from abl_lsp.semantics.exposure import SensitiveValue, place_of, sensitive_values
-from abl_lsp.semantics.tracing import Exit, Step
+from abl_lsp.semantics.moves import Exit, Step
 
 _NO_VALUE = "No value is marked as sensitive."
 _CUT_SHORT = "It may have more exits: the limit on the work was reached. A PATH with fewer values leaves more for each."

@@ -11,8 +11,8 @@ from abl_lsp.index.facts import unit_key
 from abl_lsp.index.project import Member
 from abl_lsp.index.view import View
 from abl_lsp.semantics.exposure import SensitiveValue, sensitive_values
+from abl_lsp.semantics.moves import Exit
 from abl_lsp.semantics.sensitivity import sources
-from abl_lsp.semantics.tracing import Exit
 
 CAVEAT = (
     "This follows the vendor's documentation, not a run. "

@@ -9,7 +9,7 @@ from abl_lsp.runtime.state import Agent
 from abl_lsp.runtime.transfer import Passage
 from abl_lsp.runtime.values import Data, Held, Unknown
 from abl_lsp.schema.builtins import SYSTEM_IDENTIFIERS
-from abl_lsp.semantics.crossing import Carried
+from abl_lsp.semantics.crossing import LOCAL_RESULT_UNSTATED, Carried
 from abl_lsp.semantics.memory import model_writers
 from abl_lsp.semantics.payload import Way, return_handler
 from abl_lsp.syntax.tree import Node
@@ -25,6 +25,8 @@ def come_back(passage: Passage, run: Run) -> None:
     shared = _shared(passage)
     mapped = [(found, target.read(found.source)) for found in crossing.back if found.way in (Way.MAP, Way.RETURNS)]
     result: Data = {name: target.read(name).data for name in target.written if "." not in name}
+    if not crossing.link.is_remote:
+        result = Unknown(reasons=(LOCAL_RESULT_UNSTATED,), shown="<result>", known_parts=())
     maps_nothing = crossing.is_delegation and bool(mapped) and all(held.data is None for _, held in mapped)
     has_failed = run.ending is Ending.FAILED or maps_nothing
     caller.doubt = crossing.doubt

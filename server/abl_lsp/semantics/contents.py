@@ -101,6 +101,14 @@ def contents_of_text(text: str, *, is_template: bool) -> tuple[Content, ...]:
     return tuple(content for content, _ in (in_expression(parsed, {}) if parsed.tree else _in_text(source, {}, _WHOLE)))
 
 
+def without_prose(template: str) -> str:
+    """Its tags alone, which have the same contents."""
+    try:
+        return "".join(tag.source.text for tag in parse_template(Source(_NOWHERE, 0, 0, template)).tags)
+    except peg.LimitError:
+        return ""
+
+
 def in_expression(parsed: Parsed, names: Names, outcome: Content = _WHOLE) -> Found:
     """In the order of the text. `outcome` says what becomes of the expression's own result."""
     pending = [_Part(parsed.tree, outcome)] if parsed.tree else []

@@ -22,6 +22,7 @@ from abl_lsp.semantics.scope import Origin, variables_by_agent
 from abl_lsp.semantics.terms import variable_name
 
 SUMMARY_NAME = "_handoff_summary"
+LOCAL_RESULT_UNSTATED = "only the page on remote agents says what `result` holds in ON_RETURN"
 
 _COPY_CONFLICT = "the guide on passing fields copies it to the target, and the guide on grants says that it stays"
 _DELEGATE_CONFLICT = "the pages disagree on whether a delegate gets anything but its INPUT and its grants"
@@ -149,6 +150,12 @@ class Crossing:
         if not has_map and _is_gathered(self._view, link.target, path.partition(".")[0]):
             return Carried(Way.GATHERED, path, (path,), link.anchor, path, _NO_MAP_CONFLICT)
         return None
+
+    def in_result(self, path: str) -> Carried | None:
+        """How ON_RETURN of a local handoff may read a variable of the target, as `result.<path>`."""
+        if self.link.returns is False or self.link.is_remote or self.is_delegation:
+            return None
+        return Carried(Way.RESULT, f"result.{path}", (path,), self.link.anchor, path, LOCAL_RESULT_UNSTATED)
 
     def all_unnamed_back(self) -> Iterator[Carried]:
         """For each of the target's own variables that may come back so."""

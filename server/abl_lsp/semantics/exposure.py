@@ -11,10 +11,10 @@ from abl_lsp.index.conclusions import Conclusion
 from abl_lsp.index.facts import Placed
 from abl_lsp.index.view import View
 from abl_lsp.semantics.contents import contents_of
-from abl_lsp.semantics.links import links_to
+from abl_lsp.semantics.moves import Exit, Step, first_step
 from abl_lsp.semantics.sensitivity import SourceFact, sensitive_sources
-from abl_lsp.semantics.tracing import Exit, Step, Trace, first_step
-from abl_lsp.semantics.value_flow import movements
+from abl_lsp.semantics.tracing import Trace
+from abl_lsp.semantics.value_flow import bare_links, movements
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
@@ -40,9 +40,10 @@ def sensitive_values(view: View, is_wanted: Callable[[SourceFact], bool] = lambd
     sources = list(filter(is_wanted, view.lookup(sensitive_sources)))
     trace = Trace(view, [[source] for source in sources])
     trace.find_all(_BUDGET + _BUDGET_PER_VALUE * len(sources))
+    marks = (first_step(view, source) for source in sources)
     return [
-        SensitiveValue(mark.name, mark.agent, mark.by, mark, tuple(trace.exits[number]), number in trace.cut_short)
-        for number, mark in enumerate(first_step(view, source) for source in sources)
+        SensitiveValue(mark.name, mark.agent, mark.by, mark, tuple(value.exits), value.is_cut_short)
+        for mark, value in zip(marks, trace.values, strict=True)
     ]
 
 
@@ -50,14 +51,14 @@ def sensitive_values(view: View, is_wanted: Callable[[SourceFact], bool] = lambd
 def forbidden_exits(view: View) -> Iterator[tuple[str, Exit]]:
     """By the key of the unit that the exit stands in, each with the path from the nearest mark."""
     trace = Trace(view, [view.lookup(sensitive_sources)])
-    trace.find_forbidden()
-    (exits,) = trace.exits
-    yield from ((found.path[-1].anchor.unit_key, found) for found in exits if found.is_forbidden)
+    trace.find_certain()
+    (value,) = trace.values
+    yield from ((found.path[-1].anchor.unit_key, found) for found in value.exits if found.is_forbidden)
 
 
 def own_place(unit: Unit, exit_step: Step) -> Place:
     """Where an exit of this unit stands."""
-    table = links_to if exit_step.anchor.address.table == links_to.name else movements
+    table = bare_links if exit_step.anchor.address.table == bare_links.name else movements
     return place_of(exit_step, table.own_source(unit, exit_step.anchor))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,13 +10,22 @@ from abl_lsp.document.entry import ancestry
 from abl_lsp.index.view import View, per_view
 from abl_lsp.semantics.contents import PARTIAL, Content, contents_of_text
 from abl_lsp.semantics.crossing import Carried, Crossing, crossing
-from abl_lsp.semantics.links import Link, incoming, links_to
 from abl_lsp.semantics.memory import MemoryFact, declared_paths
 from abl_lsp.semantics.payload import Way
 from abl_lsp.semantics.profiles import universal_profiles
 from abl_lsp.semantics.sensitivity import SourceFact, sensitive_sources
 from abl_lsp.semantics.units import agents
-from abl_lsp.semantics.value_flow import LENT, RECALLED, Erasure, MovementFact, Recall, Write, carriers, movements
+from abl_lsp.semantics.value_flow import (
+    LENT,
+    RECALLED,
+    Erasure,
+    MovementFact,
+    Recall,
+    Write,
+    bare_links,
+    carriers,
+    movements,
+)
 
 
 class Passage(NamedTuple):
@@ -74,14 +83,14 @@ class Holder:
 
     @cached_property
     def routes_out(self) -> list[Crossing]:
-        links = (link for target in self.carrier.targets for link in _by_caller(self._view, target).get(self.key, ()))
-        return [crossing(self._view, link) for link in links]
+        return [crossing(self._view, link) for link in self._view.lookup(bare_links, f"from {self.key}")]
 
     @cached_property
     def routes_in(self) -> list[Crossing]:
-        return [crossing(self._view, link) for link in incoming(self._view, self.name)]
+        return [crossing(self._view, link) for link in self._view.lookup(bare_links, f"to {self.name}")]
 
     def passages_out(self, path: str) -> list[Passage]:
+        """Those that a route names."""
         return self._passages_out.get(_root(path), [])
 
     def passages_back(self, path: str) -> dict[str, list[Passage]]:
@@ -92,7 +101,9 @@ class Holder:
     def _passages_out(self) -> dict[str, list[Passage]]:
         found: dict[str, list[Passage]] = {}
         for route in self.routes_out:
-            for passage in _passages(route, route.outward):
+            # Of two with one name, the later wins.
+            named = {carried.name: carried for carried in route.outward if carried.way is not Way.UNASKED}
+            for passage in _passages(route, named.values()):
                 found.setdefault(_root(passage.content.path), []).append(passage)
         return found
 
@@ -114,7 +125,7 @@ def _root(path: str) -> str:
     return path.partition(".")[0]
 
 
-def _passages(route: Crossing, listed: list[Carried]) -> Iterator[Passage]:
+def _passages(route: Crossing, listed: Iterable[Carried]) -> Iterator[Passage]:
     for carried in listed:
         if carried.way not in (Way.SET, Way.INPUT, Way.SUMMARY) or not carried.reads:
             contents = tuple(map(Content, carried.reads))
@@ -133,14 +144,6 @@ def holder(view: View, key: str) -> Holder:
 
 def holders_named(view: View, name: str) -> list[Holder]:
     return [holder(view, agent.anchor.unit_key) for agent in view.lookup(agents, name)]
-
-
-@per_view
-def _by_caller(view: View, target: str) -> dict[str, list[Link]]:
-    found: dict[str, list[Link]] = {}
-    for link in view.lookup(links_to, target):
-        found.setdefault(link.anchor.unit_key, []).append(link)
-    return found
 
 
 @per_view

@@ -98,7 +98,8 @@ class Link(NamedTuple):
     result_holder: str
 
 
-def _links(unit: Unit, anchors: Anchors) -> Iterator[Link]:
+def links_of(unit: Unit, anchors: Anchors) -> Iterator[Link]:
+    """For a table of them."""
     broken = {source.chunk for _, source in unit.unread()}
     returning = _actions_that_map(unit)
     for transfer in distinct_transfers(unit):
@@ -209,7 +210,7 @@ def allows_writing(unit: Unit, grant: Grant) -> bool:
 @Table
 def links_to(unit: Unit, anchors: Anchors) -> Iterator[tuple[str, Link]]:
     """By the name of the target, remote ones included."""
-    for link in _links(unit, anchors):
+    for link in links_of(unit, anchors):
         yield link.target, link
 
 

@@ -1,149 +1,56 @@
-"""Follows sensitive values to their exits: the unmasked first, then the certain, then the nearest.
-
-The order of an agent's steps is not looked at. Where it would matter, as when a variable is also given another value,
-the way is doubtful.
-"""
+"""Follows sensitive values to their exits: the unmasked first, then the certain, then the nearest."""
 
 from __future__ import annotations
 
 import heapq
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from abl_lsp.document.entry import ancestry
-from abl_lsp.index.facts import Anchor
 from abl_lsp.index.view import View
-from abl_lsp.schema.builtins import SESSION_ROOTS
-from abl_lsp.semantics.contents import Content, Shape
-from abl_lsp.semantics.crossing import Carried, Crossing
-from abl_lsp.semantics.holders import Holder, Passage, declarers, holder, holders_named, recalls
-from abl_lsp.semantics.links import Link
-from abl_lsp.semantics.outlets import Ban, ExitKind, Outlet
-from abl_lsp.semantics.payload import Way
-from abl_lsp.semantics.sensitivity import Display, SourceFact
-from abl_lsp.semantics.terms import variable_name
-from abl_lsp.semantics.value_flow import EVERYTHING, MODEL_ARGUMENT, Copy, Outflow, Write, carriers
+from abl_lsp.semantics.contents import Shape
+from abl_lsp.semantics.moves import Exit, Move, Moves, Unnamed
+from abl_lsp.semantics.sensitivity import SourceFact
 
-_TREE = "execution_tree"
-# `x = {inner: x}` would make new members for ever.
-_MOST_MEMBERS = 32
 # Against the budget, this many steps of an exit's path count as much as one move.
 _STEPS_PER_MOVE = 20
 
-_AS_TEXT = "no page says how an object is turned into text"
-_DEEP = "it is nested in itself"
-_DELEGATES_REPLY = "only delegations lead to this agent, and the customer does not see a delegate's reply"
-_ERASED = "the variable may have been cleared by then"
-_IN_RESULT = "a delegate's whole result holds its reply and its fields, in a layout that no page gives"
-_MEMBER_OF_UNASKED = "no page says whether a path below this name travels with it"
-_NAMESAKES = "several agents have this name"
-_ODD_DISPLAY = "its display mode is not understood"
-_OTHER_CALLER = "the value came from another caller"
-_OVERWRITTEN = "the variable is also given another value, which may replace this one"
-_SHARED = "the pages disagree on whether agents that declare one path share its value"
-_YAML = "little of the YAML form is documented"
 
-_MEANS = {
-    Way.COPY: "the automatic copy",
-    Way.UNASKED: "a name that travels unasked",
-    Way.PASS: "PASS",
-    Way.INPUT: "INPUT",
-    Way.SET: "the route's set",
-    Way.SUMMARY: "the summary",
-    Way.GRANT: "a grant",
-    Way.GATHERED: "a return with no map",
-    Way.TREE: "execution-tree memory",
-    Way.WRITE: "a readwrite grant",
-    Way.RESULT: "the delegate's result",
-    Way.MAP: "the return map",
-    Way.RETURNS: "RETURNS",
-}
-_BANS = {Way.SUMMARY: Ban.SUMMARY, Way.UNASKED: Ban.UNASKED}
-_UNNAMED_WAYS = (Way.COPY, Way.GATHERED, Way.TREE, Way.RESULT)
+class Followed:
+    """Some sources that are followed as one value: an exit is found once, by the best way from any of them."""
+
+    def __init__(self, view: View) -> None:
+        self.moves = Moves(view)
+        self.exits: list[Exit] = []
+        # It may have more exits than the budget let it find.
+        self.is_cut_short = False
 
 
-class Step(NamedTuple):
-    # What the value is called after the step, and in which agent. At an exit, the variable that is read.
-    name: str
-    agent: str
-    # The key or the means. At the start, the kind of the mark.
-    by: str
-    anchor: Anchor[Any]
-
-
-def first_step(view: View, source: SourceFact) -> Step:
-    return Step(source.name, holder(view, source.anchor.unit_key).name, source.kind, source.anchor)
-
-
-class Exit(NamedTuple):
-    outlet: Outlet
+class _Waiting(NamedTuple):
     is_masked: bool
-    # Why the value may not get there. Empty if it does.
-    doubt: str
-    # From the mark to the exit.
-    path: tuple[Step, ...]
-
-    @property
-    def is_forbidden(self) -> bool:
-        """An unmasked value certainly goes where the vendor's checklist allows none."""
-        return self.outlet.ban is not None and not self.is_masked and not self.doubt
-
-
-class _Held(NamedTuple):
-    """A value in one variable of one agent."""
-
-    holder: Holder
-    # All that is at or below this path is sensitive.
-    path: str
-    # The name that it was given under: the path, or an object that holds it.
-    variable: str
-    steps: tuple[Step, ...]
-    display: Display
-    shape: Shape = Shape.EXACT
-    doubt: str = ""
-    # The keys of the agents that wait for it to come back, the latest last.
-    callers: tuple[str, ...] = ()
-
-    def doubted(self, *doubts: str) -> _Held:
-        return self if self.doubt or not any(doubts) else self._replace(doubt=next(filter(None, doubts)))
-
-    def exit(self, outlet: Outlet, step: Step, is_masked: bool = False) -> Exit:
-        is_masked = is_masked or outlet.masks or self.shape is Shape.MASKED
-        return Exit(outlet, is_masked, self.doubt or outlet.doubt, (*self.steps, step))
-
-
-class _Unnamed(NamedTuple):
-    """Stands for the ways that no line names. They are many and doubtful, so they wait for their turn."""
-
-    held: _Held
-
-
-_Move = _Held | Exit | _Unnamed
+    is_doubtful: bool
+    length: int
+    order: int
+    value: Followed
+    move: Move
 
 
 class Trace:
-    """Each group of sources is followed as one value: an exit is found once, by the best way from any of them."""
+    """All values share one queue, so a budget is spent on the ways that matter most."""
 
-    def __init__(self, view: View, groups: Sequence[Sequence[SourceFact]]) -> None:
-        self._view = view
-        self._queue: list[tuple[bool, bool, int, int, int, _Move]] = []
+    def __init__(self, view: View, groups: Iterable[Sequence[SourceFact]]) -> None:
+        self._queue: list[_Waiting] = []
         self._order = count()
         self._spent = 0
-        # The group whose move is being made, and what each has been through.
-        self._group = 0
-        self._seen: set[tuple[int, Hashable]] = set()
-        self._members: Counter[tuple[int, Holder, str]] = Counter()
-        self.exits: list[list[Exit]] = [[] for _ in groups]
-        # The groups that may have more exits than the budget let it find.
-        self.cut_short: set[int] = set()
-        for self._group, sources in enumerate(groups):
-            self._add(move for source in sources for move in self._start(source))
+        self.values: list[Followed] = []
+        for sources in groups:
+            value = Followed(view)
+            self.values.append(value)
+            self._add(value, (move for source in sources for move in value.moves.start(source)))
 
-    def find_forbidden(self) -> None:
-        """Follows only the certain ways of unmasked values, which is linear for each group."""
-        while self._queue and self._queue[0][:2] == (False, False):
+    def find_certain(self) -> None:
+        """Follows only the certain ways of unmasked values, which is linear for each value."""
+        while self._queue and not (self._queue[0].is_masked or self._queue[0].is_doubtful):
             self._make_next(may_go_on=True)
 
     def find_all(self, budget: int) -> None:
@@ -151,273 +58,29 @@ class Trace:
         while self._queue:
             self._make_next(may_go_on=self._spent < budget)
 
-    def _add(self, moves: Iterable[_Move]) -> None:
+    def _add(self, value: Followed, moves: Iterable[Move]) -> None:
         for move in moves:
             if isinstance(move, Exit):
                 rank = move.is_masked, bool(move.doubt), len(move.path)
-            elif isinstance(move, _Held):
-                rank = move.shape is Shape.MASKED, bool(move.doubt), len(move.steps)
-            else:
+            elif isinstance(move, Unnamed):
                 rank = move.held.shape is Shape.MASKED, True, len(move.held.steps)
+            else:
+                rank = move.shape is Shape.MASKED, bool(move.doubt), len(move.steps)
             self._spent += 1
-            heapq.heappush(self._queue, (*rank, next(self._order), self._group, move))
-
-    def _is_new(self, *what: Hashable) -> bool:
-        known = len(self._seen)
-        self._seen.add((self._group, what))
-        return len(self._seen) > known
+            heapq.heappush(self._queue, _Waiting(*rank, next(self._order), value, move))
 
     def _make_next(self, *, may_go_on: bool) -> None:
-        *_, self._group, move = heapq.heappop(self._queue)
+        *_, value, move = heapq.heappop(self._queue)
         if isinstance(move, Exit):
-            outlet = move.outlet
-            is_first_there = self._is_new("receiver", outlet.kind, outlet.to)
-            if (is_first_there or not outlet.is_implied) and self._is_new("exit", outlet, move.path[-1]):
-                self.exits[self._group].append(move)
-                self._spent += len(move.path) // _STEPS_PER_MOVE
-        elif not may_go_on:
-            self.cut_short.add(self._group)
-        elif isinstance(move, _Unnamed):
-            self._add(self._unnamed(move.held))
+            self._take(value, move)
+        elif may_go_on:
+            self._add(value, value.moves.after(move))
         else:
-            self._add(self._moves(move))
+            value.is_cut_short = True
 
-    def _start(self, source: SourceFact) -> Iterator[_Move]:
-        owner = holder(self._view, source.anchor.unit_key)
-        first = first_step(self._view, source)
-        held = _Held(
-            owner, source.name, source.name, (first,), source.display, doubt=_YAML if owner.carrier.is_opaque else ""
-        )
-        writes = list(owner.writes(source.name))
-        # Whatever a marked variable is given is sensitive, unless that is its own mask.
-        is_veiled = any(_is_veiled(content) for write, _ in writes for content in _reading(write, source.name))
-        yield held.doubted(_OVERWRITTEN if is_veiled else "")
-        store = owner.store(source.name)
-        if store and store.scope == "project":
-            for write, fact in writes:
-                if not write.contents or not all(map(_is_veiled, write.contents)):
-                    yield from _stored(_Taken(held, ""), owner, Step(write.target, owner.name, write.by, fact.anchor))
-
-    def _moves(self, held: _Held) -> Iterator[_Move]:
-        state = held.holder, held.path, held.variable, held.shape is Shape.REWRITTEN, held.display
-        caller = held.callers[-1] if held.callers else ""
-        if not self._is_new("held", state, caller):
-            return
-        # Only the way back depends on who called, so the rest is done for the first caller alone.
-        is_first = self._is_new("held", state)
-        for fact in held.holder.movements(held.path):
-            if isinstance(fact.movement, Copy):
-                yield from self._copied(held, fact.movement, fact.anchor)
-            elif isinstance(fact.movement, Outflow) and is_first:
-                yield from self._let_out(held, fact.movement, fact.anchor)
-        by_caller = held.holder.passages_back(held.path)
-        for key in by_caller if is_first else by_caller.keys() & {caller}:
-            for passage in by_caller[key]:
-                yield from self._returned(held, passage)
-        if not is_first:
-            return
-        for passage in held.holder.passages_out(held.path):
-            yield from self._sent(held, passage)
-        for fact in held.holder.movements(EVERYTHING):
-            if isinstance(fact.movement, Outflow):
-                yield _unless_erased(held).exit(
-                    fact.movement.outlet, Step(held.path, held.holder.name, fact.movement.outlet.by, fact.anchor)
-                )
-        store = held.holder.store(held.path)
-        if held.path.partition(".")[0] in SESSION_ROOTS or (store and store.scope == _TREE):
-            # These alone can cross for certain without being named.
-            yield from self._unnamed(held)
-        else:
-            yield _Unnamed(held)
-
-    def _unnamed(self, held: _Held) -> Iterator[_Move]:
-        whole = Content(held.path)
-        for route in held.holder.routes_out:
-            if carried := route.unnamed_outward(held.path):
-                yield from self._sent(held, Passage(route, carried, whole))
-        for route in held.holder.routes_in:
-            if carried := route.unnamed_back(held.path):
-                yield from self._returned(held, Passage(route, carried, whole))
-        yield from self._shared(held.doubted(_SHARED)._replace(callers=()))
-
-    def _copied(self, held: _Held, copy: Copy, anchor: Anchor[Any]) -> Iterator[_Move]:
-        toolbox = held.holder.carrier.toolbox
-        if copy.echoing_tool and copy.parameter not in (toolbox.results(self._view, copy.echoing_tool) or ()):
-            return
-        if taken := _taken(held, copy.content):
-            step = Step(copy.target, held.holder.name, copy.by, anchor)
-            yield from _stored(taken, held.holder, step)
-            yield from self._put(taken, held.holder, step, held.path)
-
-    def _put(self, taken: _Taken, receiver: Holder, step: Step, source: str = "") -> Iterator[_Move]:
-        """The value arrives in the step's variable. `source` is the receiver's own path that it comes from, if any."""
-        held, path = taken.held._replace(holder=receiver), step.name + taken.member
-        if taken.member and self._is_new("member", receiver, path):
-            variable = self._group, receiver, step.name
-            self._members[variable] += 1
-            if self._members[variable] > _MOST_MEMBERS and any(earlier.anchor == step.anchor for earlier in held.steps):
-                held, path = held.doubted(_DEEP), step.name
-        held = held._replace(path=path, variable=step.name)
-        rivals = (write for write, _ in receiver.writes(path) if not _keeps(write, path, source))
-        is_overwritten = held.shape is not Shape.MASKED and any(rivals)
-        held = held.doubted(_OVERWRITTEN if is_overwritten else "", _YAML if receiver.carrier.is_opaque else "")
-        mark = receiver.mark(path)
-        if mark and mark.display is not Display.RAW:
-            held = held._replace(
-                display=mark.display, shape=Shape.MASKED if held.shape is Shape.MASKED else Shape.EXACT
-            )
-        yield held._replace(steps=(*held.steps, step._replace(name=path)))
-
-    def _let_out(self, held: _Held, outflow: Outflow, anchor: Anchor[Any]) -> Iterator[_Move]:
-        content, outlet = outflow
-        taken = _taken(held, content)
-        if taken is None or (outlet.doubt == MODEL_ARGUMENT and not held.holder.carrier.reasons):
-            return
-        held, step = taken.held, Step(content.path, held.holder.name, outlet.by, anchor)
-        if outlet.kind is not ExitKind.REPLY:
-            yield held.exit(outlet, step)
-            return
-        # A reply is scrubbed by exact match with the stored value.
-        display = held.display if held.shape is Shape.EXACT else Display.RAW
-        doubts = (
-            _DELEGATES_REPLY if held.holder.is_only_delegated_to else "",
-            _ODD_DISPLAY if display is Display.UNKNOWN else "",
-        )
-        yield held.doubted(*doubts).exit(outlet, step, is_masked=display is Display.MASKED)
-        if self._is_new("replied", held.holder, held.shape is Shape.MASKED):
-            replied = held._replace(steps=(*held.steps, step))
-            for route in held.holder.routes_in:
-                yield from self._in_result(replied, route, "")
-
-    def _in_result(self, held: _Held, route: Crossing, member: str) -> Iterator[_Move]:
-        for carried in route.back:
-            if carried.way is Way.RESULT:
-                yield from self._back(_Taken(held.doubted(_IN_RESULT), member), route, carried)
-
-    def _sent(self, held: _Held, passage: Passage) -> Iterator[_Move]:
-        route, carried, content = passage
-        taken = _taken(held, content)
-        if taken is None:
-            return
-        link, way = route.link, carried.way
-        if way is Way.UNASKED and taken.member and held.variable != carried.name:
-            held = taken.held.doubted(_MEMBER_OF_UNASKED)
-        else:
-            held = taken.held
-        held = (_unless_erased(held) if way in (Way.UNASKED, Way.COPY) else held).doubted(route.doubt, carried.doubt)
-        read = content.path + taken.member if way is Way.UNASKED else content.path
-        outlet = _outlet(link, carried, held)
-        if outlet.ban or link.is_remote or link.target != held.steps[0].agent:
-            yield held.exit(outlet, Step(read, link.caller, _MEANS[way], carried.anchor))
-        if link.is_remote:
-            return
-        targets = holders_named(self._view, link.target)
-        held = held.doubted(_NAMESAKES if len(targets) > 1 else "")._replace(callers=(*held.callers, held.holder.key))
-        for target in targets:
-            step = Step(carried.name, target.name, _MEANS[way], carried.anchor)
-            yield from self._put(_Taken(held, taken.member), target, step)
-
-    def _returned(self, held: _Held, passage: Passage) -> Iterator[_Move]:
-        route, carried, content = passage
-        if taken := _taken(held, content):
-            yield from self._back(taken, route, carried)
-            if carried.way is Way.RETURNS:
-                yield from self._in_result(taken.held, route, f".{content.path}{taken.member}")
-
-    def _back(self, taken: _Taken, route: Crossing, carried: Carried) -> Iterator[_Move]:
-        held, key = taken.held, route.link.anchor.unit_key
-        is_elsewhere = bool(held.callers) and held.callers[-1] != key
-        has_namesakes = len(holders_named(self._view, held.holder.name)) > 1
-        held = held.doubted(
-            route.doubt, carried.doubt, _OTHER_CALLER if is_elsewhere else "", _NAMESAKES if has_namesakes else ""
-        )
-        if not self._view.has(carriers, key):
-            return
-        caller, by = holder(self._view, key), _MEANS[carried.way]
-        if caller.name != held.steps[0].agent:
-            outlet = Outlet(ExitKind.AGENT, caller.name, by, is_implied=carried.way in _UNNAMED_WAYS)
-            yield held.exit(outlet, Step(held.path, held.holder.name, by, carried.anchor))
-        taken = taken._replace(held=held._replace(callers=() if is_elsewhere else held.callers[:-1]))
-        step = Step(variable_name(carried.name), caller.name, by, carried.anchor)
-        if carried.way in (Way.MAP, Way.RETURNS):
-            yield from _stored(taken, caller, step)
-        yield from self._put(taken, caller, step)
-
-    def _shared(self, held: _Held) -> Iterator[_Move]:
-        """To the other agents that declare or recall the stored path."""
-        store = held.holder.store(held.path)
-        if store is None or not self._is_new("shared", store.scope, held.path, held.shape):
-            return
-        readers: dict[str, tuple[str, Anchor[Any]]] = {}
-        for name in ancestry(held.path):
-            for key, fact in declarers(self._view, name).items():
-                if fact.scope == store.scope and fact.access != "write":
-                    readers[key] = f"the {store.scope} store", fact.anchor
-        for recall in recalls(self._view, held.path):
-            key = recall.anchor.unit_key
-            if key in readers or holder(self._view, key).store(held.path) is None:
-                readers[key] = "recall", recall.anchor
-        readers.pop(held.holder.key, None)
-        for key, (by, anchor) in readers.items():
-            reader = holder(self._view, key)
-            step = Step(held.path, reader.name, by, anchor)
-            if reader.name != held.steps[0].agent:
-                yield held.exit(Outlet(ExitKind.AGENT, reader.name, by, is_implied=True), step)
-            yield from self._put(_Taken(held, ""), reader, step)
-
-
-class _Taken(NamedTuple):
-    """A value as a part of some result, and where it stands in that, as in `.card`."""
-
-    held: _Held
-    member: str
-
-
-def _taken(held: _Held, content: Content) -> _Taken | None:
-    """None unless the content is the value, a member of it, or an object that holds it."""
-    if held.path in ancestry(content.path):
-        inside = ""
-    elif content.path in ancestry(held.path):
-        inside = held.path.removeprefix(content.path)
-    else:
-        return None
-    if content.shape > held.shape:
-        held = held._replace(shape=content.shape)
-    held = held.doubted(content.doubt, _AS_TEXT if inside and content.is_text else "")
-    return _Taken(held, content.member if content.is_text else content.member + inside)
-
-
-def _reading(write: Write, path: str) -> Iterator[Content]:
-    """What a write takes of a path, of its members, or of an object that holds it."""
-    return (content for content in write.contents if path in ancestry(content.path) or content.path in ancestry(path))
-
-
-def _is_veiled(content: Content) -> bool:
-    return content.shape is Shape.MASKED or bool(content.doubt)
-
-
-def _keeps(write: Write, path: str, source: str) -> bool:
-    """Whether a variable that got a value from `source` still has it after this write."""
-    contents = [*_reading(write, path), *_reading(write, source)]
-    return write.is_initial or not all(map(_is_veiled, contents))
-
-
-def _unless_erased(held: _Held) -> _Held:
-    return held.doubted(_ERASED) if held.holder.erases(held.path) else held
-
-
-def _stored(taken: _Taken, writer: Holder, step: Step) -> Iterator[Exit]:
-    """The exit that a write is, if any. Tree memory lasts for one chain of agents, and is no storage."""
-    store = writer.store(step.name + taken.member)
-    if store and store.scope != _TREE:
-        ban = Ban.PROJECT_STORE if store.scope == "project" else None
-        yield taken.held.exit(Outlet(ExitKind.STORAGE, f"{store.scope} store", step.by, ban), step)
-
-
-def _outlet(link: Link, carried: Carried, held: _Held) -> Outlet:
-    way, ban = carried.way, _BANS.get(carried.way)
-    if link.is_remote and ban is None and link.endpoint.lower().startswith("http:"):
-        ban = Ban.PLAIN_HTTP
-    kind = ExitKind.REMOTE if link.is_remote else ExitKind.AGENT
-    is_implied = way is Way.COPY or (way is Way.UNASKED and bool(held.doubt))
-    return Outlet(kind, link.target, _MEANS[way], ban, is_implied=is_implied)
+    def _take(self, value: Followed, found: Exit) -> None:
+        outlet = found.outlet
+        is_first_there = value.moves.is_new("receiver", outlet.kind, outlet.to)
+        if (is_first_there or not outlet.is_implied) and value.moves.is_new("exit", outlet, found.path[-1]):
+            value.exits.append(found)
+            self._spent += len(found.path) // _STEPS_PER_MOVE

@@ -20,16 +20,17 @@ from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.actions import setting_of
 from abl_lsp.semantics.calls import read_call
 from abl_lsp.semantics.certainty import is_half_typed
-from abl_lsp.semantics.contents import Content, Found, Names, contents_of, in_expression, with_item
+from abl_lsp.semantics.contents import Content, Found, Names, contents_of, in_expression, with_item, without_prose
 from abl_lsp.semantics.definitions import is_indexed
 from abl_lsp.semantics.flow import model_has_a_say
+from abl_lsp.semantics.links import Link, links_of
 from abl_lsp.semantics.occurrences import occurrences_in
 from abl_lsp.semantics.options import is_on
 from abl_lsp.semantics.outlets import CONTACT_CARD, CONTACT_NAMES, ExitKind, Outlet, outlet_at
 from abl_lsp.semantics.reads import local_names
 from abl_lsp.semantics.terms import variable_name
 from abl_lsp.semantics.toolbox import Toolbox, toolbox
-from abl_lsp.semantics.transfers import distinct_transfers
+from abl_lsp.semantics.transfers import written_target_of
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
@@ -190,9 +191,17 @@ def _names_at(node: Node) -> Names:
             names = {**names, **dict.fromkeys(locals_of(above), _source_of(above))}
         elif above.tag is Tag.PARALLEL_CALL and (listed := above.get("FOR_EACH")):
             names = {**names, above.get("ITEM_AS") or DEFAULT_ITEM: variable_name(listed)}
+        elif above.tag is Tag.ON_RETURN:
+            names = {**names, "result": result_from(written_target_of(above))}
         elif above.name == "template" and above.parent and (source := above.parent.child("from")):
             names = with_item(names, next((content.path for content, _ in contents_of(source, {})), ""))
     return names
+
+
+def result_from(target: str) -> str:
+    """Stands for `result` in the ON_RETURN of a transfer to this agent. No variable can have such a name."""
+    # No handoff copies a name that starts with an underscore.
+    return f"_result({target})"
 
 
 def _echoes(node: Node) -> _Movements:
@@ -295,7 +304,6 @@ class Carrier(NamedTuple):
     reasons: bool
     toolbox: Toolbox
     profiles: frozenset[str]
-    targets: tuple[str, ...]
 
 
 @OnDemandTable
@@ -303,8 +311,17 @@ def carriers(unit: Unit, _: Anchors) -> Iterator[tuple[str, Carrier]]:
     """By the unit's key."""
     if unit.owner is Owner.AGENT:
         profiles = frozenset(use.name for use in unit.occurrences(Kind.PROFILE))
-        targets = tuple(dict.fromkeys(transfer.target for transfer in distinct_transfers(unit)))
         yield (
             unit_key(unit),
-            Carrier(unit.name, unit.is_opaque, model_has_a_say(unit), toolbox(unit), profiles, targets),
+            Carrier(unit.name, unit.is_opaque, model_has_a_say(unit), toolbox(unit), profiles),
         )
+
+
+@OnDemandTable
+def bare_links(unit: Unit, anchors: Anchors) -> Iterator[tuple[str, Link]]:
+    """By `from UNIT_KEY`, and the local ones by `to AGENT`. They lack their words, so typing those changes none."""
+    for link in links_of(unit, anchors):
+        bare = link._replace(summary=link.summary and without_prose(link.summary), history="")
+        yield f"from {unit_key(unit)}", bare
+        if not link.is_remote:
+            yield f"to {link.target}", bare

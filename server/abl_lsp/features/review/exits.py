@@ -11,9 +11,9 @@ from abl_lsp.rules.wording import quote
 from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.exposure import SensitiveValue, place_of, sensitive_values
 from abl_lsp.semantics.memory import memory
+from abl_lsp.semantics.moves import Exit
 from abl_lsp.semantics.outlets import ExitKind
 from abl_lsp.semantics.sensitivity import marks
-from abl_lsp.semantics.tracing import Exit
 from abl_lsp.syntax.source import Place
 
 _RECEIVERS = {

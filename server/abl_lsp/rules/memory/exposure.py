@@ -11,9 +11,9 @@ from abl_lsp.rules.findings import WARNING, Code, Finding, RelatedFact
 from abl_lsp.rules.scopes import project_rule
 from abl_lsp.rules.wording import quote
 from abl_lsp.semantics.exposure import forbidden_exits, own_place
+from abl_lsp.semantics.moves import Exit, Step
 from abl_lsp.semantics.outlets import Ban
 from abl_lsp.semantics.sensitivity import mark_of
-from abl_lsp.semantics.tracing import Exit, Step
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.source import Place
 
