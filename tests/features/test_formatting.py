@@ -58,6 +58,10 @@ def test_two_spaces_a_level_and_one_behind_a_colon_or_dash():
     )
 
 
+def test_one_space_a_level_becomes_two():
+    check("EXECUTION:\n voice:\n  provider: azure\n", "EXECUTION:\n  voice:\n    provider: azure\n")
+
+
 def test_tabs_become_spaces():
     check("MEMORY:\n→session:\n→→- total\n→→→TYPE: number\n", "MEMORY:\n  session:\n    - total\n      TYPE: number\n")
 
@@ -240,7 +244,9 @@ def test_route_tests_are_formatted():
         ("FLOW:\n    greet:\n        REASONING: false\n    part:\n        REASONING: false\n", 3, "W217"),
         ("LIMITATIONS:\n\u00a0\u00a0\u00a0\u00a0- No refunds\n", 2, "non-breaking-space"),
         ("EXECUTION:\n    half typ\n", 2, "cannot be read"),
-        ("PERSONA: |\n  Kind.\n HANDOFF:\n  - TO: Billing\n", 2, "indent"),
+        ("PERSONA: |\n  Kind.\n HANDOFF:\n  - TO: Billing\n", 2, "line 4 seems to be wrongly indented"),
+        ("ON_START:\n  SET:\n    a = 1\n     b = 2\n", 2, "line 5 seems"),
+        ("HANDOFF:\n  - TO:  Billing\n    PASS: [a]\n     RETURN: true\n", 3, "line 5 seems"),
     ],
 )
 def test_a_part_whose_blanks_are_in_doubt_is_left_alone_and_named(part, line, reason):

@@ -103,7 +103,8 @@ class _Binder:
             if spec.is_block:
                 self._expand(node, spec)
         siblings = self.bind_children(node) if node.children else []
-        if self.reads_values and node.source.text and not node.expanded and (spec.value or spec.unknown is None):
+        is_read = self.reads_values or (node.end_row > node.row and spec.value and spec.value.form is Form.PHRASE)
+        if is_read and node.source.text and not node.expanded and (spec.value or spec.unknown is None):
             self.values.read(node, spec.value or TEMPLATE)
         if (spec.locals or spec.tag in _NAMING_LOCALS) and (local_names := locals_of(node)):
             found[first:] = [

@@ -158,7 +158,10 @@ class Document(File):
 
 
 class Skeleton(Document):
-    """A document whose values stay raw, which saves most of the parsing. Only layout rules may run on it."""
+    """A document whose values stay raw, which saves most of the parsing. Only layout rules may run on it.
+
+    A phrase that runs over several lines is still read, since those may be lines of their own that have slipped.
+    """
 
     def _bind(self, entry: Entry) -> None:
         bind_entry(entry, reads_values=False)

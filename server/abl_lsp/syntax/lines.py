@@ -29,7 +29,7 @@ class Line(NamedTuple):
 
 
 def read_line(text: str) -> Line:
-    return _read_common_line(text) if len(text) <= 80 else _read_line(text)
+    return _read_common_line(text) if len(text) <= 160 else _read_line(text)
 
 
 def _read_line(text: str) -> Line:
@@ -45,8 +45,20 @@ def _read_line(text: str) -> Line:
     return Line(indent.end, dash.end > dash.start, start, key_end, value_start, value_end, comment)
 
 
-# Half the lines of real projects repeat.
-_read_common_line = lru_cache(maxsize=2048)(_read_line)
+# Half the lines of real projects repeat, at one depth or another, and the formatter reads each line of a file again.
+_read_content = lru_cache(maxsize=16_384)(_read_line)
+
+
+@lru_cache(maxsize=16_384)
+def _read_common_line(text: str) -> Line:
+    content = text.lstrip(INDENT_CHARACTERS)
+    line, by = _read_content(content), len(text) - len(content)
+    if not by:
+        return line
+    comment = line.comment + by if line.comment >= 0 else -1
+    return Line(
+        by, line.has_dash, line.start + by, line.key_end + by, line.value_start + by, line.value_end + by, comment
+    )
 
 
 def width(indentation: str, tab_width: int) -> int:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from abl_lsp.document.document import Document, Skeleton
 from abl_lsp.document.entry import Entry
 from abl_lsp.document.refusal import Refusal
-from abl_lsp.features.formatting.proof import READ_DIFFERENTLY, objections, obstacle
-from abl_lsp.features.formatting.style import LEVEL, margin_of, styled_lines
+from abl_lsp.features.formatting.proof import READ_DIFFERENTLY, objections, obstacles
+from abl_lsp.features.formatting.style import LEVEL, styled_lines
+from abl_lsp.semantics.levels import margin_of
 from abl_lsp.text import Edit, File, Span, Text, common_ends
 
 # Each failed proof costs a reading of the file. Past so many, all of it is left alone.
@@ -78,7 +79,7 @@ def format_file(file: File, selected: range | None = None, refusal: Refusal | No
     formatted = _within(document, wanted, selected, [])
     changed = {entry for entry in document.entries if _is_changed(entry, formatted.lines)}
     kept = _Kept(document, changed)
-    blamed = {entry: reason for entry in changed if (reason := obstacle(entry))}
+    blamed = obstacles(document, changed)
     for _ in range(_MOST_PROOFS):
         if blamed:
             kept.add(blamed)

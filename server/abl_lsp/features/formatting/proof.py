@@ -12,9 +12,11 @@ from typing import NamedTuple
 
 from abl_lsp.document.document import Document
 from abl_lsp.document.entry import Entry, nodes_of, per_entry
-from abl_lsp.features.formatting.style import has_half_level, holds_code
+from abl_lsp.features.formatting.style import holds_code
 from abl_lsp.rules.catalogue import NODE_RULES
 from abl_lsp.rules.files import CURLY_QUOTES, NON_BREAKING_SPACE, non_breaking_indents
+from abl_lsp.semantics.indentation import slips_in
+from abl_lsp.semantics.symptoms import symptoms
 from abl_lsp.syntax.layout import Cut
 from abl_lsp.syntax.tree import Node
 from abl_lsp.text import Text
@@ -39,13 +41,15 @@ class _Reading(NamedTuple):
     findings: list[_Seen]
 
 
-def obstacle(entry: Entry) -> str | None:
-    """Why the entry must not be formatted at all, if there is a reason."""
-    if any(non_breaking_indents(entry)):
-        return _mend_first(NON_BREAKING_SPACE.name)
-    if _is_broken(entry):
-        return "a line in it cannot be read"
-    return "a line in it is indented by one space, which may be a slip" if has_half_level(entry) else None
+def obstacles(document: Document, entries: set[Entry]) -> dict[Entry, str]:
+    """Those of the entries that must not be formatted at all, and why."""
+    found = {entry: "a line in it cannot be read" for entry in entries if _is_broken(entry)}
+    for slip in slips_in(document) if entries else ():
+        moved = entries.intersection(map(document.entry_at, slip.lines))
+        found |= dict.fromkeys(moved, f"line {slip.line + 1} seems to be wrongly indented")
+    return found | {
+        entry: _mend_first(NON_BREAKING_SPACE.name) for entry in entries if any(non_breaking_indents(entry))
+    }
 
 
 def _is_broken(entry: Entry) -> bool:
@@ -62,14 +66,20 @@ def _mend_first(code: str) -> str:
 
 def objections(document: Document, text: Text, origins: list[int]) -> dict[Entry, str]:
     """The entries that the text does not leave as they were, and why. `origins` has the old number of each new line."""
+    # Formatting gives no line a symptom, but it may bring one that has one within a level of a better place.
+    may_have_slips = any(map(symptoms, document.entries))
+    slips = {(slip.line, slip.shift) for slip in slips_in(document)}
     with document.trying(text):
+        if may_have_slips:
+            slips ^= {(origins[slip.line], slip.shift) for slip in slips_in(document)}
         # A file's opening comments are an entry too, which may have no lines.
         after = {origins[entry.line] if index else -1: _reading(entry) for index, entry in enumerate(document.entries)}
     found = {}
     for index, entry in enumerate(document.entries):
         if reason := _difference(_reading(entry), after.pop(entry.line if index else -1, None)):
             found[entry] = reason
-    return {document.entry_at(line): READ_DIFFERENTLY for line in after} | found
+    disturbed = (*after, *(line for line, _ in slips))
+    return {document.entry_at(line): READ_DIFFERENTLY for line in disturbed} | found
 
 
 def _difference(old: _Reading, new: _Reading | None) -> str | None:

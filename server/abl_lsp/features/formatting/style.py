@@ -10,6 +10,7 @@ from abl_lsp.document.binding import FREE
 from abl_lsp.document.document import Document
 from abl_lsp.document.entry import Entry, nodes_of, per_entry
 from abl_lsp.schema.values import Form
+from abl_lsp.semantics.levels import depth_of, margin_of
 from abl_lsp.syntax.lines import INDENT_CHARACTERS, read_line, width
 from abl_lsp.syntax.peg import brackets
 from abl_lsp.syntax.tree import Node, build_tree, last_deeper_row
@@ -26,7 +27,6 @@ class _Styled:
     lines: dict[int, str] = field(default_factory=dict)
     # The rows that are part of a value which starts above them.
     value_rows: set[int] = field(default_factory=set)
-    has_half_level: bool = False
 
 
 def styled_lines(document: Document, kept: Container[Entry]) -> list[str | None]:
@@ -48,15 +48,6 @@ def styled_lines(document: Document, kept: Container[Entry]) -> list[str | None]
     if old[0].startswith(_BYTE_ORDER_MARK):
         new[0] = _BYTE_ORDER_MARK + (new[0] or "").removeprefix(_BYTE_ORDER_MARK)
     return new
-
-
-def has_half_level(entry: Entry) -> bool:
-    """A line stands one space deeper than the one that holds it. The platform nests by two, so it may mean either."""
-    return _styled(entry).has_half_level
-
-
-def margin_of(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(INDENT_CHARACTERS))]
 
 
 def holds_code(node: Node) -> bool:
@@ -126,7 +117,7 @@ class _LooseLines:
         return 0
 
     def _depth(self, line: str | None) -> int:
-        return width(margin_of(line or ""), self._tab_width)
+        return depth_of(line or "", self._tab_width)
 
 
 def _is_blank(line: str) -> bool:
@@ -168,12 +159,7 @@ class _Styler:
             if self._is_sibling(child, node):
                 self._place(child, column)
             else:
-                self._note_step(node, self._width(child.row, child.column))
                 self._place(child, column + LEVEL)
-
-    def _note_step(self, holder: Node, depth: int) -> None:
-        if holder.dash < 0 and depth - self._width(holder.row, holder.column) == 1:
-            self._styled.has_half_level = True
 
     def _is_sibling(self, child: Node, node: Node) -> bool:
         """It stands deeper than the node, and yet is a key of the item that the node opens."""
@@ -242,7 +228,6 @@ class _Styler:
             # A comment further out runs through the text, which so has no margin of its own.
             yield from lines
             return
-        self._note_step(node, depth)
         is_inside = depth > self._width(node.row, node.column)
         indent = column + LEVEL if is_inside and (node.key or not node.block) else column
         if node.block[-1:].isdigit():
