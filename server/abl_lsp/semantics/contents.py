@@ -11,6 +11,7 @@ from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
+from abl_lsp.document.entry import ancestry
 from abl_lsp.schema.builtins import find_function
 from abl_lsp.semantics.terms import variable_name
 from abl_lsp.syntax import peg
@@ -39,6 +40,10 @@ class Content(NamedTuple):
     shape: Shape = Shape.EXACT
     # Why it may not be there, or not all of it.
     doubt: str = ""
+
+    def overlaps(self, path: str) -> bool:
+        """It is this path, a member of it, or an object that holds it."""
+        return path in ancestry(self.path) or self.path in ancestry(path)
 
     def changed(self, shape: Shape = Shape.EXACT, doubt: str = "") -> Content:
         return self._replace(is_text=True, shape=max(self.shape, shape), doubt=self.doubt or doubt)

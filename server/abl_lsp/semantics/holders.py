@@ -18,8 +18,10 @@ from abl_lsp.semantics.units import agents
 from abl_lsp.semantics.value_flow import (
     LENT,
     RECALLED,
+    Copy,
     Erasure,
     MovementFact,
+    Outflow,
     Recall,
     Write,
     bare_links,
@@ -64,6 +66,10 @@ class Holder:
         for fact in self.movements(path):
             if isinstance(fact.movement, Write) and fact.movement.target in ancestry(path):
                 yield fact.movement, fact
+
+    def reads(self, path: str) -> bool:
+        found = (fact.movement for fact in self.movements(path))
+        return any(isinstance(movement, Copy | Outflow) and movement.content.overlaps(path) for movement in found)
 
     def erases(self, path: str) -> bool:
         return any(

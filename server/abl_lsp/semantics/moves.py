@@ -28,8 +28,6 @@ from abl_lsp.semantics.value_flow import (
     Copy,
     Outflow,
     Write,
-    carriers,
-    movements,
     result_from,
 )
 
@@ -194,17 +192,16 @@ class Moves:
             yield Unnamed(held)
 
     def _unnamed(self, held: Held) -> Iterator[Move]:
-        whole = Content(held.path)
+        whole, in_result = Content(held.path), f"{result_from(held.holder.name)}.{held.path}"
         for route in held.holder.routes_out:
             if carried := route.unnamed_outward(held.path):
                 yield from self._sent(held, Passage(route, carried, whole))
         for route in held.holder.routes_in:
             if carried := route.unnamed_back(held.path):
                 yield from self._returned(held, Passage(route, carried, whole))
-            if carried := route.in_result(held.path):
-                result = result_from(held.holder.name)
-                if self._view.has(movements, f"{result} {route.link.anchor.unit_key}"):
-                    yield from self._back(_Taken(held, ""), route, carried._replace(name=f"{result}.{held.path}"))
+            carried = route.in_result(held.path)
+            if carried and holder(self._view, route.link.anchor.unit_key).reads(in_result):
+                yield from self._back(_Taken(held, ""), route, carried._replace(name=in_result))
         yield from self._shared(held.doubted(_SHARED)._replace(callers=()))
 
     def _copied(self, held: Held, copy: Copy, anchor: Anchor[Any]) -> Iterator[Move]:
@@ -297,8 +294,6 @@ class Moves:
         held = held.doubted(
             route.doubt, carried.doubt, _OTHER_CALLER if is_elsewhere else "", _NAMESAKES if has_namesakes else ""
         )
-        if not self._view.has(carriers, key):
-            return
         caller, by = holder(self._view, key), _MEANS[carried.way]
         if caller.name != held.steps[0].agent:
             outlet = Outlet(ExitKind.AGENT, caller.name, by, is_implied=carried.way in _UNNAMED_WAYS)
@@ -341,12 +336,9 @@ class _Taken(NamedTuple):
 
 def _taken(held: Held, content: Content) -> _Taken | None:
     """None unless the content is the value, a member of it, or an object that holds it."""
-    if held.path in ancestry(content.path):
-        inside = ""
-    elif content.path in ancestry(held.path):
-        inside = held.path.removeprefix(content.path)
-    else:
+    if not content.overlaps(held.path):
         return None
+    inside = held.path[len(content.path) :]
     if content.shape > held.shape:
         held = held._replace(shape=content.shape)
     held = held.doubted(content.doubt, _AS_TEXT if inside and content.is_text else "")
@@ -354,8 +346,7 @@ def _taken(held: Held, content: Content) -> _Taken | None:
 
 
 def _reading(write: Write, path: str) -> Iterator[Content]:
-    """What a write takes of a path, of its members, or of an object that holds it."""
-    return (content for content in write.contents if path in ancestry(content.path) or content.path in ancestry(path))
+    return (content for content in write.contents if content.overlaps(path))
 
 
 def _is_veiled(content: Content) -> bool:

@@ -291,7 +291,7 @@ def movements(unit: Unit, anchors: Anchors) -> Iterator[tuple[str, MovementFact]
     own = unit_key(unit) if unit.owner is Owner.AGENT else LENT
     for position, (movement, tool) in enumerate(_plain(unit)):
         path = movement.content.path if isinstance(movement, Copy | Outflow) else movement.target
-        key = f"{path.partition('.')[0]} {RECALLED if isinstance(movement, Recall) else own}"
+        key = f"{path.partition('.')[0]} {RECALLED if isinstance(movement, Recall) and own != LENT else own}"
         lender = tool if unit.owner is Owner.TOOLS else unit.name
         yield key, MovementFact(movement, lender, anchors.to(_Spot(unit, position), key))
 
@@ -320,6 +320,8 @@ def carriers(unit: Unit, _: Anchors) -> Iterator[tuple[str, Carrier]]:
 @OnDemandTable
 def bare_links(unit: Unit, anchors: Anchors) -> Iterator[tuple[str, Link]]:
     """By `from UNIT_KEY`, and the local ones by `to AGENT`. They lack their words, so typing those changes none."""
+    if unit.owner is not Owner.AGENT:
+        return
     for link in links_of(unit, anchors):
         bare = link._replace(summary=link.summary and without_prose(link.summary), history="")
         yield f"from {unit_key(unit)}", bare
