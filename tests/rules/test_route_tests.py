@@ -98,7 +98,7 @@ def test_every_key_in_every_form_is_clean():
         ("\nTEST: two\nROUTE: Verifier -> Hub", "error unknown-test-route Hub", "has no route to 'Hub'"),
         ("\nTEST: two\nROUTE: Hub -> Partner\nRUN: ask", "error unknown-test-name ask", "is remote"),
         ("ROUTE: Hub -> Partner", "warning duplicate-key ROUTE", "ROUTE"),
-        ("  ALLOWED: true", "warning unknown-key ALLOWED", "not a key of ROUTE"),
+        ("  ALLOWED: true", "warning wrong-indentation ALLOWED", "ALLOWED"),
     ],
 )
 def test_one_slip_gives_one_finding(lines, mark, advice):

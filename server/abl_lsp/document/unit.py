@@ -106,6 +106,8 @@ class Unit:
             return
         start, kept = common_ends(old, entries)
         gone, come = old[start : len(old) - kept], entries[start : len(entries) - kept]
+        if not gone and not come:
+            return
         changed = {topic for entry in gone + come for topic in _topics(entry)}
         changed.update(self._redigest(slice(start, len(old) - kept), come))
         self._memos = {key: memo for key, memo in self._memos.items() if memo.topics.isdisjoint(changed)}

@@ -169,6 +169,9 @@ class Project:
 
     def _fall_behind(self, member: Member) -> None:
         units = member.document.units
+        if units[0].owner is Owner.TEST:
+            # It exports nothing, so no lookup need wait for it.
+            return
         copies = frozenset(unit.number for unit in units if self._is_copy(member, (unit.owner, unit.name)))
         if copies != member.copies:
             member.copies, member.exports = copies, {}

@@ -51,7 +51,7 @@ def check_fully(member: Member) -> Report:
     if not member.is_muted:
         found = list(file_findings(member))
         if document.refusal is None:
-            report = _run_rules(document, view, Trees(member.project))
+            report = run_rules(document, view, Trees(member.project))
             blamed, crash = attempt(blames, member, report.findings, partial(_findings_of_another_text, member, view))
             found += [*report.findings, *(blame.finding for blame in blamed)]
             found = apply_ignores(document, found, view.is_complete)
@@ -68,14 +68,14 @@ def _findings_of_another_text(member: Member, view: View) -> list[Finding]:
     """Those of a trial. What they look up counts for the check that `view` belongs to."""
     own = View(member)
     own.looked_up = view.looked_up
-    findings, crashes = _run_rules(member.document, own, Trees(member.project))
+    findings, crashes = run_rules(member.document, own, Trees(member.project))
     if crashes:
         # Its findings would seem to have gone.
         raise crashes[0].error
     return findings
 
 
-def _run_rules(document: Document, view: View, trees: Trees) -> Report:
+def run_rules(document: Document, view: View, trees: Trees) -> Report:
     report = Report([], [])
     for unit in document.units:
         if not document.is_yaml:

@@ -13,7 +13,7 @@ from abl_lsp.document.unit import Unit
 from abl_lsp.index.project import Member
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
-from abl_lsp.rules.engine import _run_rules
+from abl_lsp.rules.engine import run_rules
 from abl_lsp.rules.files import file_findings
 from abl_lsp.rules.findings import ERROR, WARNING
 from abl_lsp.rules.wording import quote, series
@@ -102,7 +102,7 @@ def run_file(member: Member, lines: Collection[int] | None = None) -> list[Resul
 def run_tests(member: Member, document: Document, tests: Sequence[RouteTest]) -> list[Result]:
     """Some tests of a document, in the member's project. Settings and ignore comments excuse no mistake in them."""
     view, trees = View(member), Trees(member.project)
-    findings, crashes = _run_rules(document, view, trees)
+    findings, crashes = run_rules(document, view, trees)
     if crashes:
         raise crashes[0].error
     mistakes: dict[Unit, list[Remark]] = {}
@@ -166,7 +166,7 @@ class _Trial:
         self._view, self._trees, self._test = view, trees, test
         self._pair: Pair = test.pair
         self._route = test.route.value_place
-        self._unconfirmed = {found.written for found in strangers(view, test, self._pair)}
+        self._unconfirmed = {found.written for found in strangers(view, test.unit, self._pair)}
         self._assumed: dict[str, None] = {}
         self._exercised: set[Exercise] = set()
 

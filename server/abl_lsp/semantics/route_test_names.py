@@ -17,7 +17,7 @@ from abl_lsp.semantics.links import named_fields
 from abl_lsp.semantics.namespaces import PLATFORM, Namespace, namespace
 from abl_lsp.semantics.profiles import attachment
 from abl_lsp.semantics.reads import read_counts
-from abl_lsp.semantics.route_tests import Pair, RouteTest, Setting, links_between
+from abl_lsp.semantics.route_tests import Pair, RouteTest, links_between, route_test
 from abl_lsp.semantics.scope import Origin, scope_of_agent
 from abl_lsp.spelling import nearest, slips_for
 from abl_lsp.syntax.layout import Owner
@@ -62,14 +62,6 @@ def names_of(view: View, agent: str) -> frozenset[str]:
     variables = (variable for variable in scope.variables() if variable.origin is not Origin.PLATFORM)
     own = frozenset(variable.name.removeprefix(GRANTED) for variable in variables)
     return own.union(*(found.reads for found in view.lookup(testable, agent)))
-
-
-@per_view
-def _names_of_pair(view: View, pair: Pair) -> frozenset[str]:
-    links = links_between(view, pair)
-    carried = {sent.name for link in links for sent in link.sent}
-    carried.update(grant.path for link in links for grant in link.grants)
-    return names_of(view, pair.caller).union(names_of(view, pair.target), carried)
 
 
 def as_its_agent_has_it(view: View, test: RouteTest, use: Occurrence) -> tuple[str, Occurrence]:
@@ -124,14 +116,46 @@ class Stranger(NamedTuple):
     key: str
 
 
-def strangers(view: View, test: RouteTest, pair: Pair) -> list[Stranger]:
-    vocabulary = _Vocabulary(view, test, pair)
-    settings = {"GIVEN": test.given, "STORED": test.stored, "ANSWERS": test.answers}
-    found = [vocabulary.of_setting(setting, key) for key, listed in settings.items() for setting in listed]
-    for key, conditions in {"EXPECT": test.expect, "AFTER": test.after}.items():
-        paths = ((path.text, parsed.place(path)) for parsed in conditions for path in parsed.free_paths())
-        found += (vocabulary.of_read(written, place, key) for written, place in paths)
-    return list(filter(None, found))
+class _Use(NamedTuple):
+    written: str
+    # Without a prefix or an index.
+    name: str
+    place: Place
+    key: str
+
+
+class _Uses(NamedTuple):
+    """The variables of one test."""
+
+    settings: list[_Use]
+    reads: list[_Use]
+    # What it gives a value, and what its conditions read.
+    given: Namespace
+    tested: Namespace
+
+
+@derived
+def _uses(unit: Unit) -> _Uses:
+    test = route_test(unit)
+    settings = [
+        _Use(setting.name, _bare(setting.name), setting.place, key)
+        for key, listed in {"GIVEN": test.given, "STORED": test.stored, "ANSWERS": test.answers}.items()
+        for setting in listed
+    ]
+    reads = [
+        _Use(path.text, _bare(path.text), parsed.place(path), key)
+        for key, conditions in {"EXPECT": test.expect, "AFTER": test.after}.items()
+        for parsed in conditions
+        for path in parsed.free_paths()
+    ]
+    given, tested = frozenset(_names_set_by(test)), frozenset(use.name for use in reads)
+    return _Uses(settings, reads, namespace(given), namespace(tested))
+
+
+def strangers(view: View, unit: Unit, pair: Pair) -> list[Stranger]:
+    vocabulary, uses = _vocabulary(view, pair), _uses(unit)
+    of_settings = [vocabulary.of_setting(use, uses.tested) for use in uses.settings]
+    return list(filter(None, of_settings + [vocabulary.of_read(use, uses.given) for use in uses.reads]))
 
 
 def _bare(written: str) -> str:
@@ -139,17 +163,18 @@ def _bare(written: str) -> str:
 
 
 class _Vocabulary:
-    def __init__(self, view: View, test: RouteTest, pair: Pair) -> None:
+    """The names of the two agents of a route."""
+
+    def __init__(self, view: View, pair: Pair) -> None:
         self._view, self._pair = view, pair
-        self._of_agents = namespace(_names_of_pair(view, pair))
-        self._of_test = namespace(frozenset(_names_set_by(test)))
-        self._tested = namespace(
-            frozenset(_bare(path.text) for parsed in (*test.expect, *test.after) for path in parsed.free_paths())
-        )
+        links = links_between(view, pair)
+        sent = (sent.name for link in links for sent in link.sent)
+        self._granted = [grant.path for link in links for grant in link.grants]
+        self._of_agents = namespace(names_of(view, pair.caller).union(names_of(view, pair.target), sent, self._granted))
         self._scopes = [scope_of_agent(view, agent) for agent in pair]
 
-    def of_setting(self, setting: Setting, key: str) -> Stranger | None:
-        name, known = _bare(setting.name), self._of_agents
+    def of_setting(self, use: _Use, tested: Namespace) -> Stranger | None:
+        name, key, known = use.name, use.key, self._of_agents
         if key == "ANSWERS":
             if self._scopes[1] is None or self._pair.target in self._view.lookup(named_fields, name):
                 return None
@@ -158,25 +183,25 @@ class _Vocabulary:
             return None
         guess = _slip_among(name, known.paths | _OF_THE_PLATFORM)
         # The host may supply any name, and a test may bring its own to see where it goes.
-        is_supplied = name.partition(".")[0] in OPEN_ROOTS or name.startswith("_") or self._tested.has(name)
+        is_supplied = name.partition(".")[0] in OPEN_ROOTS or name.startswith("_") or tested.has(name)
         if guess is None and (known.has(name) or self._may_be_unseen(name) or (is_supplied and key != "ANSWERS")):
             return None
-        return _wrong(setting.name, setting.place, guess or nearest(name, sorted(known.names)), key)
+        return _wrong(use, guess or nearest(name, sorted(known.names)))
 
-    def of_read(self, written: str, place: Place, key: str) -> Stranger | None:
-        name = _bare(written)
-        if _is_listed(name, self._of_agents) or _is_listed(name, self._of_test):
+    def of_read(self, use: _Use, given: Namespace) -> Stranger | None:
+        name = use.name
+        if _is_listed(name, self._of_agents) or _is_listed(name, given):
             return None
-        known = self._of_agents.paths | self._of_test.paths | _OF_THE_PLATFORM
+        known = self._of_agents.paths | given.paths | _OF_THE_PLATFORM
         guess = _slip_among(name, known)
-        is_member = self._of_agents.has(name) or self._of_test.has(name) or PLATFORM.has(name)
+        is_member = self._of_agents.has(name) or given.has(name) or PLATFORM.has(name)
         if guess is None and is_member and name.rpartition(".")[2] in self._members():
             return None
         if guess is None and (is_member or self._may_be_unseen(name)):
-            return Stranger(written, place, Standing.UNCONFIRMED, None, key)
+            return Stranger(use.written, use.place, Standing.UNCONFIRMED, None, use.key)
         # The slip may be in the prefix.
-        granted = (GRANTED + grant.path for link in links_between(self._view, self._pair) for grant in link.grants)
-        return _wrong(written, place, guess or nearest(name, [*sorted(known), *granted]), key)
+        granted = (GRANTED + path for path in self._granted)
+        return _wrong(use, guess or nearest(name, [*sorted(known), *granted]))
 
     def _members(self) -> set[str]:
         """The fields of the agents' tools' results, under whatever name a call keeps them."""
@@ -187,6 +212,9 @@ class _Vocabulary:
     def _may_be_unseen(self, name: str) -> bool:
         """The caller's file, or a line of either agent that may name it, could not be understood."""
         return self._scopes[0] is None or any(scope.own.unread.may_name(name) for scope in self._scopes if scope)
+
+
+_vocabulary = per_view(_Vocabulary)
 
 
 def _names_set_by(test: RouteTest) -> Iterator[str]:
@@ -221,6 +249,6 @@ def _slip_among(name: str, known: frozenset[str]) -> str | None:
     return None
 
 
-def _wrong(written: str, place: Place, guess: str | None, key: str) -> Stranger:
-    prefix = "" if guess and guess.startswith(GRANTED) else split_prefix(written)[0]
-    return Stranger(written, place, Standing.WRONG, guess and prefix + guess, key)
+def _wrong(use: _Use, guess: str | None) -> Stranger:
+    prefix = "" if guess and guess.startswith(GRANTED) else split_prefix(use.written)[0]
+    return Stranger(use.written, use.place, Standing.WRONG, guess and prefix + guess, use.key)

@@ -113,6 +113,7 @@ def tests_in(units: list[Unit]) -> list[RouteTest]:
     return [route_test(unit) for unit in units if is_test(unit)]
 
 
+@per_view
 def links_between(view: View, pair: Pair) -> list[Link]:
     return [link for link in view.lookup(links_to, pair.target) if link.caller == pair.caller]
 

@@ -73,7 +73,7 @@ def tests_name_what_exists(unit: Unit, view: View) -> Iterator[Finding]:
     yield from _unknown_tools(view, test, pair)
     yield from _ungranted_paths(view, test, pair)
     yield from _misspelt_intents(view, test, pair)
-    for stranger in strangers(view, test, pair):
+    for stranger in strangers(view, unit, pair):
         if stranger.standing is Standing.WRONG:
             name = quote(stranger.written)
             if stranger.key == "ANSWERS":
@@ -144,7 +144,7 @@ def _misspelt_intents(view: View, test: RouteTest, pair: Pair) -> Iterator[Findi
 
 def _ungranted_paths(view: View, test: RouteTest, pair: Pair) -> Iterator[Finding]:
     links = links_between(view, pair)
-    if any(link.is_unsure for link in links):
+    if not test.refused or any(link.is_unsure for link in links):
         return
     granted = {grant.path for link in links for grant in link.grants}
     for item in test.refused:
