@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import subprocess
 import sys
 import time
@@ -184,6 +185,24 @@ def check_file(run: Run) -> Table:
     )
 
 
+def formatting(run: Run) -> Table:
+    table = Table("`format` where every file changes, ms", ["Project", "`format`", "`check`", "Ratio"], [], [])
+    for agents, lines in ((500, AGENT_LINES), (5, SIZES[1])):
+        source, copy = run.project(agents, lines).parent.parent, run.folder / "to-format"
+        formats = _command(*ABL_LSP, "format", str(copy), prints=f"Formatted {agents} of {agents} files.")
+
+        def on_a_fresh_copy(source: Path = source, copy: Path = copy, job: Callable[[], float] = formats) -> float:
+            shutil.rmtree(copy, ignore_errors=True)
+            shutil.copytree(source, copy)
+            return job()
+
+        ours, checking = _in_turns(run.rounds, on_a_fresh_copy, _checking(source, f"{agents} files"))
+        title = f"{agents} agents, the longest of {lines:,} lines"
+        table.rows.append([title, spread(ours), spread(checking), times(ratio(ours, checking))])
+        table.verdicts.append(at_most(f"`format` against `check` on {title}", ratio(ours, checking), 1))
+    return table
+
+
 def growth(run: Run) -> Table:
     with _started((OURS, run.project(lines=SIZES[0]))) as (client,):
         # One edit of each kind first: what the first of them loads is no leak.
@@ -216,5 +235,16 @@ def scaling(run: Run) -> Table:
 
 MEASURES = {
     measure.__name__.replace("_", "-"): measure
-    for measure in (diagnostics, completion, start, memory, project, check_project, check_file, growth, scaling)
+    for measure in (
+        diagnostics,
+        completion,
+        start,
+        memory,
+        project,
+        check_project,
+        check_file,
+        formatting,
+        growth,
+        scaling,
+    )
 }

@@ -67,6 +67,12 @@ def test_what_is_left_alone_is_named(shell, name, content, status, message):
     assert (piped.status, piped.raw) == (status, content)
 
 
+def test_a_part_is_named_by_its_line_in_the_file_as_it_then_stands(shell):
+    shell.write({"a.abl": "\n\nFLOW:\n  a: \n    REASONING: false\n"})
+    assert "a.abl:4: left alone" in shell.run("format", "--check").err
+    assert "a.abl:2: left alone" in shell.run("format").err
+
+
 def test_a_file_that_cannot_be_written_does_not_stop_the_others(shell):
     shell.write({"a.abl": UNTIDY, "b.abl": UNTIDY})
     Path("a.abl").chmod(0o444)

@@ -61,12 +61,16 @@ class Editor:
         wait_until(lambda: path.read_bytes() != before, f"{file} to change on disk")
         return path.read_bytes().decode()
 
-    def rename_file(self, file: str, new_name: str) -> None:
-        """In the Explorer, without bringing the file's tab to the front."""
+    def rename_file(self, file: str, new_name: str, *, edits_others: bool = False) -> None:
+        """In the Explorer, without bringing the file's tab to the front. VS Code asks before it edits other files."""
         self._select_in_explorer(file)
         self.press("F2")
         self._explorer.locator("input").fill(new_name)
         self.press("Enter")
+        if edits_others:
+            self._click(self.page.locator(".monaco-dialog-box").get_by_role("button", name="OK"))
+            expect(self._explorer_row(new_name)).to_be_visible()
+            return
         expect(self._explorer_row(new_name)).to_contain_class("focused")
         expect(self._explorer).to_be_focused()
 

@@ -243,10 +243,11 @@ def test_route_tests_are_formatted():
         ("FLOW:\n  greet:·\n     REASONING: false\n", 3, "W217"),
         ("FLOW:\n    greet:\n        REASONING: false\n    part:\n        REASONING: false\n", 3, "W217"),
         ("LIMITATIONS:\n\u00a0\u00a0\u00a0\u00a0- No refunds\n", 2, "non-breaking-space"),
+        ('DESCRIPTION: "Two\n      lines"\n', 2, "how it is read"),
         ("EXECUTION:\n    half typ\n", 2, "cannot be read"),
-        ("PERSONA: |\n  Kind.\n HANDOFF:\n  - TO: Billing\n", 2, "line 4 seems to be wrongly indented"),
-        ("ON_START:\n  SET:\n    a = 1\n     b = 2\n", 2, "line 5 seems"),
-        ("HANDOFF:\n  - TO:  Billing\n    PASS: [a]\n     RETURN: true\n", 3, "line 5 seems"),
+        ("PERSONA: |\n  Kind.\n HANDOFF:\n  - TO: Billing\n", 2, "wrongly indented"),
+        ("ON_START:\n  SET:\n    a = 1\n     b = 2\n", 2, "wrongly indented"),
+        ("HANDOFF:\n  - TO:  Billing\n    PASS: [a]\n     RETURN: true\n", 3, "wrongly indented"),
     ],
 )
 def test_a_part_whose_blanks_are_in_doubt_is_left_alone_and_named(part, line, reason):

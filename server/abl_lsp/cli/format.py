@@ -81,7 +81,7 @@ class _Run:
         if contents.undecodable_line is not None:
             self._fail(f"{name}:{contents.undecodable_line + 1}: not formatted: this line has bytes that are not UTF-8")
             return None
-        for part in formatted.left_alone:
+        for part in formatted.left_alone_afterwards() if self.writes else formatted.left_alone:
             self._say(f"{name}:{part.line + 1}: left alone: {part.reason}")
         self._parts_left += len(formatted.left_alone)
         return formatted.text if formatted.is_changed else None

@@ -37,7 +37,7 @@ def _edits(request: Request, selected: range | None) -> list[types.TextEdit]:
     except UnformattableError as error:
         publisher.inform(f"{name} is not formatted. {error}", about=document.path)
         return []
-    if parts := formatted.left_alone:
+    if parts := formatted.left_alone_afterwards():
         named = "; ".join(f"line {part.line + 1}: {part.reason}" for part in parts[:_MOST_NAMED])
         more = f"; and {len(parts) - _MOST_NAMED} more" if len(parts) > _MOST_NAMED else ""
         publisher.inform(f"Formatting left parts of {name} alone. From {named}{more}.", about=document.path)

@@ -49,7 +49,7 @@ def _read_line(text: str) -> Line:
 _read_content = lru_cache(maxsize=16_384)(_read_line)
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=2048)
 def _read_common_line(text: str) -> Line:
     content = text.lstrip(INDENT_CHARACTERS)
     line, by = _read_content(content), len(text) - len(content)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -54,6 +54,11 @@ class Formatted(NamedTuple):
         old = self.file.text
         kept = (line + ending for line, ending in zip(self.lines, old.endings, strict=True) if line is not None)
         return Text("".join(kept) + (old.newline if self.adds_newline else ""))
+
+    def left_alone_afterwards(self) -> list[LeftAlone]:
+        """With the line numbers of the new text."""
+        gone = [number for number, line in enumerate(self.lines) if line is None]
+        return [part._replace(line=part.line - bisect_left(gone, part.line)) for part in self.left_alone]
 
     def edits(self) -> Iterator[Edit]:
         """Only the blanks that differ, so that the cursor and other marks stay on their text."""

@@ -46,7 +46,7 @@ def obstacles(document: Document, entries: set[Entry]) -> dict[Entry, str]:
     found = {entry: "a line in it cannot be read" for entry in entries if _is_broken(entry)}
     for slip in slips_in(document) if entries else ():
         moved = entries.intersection(map(document.entry_at, slip.lines))
-        found |= dict.fromkeys(moved, f"line {slip.line + 1} seems to be wrongly indented")
+        found |= dict.fromkeys(moved, "a line in it seems to be wrongly indented")
     return found | {
         entry: _mend_first(NON_BREAKING_SPACE.name) for entry in entries if any(non_breaking_indents(entry))
     }
@@ -122,4 +122,5 @@ def _value(node: Node) -> Hashable:
     if source.row > node.row:
         return dedent(node.chunk.lines[source.row][: source.column] + source.text)
     first, _, rest = source.text.partition("\n")
-    return first, dedent(rest)
+    # Inside quotes, even the margin may be part of the text.
+    return source.text if first.count('"') % 2 else (first, dedent(rest))
