@@ -8,9 +8,10 @@ from abl_lsp.features.cursor import nodes_of
 from abl_lsp.features.hover import hover
 from abl_lsp.features.signature_help import signature_help
 from abl_lsp.schema.documents import AGENT_DOCUMENT, PROFILE_DOCUMENT, TOOLS_DOCUMENT
+from abl_lsp.semantics.levels import reindent
 from abl_lsp.text import Text
 from support.projects import MAIN, at_cursor, build
-from support.rules import text
+from support.rules import marks, text
 
 DESK = text("""
     AGENT: Desk
@@ -56,6 +57,7 @@ OTHERS = text("""
 """)
 PATHS = ["region", "workflow.customer_id", "user.tier"]
 GRANTED = ["granted_memory.case.id", "granted_memory.user.name"]
+PASSED_ON = ["case.id", "user.name"]
 IMPORT = 'TOOLS:\n  file: "../tools/shop.tools.abl" [book]\n'
 
 
@@ -98,14 +100,15 @@ def accept(member, line, column, label, tab_size=2, use_tabs=False):
     """The text once an item is accepted. As VS Code does, indent a snippet's lines and normalize their indentation."""
     found = complete(member, line, column)
     item = next(item for item in found.items if item.label == label)
-    margin = re.match(r"\s*", member.document.text.lines[line])[0]
+    margin = re.match(r"\s*", member.document.text.lines[line])[0] if item.margin is None else item.margin
 
     def indentation(match):
         columns = len((margin + match[1]).expandtabs(tab_size))
         return "\n" + ("\t" * (columns // tab_size) + " " * (columns % tab_size) if use_tabs else " " * columns)
 
     inserted = re.sub(r"\n([ \t]*)", indentation, expanded(item.snippet) or item.label)
-    return member.document.text.replace(found.span, found.lead + inserted)
+    edits = item.edits if item.margin is None else [*item.edits, reindent(member.document, line, item.margin)]
+    return member.document.text.apply([*(edit.change for edit in edits), (found.span, found.lead + inserted)])
 
 
 def with_tabs(source):
@@ -169,9 +172,20 @@ def test_each_agent_of_a_file_has_its_own_paths():
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        (grants("- {path: $0}"), PATHS),
+        (grants("- {path: $0}"), PATHS + PASSED_ON),
         (grants("- {path: workflow.customer_id, access: $0}"), ["read", "readwrite"]),
-        (context("memory_grants: [{path: region}, {path: $0}]"), PATHS[1:]),
+        (context("memory_grants: [{path: region}, {path: $0}]"), PATHS[1:] + PASSED_ON),
+        (grants("- {$0}"), ["path", "access"]),
+        (grants("- {path: region, a$0}"), ["access"]),
+        (grants("- {pa$0th: region, access: read}"), ["path"]),
+        (context("memory_grants: [{path: region}, {$0}]"), ["path", "access"]),
+        (context("history: { mode: last_n, $0 }"), ["count"]),
+        (context("history: {mode: last_n,\n  $0}"), ["count"]),
+        (route("CONTEXT: {history: none, $0"), ["pass", "summary", "set", "memory_grants"]),
+        (route("REMOTE: {auth: {$0}}"), ["type", "header"]),
+        (route("REMOTE: {protocol: $0}"), ["a2a", "rest"]),
+        (step("CALL: find\n  WITH: {city: region, $0}"), ["day"]),
+        (step("CALL: find\n  WITH: {city: granted_memory.$0}"), GRANTED),
         ("HANDOFF:\n  - TO: $0", ["Billing", "Hub"]),
         (route("") + step("DO:\n  - HANDOFF: $0"), ["Billing"]),
         (step("THEN: HANDOFF $0"), ["Billing", "Hub"]),
@@ -324,6 +338,10 @@ def test_a_trigger_character_opens_a_list_only_where_it_helps(source, opens):
         (grants, "-$0", "path:", "- path: x\n  access: read"),
         (context, "mem$0", "memory_grants", "memory_grants:\n  - path: x"),
         (context, "hist$0x: none", "history", "history: none"),
+        (route, "CONTEXT: {hi$0}", "history", "CONTEXT: {history: }"),
+        (route, "CONTEXT: {hi$0: none}", "history", "CONTEXT: {history: none}"),
+        (context, "mem$0\n  - path: region", "memory_grants", "memory_grants:\n  - path: region"),
+        (route, "CON$0\n  history: none", "CONTEXT", "CONTEXT:\n  history: none"),
         (context, "pass:$0", "region", "pass: region"),
         (context, "pass: [region,us$0]", "user.tier", "pass: [region,user.tier]"),
         (route, "WHEN: intent.category == $0", "refund", 'WHEN: intent.category == "refund"'),
@@ -338,6 +356,58 @@ def test_a_trigger_character_opens_a_list_only_where_it_helps(source, opens):
 def test_accepting(frame, typed, label, expected):
     member, line, column, _ = at_cursor(DESK + frame(typed) + OTHERS)
     assert str(accept(member, line, column, label)) == DESK + frame(expected)
+
+
+GRANT = "HANDOFF:\n  - TO: Billing\n    CONTEXT:\n      memory_grants:\n        - path: region\n"
+FULL_GRANT = GRANT + "          access: read\n"
+
+
+def accepted(source, label):
+    member, line, column, _ = at_cursor(DESK + source + "\n" + OTHERS)
+    return str(accept(member, line, column, label)).removeprefix(DESK).removesuffix("\n")
+
+
+@pytest.mark.parametrize(
+    ("above", "typed", "label", "expected"),
+    [
+        (FULL_GRANT, "          - path: $0", "user.tier", "        - path: user.tier"),
+        (FULL_GRANT, "          - $0", "path", "        - path: "),
+        (FULL_GRANT, "          $0", "- path:", "        - path: x\n          access: read"),
+        (FULL_GRANT, "          RET$0", "RETURN", "    RETURN: "),
+        (FULL_GRANT, "          hi$0", "history", "      history: "),
+        (FULL_GRANT, "          FL$0", "FLOW", "FLOW:\n  x"),
+        (FULL_GRANT, "        - T$0", "TO", "  - TO: "),
+        (FULL_GRANT, "          RETURN: $0", "true", "    RETURN: true"),
+        (GRANT, "        access: r$0", "read", "          access: read"),
+        (GRANT, "WHE$0", "WHEN", "    WHEN: "),
+    ],
+)
+def test_a_wrongly_indented_line_is_completed_and_moved(above, typed, label, expected):
+    assert accepted(above + typed, label) == above + expected
+
+
+def test_a_new_name_is_not_taken_for_a_key_of_another_level():
+    assert "AS" not in labels(step("CALL: find\n  WITH:\n    city: region\n    a$0"))
+    assert "AS" in labels(step("CALL: find\n  WITH:\n    city: region\n    A$0"))
+
+
+def test_the_route_snippet_says_which_history_the_target_gets():
+    (snippet,) = (item.snippet for item in completions("HANDOFF:\n  $0").items)
+    assert "CONTEXT:\n    history: ${3|none,summary_only,last_5,full|}" in snippet
+
+
+def test_the_route_snippet_adds_no_key_that_is_there():
+    below = '    WHEN: "asks about a bill"\n    RETURN: true'
+    expected = "HANDOFF:\n  - TO: x\n    CONTEXT:\n      history: none\n"
+    assert accepted("HANDOFF:\n  - $0\n" + below, "TO:") == expected + below
+
+
+def test_a_granted_path_is_declared_as_it_is_passed_on():
+    result = accepted(grants("- path: $0"), "case.id")
+    assert result.startswith("    - PATH: case.id\n      SCOPE: execution_tree\nHANDOFF:")
+    assert "- path: case.id" in result
+    assert marks(DESK + result + OTHERS, "INVALID_HANDOFF_MEMORY_GRANT") == []
+    assert "case.id" not in labels(grants("- path: case.id\n- path: $0"))
 
 
 @pytest.mark.parametrize(

@@ -110,3 +110,41 @@ def test_an_editor_that_lists_no_format_gets_bare_strings(ask):
     _, completion, signature = documentation(ask, ["plaintext"])
     # The protocol reads a hover's bare string as Markdown, so text from files has to stay escaped there.
     assert documentation(ask, None) == (markdown_hover["value"], completion["value"], signature["value"])
+
+
+def completion_items(ask, text, **item):
+    return {
+        found["label"]: found for found in ask({"completion": {"completionItem": item}}, "completion", text)["items"]
+    }
+
+
+def columns(range_):
+    return range_["start"]["character"], range_["end"]["character"]
+
+
+def test_the_editor_chooses_between_inserting_and_replacing_if_it_can(ask):
+    text = "AGENT: Desk\nEXECUTION:\n  te$0model: small\n"
+    edit = completion_items(ask, text, insertReplaceSupport=True)["temperature"]["textEdit"]
+    assert (columns(edit["insert"]), columns(edit["replace"])) == ((2, 4), (2, 9))
+    assert columns(completion_items(ask, text)["temperature"]["textEdit"]["range"]) == (2, 9)
+    assert columns(completion_items(ask, text.replace("te$0", "$0"))["temperature"]["textEdit"]["range"]) == (2, 2)
+
+
+def test_a_snippet_ends_at_its_last_empty_stop(ask):
+    text = "AGENT: Desk\nHANDOFF:\n  - TO: Billing\n    CONTEXT:\n      $0"
+    edit = completion_items(ask, text, snippetSupport=True)["memory_grants"]["textEdit"]
+    assert edit["newText"] == "memory_grants:\n  - path: $0"
+
+
+def test_a_completion_mends_the_indentation_in_an_edit_of_its_own(ask):
+    item = completion_items(ask, "AGENT: Desk\nEXECUTION:\n  model: small\n  HAND$0")["HANDOFF"]
+    (mend,) = item["additionalTextEdits"]
+    assert (columns(mend["range"]), mend["newText"]) == ((0, 2), "")
+    assert item["textEdit"]["newText"] == "HANDOFF:\n  "
+
+
+@pytest.mark.parametrize(("size", "spaces", "margin"), [(2, True, "  "), (4, True, "    "), (4, False, "\t")])
+def test_a_block_s_first_line_is_indented_as_the_editor_says(ask, size, spaces, margin):
+    options = {"tabSize": size, "insertSpaces": spaces}
+    (edit,) = ask({}, "onTypeFormatting", "AGENT: Desk\nEXECUTION:\nmodel:$0", ch=":", options=options)
+    assert (edit["range"]["start"], edit["newText"]) == ({"line": 2, "character": 0}, margin)

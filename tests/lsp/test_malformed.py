@@ -105,7 +105,7 @@ def test_each_request_survives_odd_parameters(client, method):
         item = {"name": "Nobody", "kind": 5, "uri": uri, "range": backwards, "selectionRange": backwards}
         params = {"textDocument": {"uri": uri}, "uri": uri, "item": item, "position": far, "range": backwards}
         params |= {"options": {"tabSize": 0, "insertSpaces": False}, "files": [{"oldUri": uri, "newUri": uri}]}
-        reply = client.request(method, {**params, "context": context, "newName": "", "query": "(["})
+        reply = client.request(method, {**params, "context": context, "newName": "", "ch": ":", "query": "(["})
         assert "result" in reply or "rename" in method.lower()
 
 

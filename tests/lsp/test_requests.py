@@ -111,7 +111,9 @@ async def test_completion_covers_the_whole_dotted_path(editor):
     await editor.replace(DESK, "workflow.total", "workflow.to")
     (item,) = (await editor.ask_about(DESK, "completion", "path: workflow.t"))["items"]
     assert item["label"] == "workflow.total"
-    assert applied(editor.texts[DESK], [item["textEdit"]]) == DESK_TEXT
+    edit = item["textEdit"]
+    assert ("replace" in edit) != editor.is_bare
+    assert applied(editor.texts[DESK], [{"range": edit.get("replace"), **edit}]) == DESK_TEXT
 
 
 async def test_snippets_only_where_they_are_understood(editor):

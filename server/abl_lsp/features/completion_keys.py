@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from abl_lsp.features import completion_values as values
 from abl_lsp.features.completion_site import Site
+from abl_lsp.features.snippets import as_text, without_keys
 from abl_lsp.features.suggestions import Suggestion
 from abl_lsp.schema.documents import INLINE_PROFILE
 from abl_lsp.schema.keys import Key
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Form, Role
+from abl_lsp.syntax.collections import is_map
+from abl_lsp.syntax.peg import brackets
 from abl_lsp.syntax.tree import Node
 
-_TAB_STOP = re.compile(r"\$\{\d:([^}]*)\}|\$\d")
 _MARGIN = re.compile(r"(?<=\n)[ \t]+")
 
 
@@ -38,8 +40,41 @@ def at_start_of_line(site: Site) -> Iterator[Suggestion]:
     has_room = site.rest.lstrip()[:1] in ("", ":")
     is_wanted = site.trigger in ("", " ") and (not site.document.is_yaml or parent.tag in (Tag.GRANTS, Tag.GRANT))
     if not before and has_room and is_wanted:
-        yield from _whole_entries(site, parent.spec)
-        yield from _keys(site, parent, parent.spec)
+        yield from keys_and_entries(site, parent, parent.spec)
+
+
+def keys_and_entries(site: Site, parent: Node, spec: Key) -> Iterator[Suggestion]:
+    yield from _whole_entries(site, spec)
+    yield from _keys(site, parent, spec)
+
+
+def map_awaiting_a_key(site: Site) -> Node | None:
+    """The innermost inline collection around the cursor, if it is a map and the word would start a pair."""
+    node = site.node
+    while node is not None and not (node.expanded and _is_inside(site, node)):
+        node = node.parent
+    starts_a_pair = site.text_from(0).rstrip()[-1:] in ("", "{", ",")
+    return node if node is not None and is_map(node.source) and starts_a_pair else None
+
+
+def _is_inside(site: Site, collection: Node) -> bool:
+    span, cursor = collection.source.place.span, (site.line, site.column)
+    return span.start < cursor and (cursor < span.end or brackets(collection.source.text)[0] > 0)
+
+
+def in_inline_map(site: Site, holder: Node) -> Iterator[Suggestion]:
+    """Each key as a pair's start: nothing spreads over lines there."""
+    spec, has_colon = holder.spec, site.text[site.end :].lstrip().startswith(":")
+    if spec is None or site.document.is_yaml:
+        return
+    others = (child for child in holder.children if not child.key_place.span.holds(site.line, site.column))
+    present = {child.name or child.key for child in others}
+    keys = (
+        Suggestion(key.name, "key", "", key.help, leads_on=_has_choices(key)) for key in spec.keys if not key.hidden
+    )
+    for item in (*keys, *_names_as_keys(site, holder, spec)):
+        if item.label not in present:
+            yield item._replace(snippet="", leads_on=False) if has_colon else item._replace(snippet=f"{item.label}: ")
 
 
 def _values(site: Site, parent: Node, spec: Key, before: str) -> Iterator[Suggestion]:
@@ -69,8 +104,8 @@ def _whole_entries(site: Site, spec: Key) -> Iterator[Suggestion]:
         if site.trigger and snippet.startswith("${"):
             continue
         first_line = snippet.partition("\n")[0]
-        label = _TAB_STOP.sub(r"\1", first_line).strip()
-        yield Suggestion(label, "snippet", row.help, snippet=_indented(site, snippet), leads_on=" $1" in first_line)
+        label = as_text(first_line).strip()
+        yield Suggestion(label, "snippet", row.help, snippet=_fitted(site, snippet), leads_on=" $1" in first_line)
 
 
 def _keys(site: Site, parent: Node, spec: Key) -> Iterator[Suggestion]:
@@ -84,11 +119,15 @@ def _keys(site: Site, parent: Node, spec: Key) -> Iterator[Suggestion]:
         yield from _missing_keys(site, INLINE_PROFILE, _written(site, entry.root.children[0].children))
     present = set() if site.is_after_dash else _written(site, _siblings(site, parent, spec, is_top_level))
     yield from _missing_keys(site, holder, present)
+    for item in _names_as_keys(site, parent, holder):
+        if item.label not in present:
+            yield item._replace(snippet="" if _has_colon(site) else f"{item.label}: ")
+
+
+def _names_as_keys(site: Site, parent: Node, holder: Key) -> Iterable[Suggestion]:
+    """Such as a tool's parameters below WITH."""
     wanted = holder.named.names if holder.named and not holder.line else None
-    if wanted and wanted.role is Role.READ:
-        for item in values.names_or_choices(site, parent, wanted):
-            if item.label not in present:
-                yield item._replace(snippet="" if _has_colon(site) else f"{item.label}: ")
+    return values.names_or_choices(site, parent, wanted) if wanted and wanted.role is Role.READ else ()
 
 
 def _siblings(site: Site, parent: Node, spec: Key, is_top_level: bool) -> list[Node]:
@@ -123,16 +162,22 @@ def _key_with_colon(site: Site, key: Key) -> Suggestion:
         snippet = f"{key.name}:\n\t$0" if opens_block else f"{key.name}: "
     if site.is_after_dash:
         snippet = snippet.replace("\n", "\n  ")
+    leads_on = opens_block or (_has_choices(key) and snippet != key.name)
+    return Suggestion(key.name, "key", "", key.help, _fitted(site, snippet), leads_on)
+
+
+def _has_choices(key: Key) -> bool:
     value = key.value
-    has_choices = value is not None and bool(value.choices or (value.kind and value.role is Role.READ))
-    leads_on = opens_block or (has_choices and snippet != key.name)
-    return Suggestion(key.name, "key", "", key.help, _indented(site, snippet), leads_on)
+    return value is not None and bool(value.choices or (value.kind and value.role is Role.READ))
+
+
+def _fitted(site: Site, snippet: str) -> str:
+    """Without the keys that stand below the line already, and indented as the file is."""
+    return _indented(site, without_keys(snippet, site.keys_below)) if "\n" in snippet else snippet
 
 
 def _indented(site: Site, snippet: str) -> str:
     """An editor rewrites a snippet's indentation to its own tab size, and the nesting has to survive that."""
-    if "\n" not in snippet:
-        return snippet
     margin = site.text[: site.shape.indent]
     if "\t" not in (margin or _first_indentation(site)):
         return snippet.replace("\t", "  ")

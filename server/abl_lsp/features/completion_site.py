@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
-from abl_lsp.document.entry import Entry, nodes_of
+from functools import cached_property
+from itertools import islice, takewhile
+
+from abl_lsp.document.entry import Entry
 from abl_lsp.features.cursor import LOOK_BACK, node_at
 from abl_lsp.index.project import Member
-from abl_lsp.schema.values import Form
-from abl_lsp.syntax.layout import DOCUMENTS
+from abl_lsp.semantics.levels import (
+    TEXT_FORMS,
+    depth_of,
+    entry_above,
+    key_of,
+    level_of,
+    levels_at,
+    open_nodes,
+    own_depth,
+)
 from abl_lsp.syntax.lines import read_line, width
 from abl_lsp.syntax.tree import Node
 from abl_lsp.text import Span
@@ -59,33 +70,33 @@ class Site:
         return self.text[max(column, self.start - LOOK_BACK) : self.start]
 
     def entry_above(self) -> Entry:
-        """The entry of the nearest line above with anything on it. A half-typed line may have cut itself off."""
-        lines = self.document.text.lines
-        above = (line for line in range(self.line - 1, -1, -1) if not read_line(lines[line]).is_empty)
-        return self.document.entry_at(next(above, 0))
+        return entry_above(self.document, self.line)
 
     def parent(self) -> Node:
         """The node that this line belongs to, judged by its depth and the lines above it alone."""
-        entry, has_dash = self.entry_above(), self.is_after_dash
-        depth = width(self.text[: min(self.shape.indent, self.column)], entry.tab_width)
-        earlier = [node for node in nodes_of(entry) if node.line < self.line and not node.inline]
-        node = max(reversed(earlier), key=lambda node: node.row, default=entry.root)
-        while node.parent is not None and not _takes(entry, node, depth, has_dash):
-            node = node.parent
-        is_at_margin = not depth and not has_dash
-        if node.parent is not None or (entry.is_child and not is_at_margin):
-            return node
-        document_root = Node(entry, 0, 0, entry.root.source)
-        document_root.spec = DOCUMENTS[self.unit.owner] if is_at_margin else None
-        return document_root
+        margin = self.text[: min(self.shape.indent, self.column)]
+        last = open_nodes(self.document, self.line)[0]
+        if _takes_more_text(last) and width(margin, last.chunk.tab_width) > own_depth(last):
+            return last
+        levels, start = levels_at(self.document, self.line), margin + ("-" if self.is_after_dash else "")
+        level = level_of(levels, start) if start else levels[-1]
+        return level.holder if level else Node(last.chunk, 0, 0, last.source)
+
+    @cached_property
+    def keys_below(self) -> set[str]:
+        """In capitals, the keys of the lines that are directly below this one."""
+        lines, tab_width = self.document.text.lines, self.document.entries[0].tab_width
+        filled = (text for text in islice(lines, self.line + 1, None) if not read_line(text).is_empty)
+        below = list(takewhile(lambda text: depth_of(text, tab_width) > depth_of(self.text, tab_width), filled))
+        first = depth_of(below[0], tab_width) if below else 0
+        return {key_of(text).upper() for text in below if depth_of(text, tab_width) == first}
 
 
-def _takes(entry: Entry, node: Node, depth: int, has_dash: bool) -> bool:
+def _takes_more_text(node: Node) -> bool:
+    """A line too deep below `path: x` is its sibling. Below unquoted text, or a key with no value yet, it is not."""
     spec = node.spec
-    column = node.dash if node.is_item and node.dash >= 0 else node.column
-    own_depth = width(entry.lines[node.row][:column], entry.tab_width)
-    if spec and spec.value and not spec.is_block and node.source.text and not node.block:
-        # A line too deep below `path: x` is its sibling. Below unquoted text it is more text.
-        return own_depth < depth and spec.value.form in (Form.TEMPLATE, Form.PLAIN) and not node.source.is_quoted
-    opens_list = spec is not None and spec.item is not None and not node.is_item and not node.source.text
-    return own_depth < depth or (own_depth == depth and has_dash and opens_list)
+    if spec is None or node.block:
+        return True
+    if spec.is_block or spec.value is None:
+        return False
+    return not node.source.text or (spec.value.form in TEXT_FORMS and not node.source.is_quoted)

@@ -13,6 +13,7 @@ from abl_lsp.features.completion_site import Site
 from abl_lsp.features.suggestions import Suggestion
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import READS, WRITES, Form, Kind, Role, Value, refers
+from abl_lsp.semantics.memory import memory
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
 
@@ -49,7 +50,9 @@ def of_form(site: Site, node: Node, value: Value, before: str) -> Iterable[Sugge
             return ()
         if node.name == "access":
             return suggestions.grant_accesses(site.unit, grant)
-        return suggestions.grantable_paths(site.unit, node, site.typed)
+        # An agent's own paths do not wait for the project to be read.
+        site.needs_project = not memory(site.unit)
+        return suggestions.grantable_paths(site.member, site.unit, node, site.typed)
     if site.document.is_yaml:
         return ()
     if value.form is Form.PHRASE or (value.rule and before):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from abl_lsp.document.entry import GRANTED, TREE
@@ -12,6 +12,7 @@ from abl_lsp.features.markdown import plain
 from abl_lsp.index.project import Member
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
+from abl_lsp.rules.declaring import declare_like
 from abl_lsp.schema.builtins import FUNCTIONS, PROFILE_VARIABLES, VARIABLES
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind
@@ -32,7 +33,7 @@ from abl_lsp.semantics.units import agents, profiles
 from abl_lsp.semantics.variables import writes
 from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
-from abl_lsp.text import Span
+from abl_lsp.text import Edit, Span
 
 _WRITABLE_ORIGINS = (Origin.MEMORY, Origin.STATE, Origin.FIELD, Origin.ASSIGNMENT)
 _READABLE_ORIGINS = (*_WRITABLE_ORIGINS, Origin.CALLER, Origin.PLATFORM)
@@ -56,6 +57,10 @@ class Suggestion(NamedTuple):
     snippet: str = ""
     # The value that follows has choices of its own.
     leads_on: bool = False
+    # The indentation that the line gets with it, where that is to change.
+    margin: str | None = None
+    # Made with it, on other lines.
+    edits: Sequence[Edit] = ()
 
 
 def _declared(declared: Declaration, prefix: str = "") -> Suggestion:
@@ -63,15 +68,28 @@ def _declared(declared: Declaration, prefix: str = "") -> Suggestion:
     return Suggestion(prefix + declared.path, Kind.VARIABLE, summary, plain(declared.node.get("DESCRIPTION")))
 
 
-def grantable_paths(unit: Unit, node: Node, typed: str) -> Iterator[Suggestion]:
-    """This agent's declared paths, less those that the list has."""
+def grantable_paths(member: Member, unit: Unit, node: Node, typed: str) -> Iterator[Suggestion]:
+    """This agent's declared paths, and then those that it was granted, less those that the list has."""
     own, grants = node.enclosing(Tag.GRANT), node.enclosing(Tag.GRANTS)
     listed = {read_grant(item).path for item in grants.items if item is not own} if grants else set()
     free = [declared for declared in memory(unit).values() if declared.path not in listed]
     if not typed.startswith(TREE):
         yield from map(_declared, free)
+        yield from (item for item in _paths_to_pass_on(member, unit) if item.label not in listed)
     if typed and (typed.startswith(TREE) or TREE.startswith(typed)):
         yield from (_declared(declared, TREE) for declared in free if declared.scope == "execution_tree")
+
+
+def _paths_to_pass_on(member: Member, unit: Unit) -> Iterator[Suggestion]:
+    """An agent can grant only what it declares, so each comes with a copy of its caller's declaration."""
+    if unit.is_opaque:
+        return
+    trees = Trees(member.project)
+    for path, grants in received(View(member), unit.name).by_path.items():
+        callers = ((link.caller, memory(trees.unit(link.anchor)).get(path)) for link, _ in grants)
+        caller, declared = next(((name, declared) for name, declared in callers if declared), ("", None))
+        if declared and path not in memory(unit) and (declaring := declare_like(unit, declared)):
+            yield _declared(declared)._replace(detail=f"granted by {caller}; declares it in MEMORY", edits=declaring)
 
 
 def grant_accesses(unit: Unit, grant: Node) -> Iterator[Suggestion]:

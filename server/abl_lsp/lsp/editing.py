@@ -1,8 +1,8 @@
-"""Requests that help to write: completion, signature help, code actions and rename."""
+"""Requests that help to write: indentation, completion, signature help, code actions and rename."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from lsprotocol import types
@@ -11,7 +11,9 @@ from pygls.exceptions import JsonRpcException
 from abl_lsp.crashes import Crash
 from abl_lsp.features import code_actions, rename
 from abl_lsp.features.completion import Completions, complete
+from abl_lsp.features.on_type import indent_as_typed
 from abl_lsp.features.signature_help import signature_help
+from abl_lsp.features.snippets import as_text, with_an_end
 from abl_lsp.features.suggestions import Suggestion
 from abl_lsp.lsp import route_tests
 from abl_lsp.lsp.client import Client
@@ -20,6 +22,8 @@ from abl_lsp.lsp.requests import Request, document_request, session_request
 from abl_lsp.lsp.session import Session
 from abl_lsp.lsp.uris import to_path
 from abl_lsp.schema.values import Kind
+from abl_lsp.semantics.levels import margin_of, reindent
+from abl_lsp.text import Edit, Span
 from abl_lsp.workspace.companions import is_companion
 
 FIX_ALL = "source.fixAll.abl"
@@ -40,40 +44,66 @@ _ITEM_KINDS = {
 _FIRST_ITEM_KINDS = range(_Item.Text, _Item.Reference + 1)
 _Mode = types.InsertTextMode
 _DEFAULT_MODE = "capabilities.textDocument.completion.insertTextMode"
-_PLACEHOLDER = re.compile(r"\$\{\d:([^}]*)\}|\$\{\d\|([^,|]*)[^}]*\}|\$\d")
+_WordEdit = Callable[[str], types.TextEdit | types.InsertReplaceEdit]
+_WIDEST_TAB = 8
+
+
+@document_request(types.TEXT_DOCUMENT_ON_TYPE_FORMATTING)
+def _indent_as_typed(request: Request, params: types.DocumentOnTypeFormattingParams) -> list[types.TextEdit]:
+    member, line, column = request.at(params.position)
+    step = " " * min(max(params.options.tab_size, 2), _WIDEST_TAB) if params.options.insert_spaces else "\t"
+    return _text_edits(request.client, indent_as_typed(member.document, line, column, params.ch, step))
+
+
+def _text_edits(client: Client, edits: Iterable[Edit]) -> list[types.TextEdit]:
+    return [types.TextEdit(client.range(edit.file, edit.span), edit.change[1]) for edit in edits]
 
 
 @document_request(types.TEXT_DOCUMENT_COMPLETION)
 def _completion(request: Request, params: types.CompletionParams) -> types.CompletionList:
     trigger = (params.context and params.context.trigger_character) or ""
-    found = complete(*request.at(params.position), trigger)
+    member, line, column = request.at(params.position)
+    found = complete(member, line, column, trigger)
     if found.needs_project:
         request.need_project()
-    range_ = request.client.range(request.member.document, found.span)
-    items = [_completion_item(request, found, range_, index, item) for index, item in enumerate(found.items)]
+    edit_to = _word_edit(request, found.span, column)
+    items = [_completion_item(request, found, edit_to, index, item) for index, item in enumerate(found.items)]
     return types.CompletionList(found.is_partial, items)
 
 
-def _completion_item(
-    request: Request, found: Completions, range_: types.Range, index: int, item: Suggestion
-) -> types.CompletionItem:
+def _word_edit(request: Request, word: Span, column: int) -> _WordEdit:
+    """Makes an item's edit. The editor chooses whether the rest of the word goes, if it can."""
     client, document = request.client, request.member.document
+    whole, typed = client.range(document, word), client.range(document, word._replace(end_column=column))
+    if typed != whole and client.can("textDocument.completion.completionItem.insertReplaceSupport"):
+        return lambda text: types.InsertReplaceEdit(text, typed, whole)
+    # A word that only starts at the cursor is not the one being completed.
+    return partial(types.TextEdit, typed if column == word.column else whole)
+
+
+def _completion_item(
+    request: Request, found: Completions, edit_to: _WordEdit, index: int, item: Suggestion
+) -> types.CompletionItem:
+    client, document, line = request.client, request.member.document, found.span.line
     text, mode = item.snippet or item.label, None
-    is_snippet = bool(item.snippet) and client.can("textDocument.completion.completionItem.snippetSupport")
-    if item.snippet and not is_snippet:
-        text = _PLACEHOLDER.sub(r"\1\2", text)
+    # With a snippet, Enter would accept a word that is typed in full.
+    is_snippet = text != item.label and client.can("textDocument.completion.completionItem.snippetSupport")
+    if item.snippet:
+        text = with_an_end(text) if is_snippet else as_text(text)
     if "\n" in text:
         mode = _insert_mode(client, _Mode.AdjustIndentation if is_snippet else _Mode.AsIs)
         if not is_snippet:
             editor_indents = (mode or client.get(_DEFAULT_MODE)) == _Mode.AdjustIndentation
-            margin = "" if editor_indents else _margin(document.text.lines[found.span.line][: found.span.column])
-            text = text.replace("\n", document.text.newline + margin)
+            margin = margin_of(document.text.lines[line][: found.span.column]) if item.margin is None else item.margin
+            text = text.replace("\n", document.text.newline + ("" if editor_indents else margin))
+    edits = item.edits if item.margin is None else [*item.edits, reindent(document, line, item.margin)]
     completion = types.CompletionItem(
         label=item.label,
         kind=_item_kind(client, item),
         detail=item.detail or None,
         sort_text=f"{index:03}",
-        text_edit=types.TextEdit(range_, found.lead + text),
+        text_edit=edit_to(found.lead + text),
+        additional_text_edits=_text_edits(client, edits) or None,
         insert_text_format=types.InsertTextFormat.Snippet if is_snippet else None,
         insert_text_mode=mode,
     )
@@ -95,10 +125,6 @@ def _insert_mode(client: Client, wanted: types.InsertTextMode) -> types.InsertTe
     """The wanted mode, if the editor lets an item ask for it."""
     known = client.listed("capabilities.textDocument.completion.completionItem.insertTextModeSupport.valueSet")
     return wanted if wanted in known else None
-
-
-def _margin(line: str) -> str:
-    return line.removesuffix(line.lstrip())
 
 
 @document_request(types.TEXT_DOCUMENT_SIGNATURE_HELP)

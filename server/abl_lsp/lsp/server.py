@@ -130,6 +130,7 @@ def _capabilities(client: Client) -> types.ServerCapabilities:
         # Not the colon: a list that opens there gets in the way of Enter.
         completion_provider=types.CompletionOptions(trigger_characters=[" ", ".", "{", "[", '"']),
         signature_help_provider=types.SignatureHelpOptions(["(", ","]),
+        document_on_type_formatting_provider=types.DocumentOnTypeFormattingOptions(":", ["-", "\n"]),
         hover_provider=True,
         document_formatting_provider=True,
         document_range_formatting_provider=True,

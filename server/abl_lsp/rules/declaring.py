@@ -5,6 +5,7 @@ from __future__ import annotations
 from abl_lsp.document.unit import Unit
 from abl_lsp.rules import edits
 from abl_lsp.schema.tags import Tag
+from abl_lsp.semantics.memory import Declaration
 from abl_lsp.text import Edit
 
 
@@ -28,3 +29,16 @@ def declare_new(unit: Unit, path: str, *, in_tree: bool) -> list[Edit]:
     scope = "execution_tree" if in_tree or root == "workflow" else "project" if root == "project" else "user"
     head, key = ("path", "scope") if unit.is_opaque else ("PATH", "SCOPE")
     return declare(unit, f"- {head}: {path}\n  {key}: {scope}", True)
+
+
+def declare_like(unit: Unit, declared: Declaration) -> list[Edit]:
+    """As another agent does."""
+    node = declared.node
+    lines = [f"- PATH: {declared.path}" if declared.is_persistent else f"- {declared.path}"]
+    own = (child for child in node.children if child.spec and not child.spec.hidden)
+    lines += [f"  {line}" for child in own for line in edits.lines_of(child).split("\n")]
+    if declared.access != "readwrite" and not node.child("ACCESS"):
+        lines.append(f"  ACCESS: {declared.access}")
+    if declared.scope == "execution_tree" and not node.child("SCOPE"):
+        lines.append("  SCOPE: execution_tree")
+    return declare(unit, "\n".join(lines), declared.is_persistent)

@@ -141,7 +141,10 @@ HANDOFF = Key(
             RETIRED_GRANTS,
         ),
         tag=Tag.HANDOFF,
-        snippet="- TO: $1\n  WHEN: $2\n  RETURN: ${3|false,true|}",
+        snippet=(
+            "- TO: $1\n  WHEN: $2\n  CONTEXT:\n  \thistory: ${3|none,summary_only,last_5,full|}\n"
+            "  RETURN: ${4|false,true|}"
+        ),
     ),
     split=True,
 )

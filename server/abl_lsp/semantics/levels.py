@@ -15,10 +15,11 @@ from abl_lsp.schema.keys import Key
 from abl_lsp.schema.values import Form, Role
 from abl_lsp.syntax.layout import DOCUMENTS
 from abl_lsp.syntax.lines import INDENT_CHARACTERS, read_line, width
+from abl_lsp.syntax.peg import brackets
 from abl_lsp.syntax.tree import Node
 from abl_lsp.text import Edit, Span
 
-_TEXT = (Form.PLAIN, Form.TEMPLATE)
+TEXT_FORMS = (Form.PLAIN, Form.TEMPLATE)
 
 
 class Fit(IntEnum):
@@ -68,7 +69,8 @@ class Level(NamedTuple):
 
     def _item_fit(self, key: str, value: str) -> Fit:
         item = self.spec.item
-        holds_other_lines = bool(self.above) and all(node.dash < 0 and not node.is_item for node in self.above)
+        is_listed = (node.is_item or (node.dash >= 0 and self.spec.bulleted) for node in self.above)
+        holds_other_lines = bool(self.above) and not any(is_listed)
         if self.holder.source.text or holds_other_lines:
             return Fit.NONE
         if item is None:
@@ -94,6 +96,11 @@ def _fixed_fit(holder: Key, key: str, value: str) -> Fit:
 
 def margin_of(text: str) -> str:
     return text[: len(text) - len(text.lstrip(INDENT_CHARACTERS))]
+
+
+def key_of(text: str) -> str:
+    line = read_line(text)
+    return text[line.start : line.key_end]
 
 
 def depth_of(text: str, tab_width: int) -> int:
@@ -184,7 +191,8 @@ def is_prose(document: Document, line: int) -> bool:
             return True
         if depth_of(text, tab_width) <= own_depth(node):
             continue
-        takes_text = spec is not None and spec.value is not None and spec.value.form in _TEXT
-        if node.block or (spec and takes_text and not spec.is_block and not source.is_quoted):
+        takes_text = spec is not None and spec.value is not None and spec.value.form in TEXT_FORMS
+        holds_lines = any(child.line < line for child in node.children)
+        if node.block or brackets(source.text)[0] > 0 or (takes_text and not source.is_quoted and not holds_lines):
             return True
     return False

@@ -14,6 +14,7 @@ import { ABL_DOCUMENTS, COMPANION_DOCUMENTS } from "../documents";
 import { linkToExplanation, RULES_URL } from "../explanations";
 import { serverArguments } from "../python/isolation";
 import { traceChannel } from "./trace";
+import { Typing } from "./typing";
 
 export interface ClientSetup {
   python: string;
@@ -25,6 +26,7 @@ export interface ClientSetup {
 export class AblClient extends LanguageClient {
   constructor({ python, extension, output, onUnexpectedExit }: ClientSetup) {
     const launcher = vscode.Uri.joinPath(extension, "bundled", "launcher.py");
+    const typing = new Typing();
     super(
       "abl",
       "ABL",
@@ -52,11 +54,17 @@ export class AblClient extends LanguageClient {
         middleware: {
           handleDiagnostics: (uri, diagnostics, next) => {
             diagnostics.forEach(linkToExplanation);
-            next(uri, diagnostics);
+            typing.publish(uri, diagnostics, next);
+          },
+          provideCompletionItem: async (document, position, context, token, next) => {
+            const completions = await next(document, position, context, token);
+            if (!token.isCancellationRequested) typing.offered(document, position, completions);
+            return completions;
           },
         },
       },
     );
+    this.registerFeature(typing);
   }
 
   /** Only their text is sent. In the document selector, they would get our features in place of JSON's and YAML's. */

@@ -11,7 +11,7 @@ from abl_lsp.document.unit import Unit
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
 from abl_lsp.rules import edits
-from abl_lsp.rules.declaring import declare, declare_new
+from abl_lsp.rules.declaring import declare, declare_like, declare_new
 from abl_lsp.rules.findings import Fix
 from abl_lsp.rules.wording import quote, series
 from abl_lsp.semantics.certainty import is_half_typed
@@ -188,7 +188,7 @@ def for_undeclared(unit: Unit, view: View, grant: Grant, guess: str | None, tree
     if facts and not unit.is_opaque:
         model = _model_declaration(view, unit, grant, facts)
         original = trees.source(model.anchor)
-        copy = declare(unit, _copy_of(original), original.is_persistent)
+        copy = declare_like(unit, original)
         lowered = _lowered(grant, original)
         title = f"Declare {quote(grant.path)} as {model.agent} does{', and grant it read only' if lowered else ''}"
         yield Fix(title, copy and copy + lowered)
@@ -206,18 +206,6 @@ def _model_declaration(view: View, unit: Unit, grant: Grant, facts: list[MemoryF
         return fact.agent in granters, fact.agent in callers, fact.allows_write_grant or not grant.asks_to_write
 
     return max(facts, key=fit)
-
-
-def _copy_of(declared: Declaration) -> str:
-    node = declared.node
-    lines = [f"- PATH: {declared.path}" if declared.is_persistent else f"- {declared.path}"]
-    own = (child for child in node.children if child.spec and not child.spec.hidden)
-    lines += [f"  {line}" for child in own for line in edits.lines_of(child).split("\n")]
-    if declared.access != "readwrite" and not node.child("ACCESS"):
-        lines.append(f"  ACCESS: {declared.access}")
-    if declared.scope == "execution_tree" and not node.child("SCOPE"):
-        lines.append("  SCOPE: execution_tree")
-    return "\n".join(lines)
 
 
 def pass_instead(route: Route, grant: Grant) -> Iterator[Fix]:
