@@ -41,6 +41,11 @@ class Content(NamedTuple):
     # Why it may not be there, or not all of it.
     doubt: str = ""
 
+    @property
+    def is_veiled(self) -> bool:
+        """It is masked, or may not be all there."""
+        return self.shape is Shape.MASKED or bool(self.doubt)
+
     def overlaps(self, path: str) -> bool:
         """It is this path, a member of it, or an object that holds it."""
         return path in ancestry(self.path) or self.path in ancestry(path)

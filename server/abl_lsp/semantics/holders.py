@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from abl_lsp.document.entry import ancestry
@@ -27,7 +27,10 @@ from abl_lsp.semantics.value_flow import (
     bare_links,
     carriers,
     movements,
+    subject_of,
 )
+
+_ByPath = dict[str, list[MovementFact]]
 
 
 class Passage(NamedTuple):
@@ -46,15 +49,25 @@ class Holder:
         self.key = key
         (self.carrier,) = view.lookup(carriers, key)
         self.name = self.carrier.name
-        self._movements: dict[str, list[MovementFact]] = {}
+        self._below = cache(self._movements_below)
+        self.may_replace = cache(self._may_replace)
 
     def movements(self, path: str) -> list[MovementFact]:
-        """Its own, and those of its tools and profiles, that concern the first name of a path."""
-        root = _root(path)
-        if root not in self._movements:
-            lent = (fact for fact in self._view.lookup(movements, f"{root} {LENT}") if fact.lender in self._lenders)
-            self._movements[root] = [*self._view.lookup(movements, f"{root} {self.key}"), *lent]
-        return self._movements[root]
+        """Its own and those of its tools and profiles: of the path, of its members, and of objects that hold it."""
+        exactly, inside = self._below(_root(path))
+        return [*(fact for name in ancestry(path) for fact in exactly.get(name, ())), *inside.get(path, ())]
+
+    def _movements_below(self, root: str) -> tuple[_ByPath, _ByPath]:
+        """By their paths, and by the objects that hold those."""
+        exactly: _ByPath = {}
+        inside: _ByPath = {}
+        lent = (fact for fact in self._view.lookup(movements, f"{root} {LENT}") if fact.lender in self._lenders)
+        for fact in (*self._view.lookup(movements, f"{root} {self.key}"), *lent):
+            path, *holders = ancestry(subject_of(fact.movement))
+            exactly.setdefault(path, []).append(fact)
+            for name in holders:
+                inside.setdefault(name, []).append(fact)
+        return exactly, inside
 
     @cached_property
     def _lenders(self) -> set[str]:
@@ -67,9 +80,17 @@ class Holder:
             if isinstance(fact.movement, Write) and fact.movement.target in ancestry(path):
                 yield fact.movement, fact
 
+    def _may_replace(self, path: str, source: str) -> bool:
+        """Whether some write may take from a path the value that it got from `source`, or from another agent."""
+        kept = (
+            write.is_initial
+            or any(not part.is_veiled and (part.overlaps(path) or part.overlaps(source)) for part in write.contents)
+            for write, _ in self.writes(path)
+        )
+        return not all(kept)
+
     def reads(self, path: str) -> bool:
-        found = (fact.movement for fact in self.movements(path))
-        return any(isinstance(movement, Copy | Outflow) and movement.content.overlaps(path) for movement in found)
+        return any(isinstance(fact.movement, Copy | Outflow) for fact in self.movements(path))
 
     def erases(self, path: str) -> bool:
         return any(

@@ -27,7 +27,6 @@ from abl_lsp.semantics.value_flow import (
     MODEL_ARGUMENT,
     Copy,
     Outflow,
-    Write,
     result_from,
 )
 
@@ -152,12 +151,12 @@ class Moves:
         )
         writes = list(owner.writes(source.name))
         # Whatever a marked variable is given is sensitive, unless that is its own mask.
-        is_veiled = any(_is_veiled(content) for write, _ in writes for content in _reading(write, source.name))
+        is_veiled = any(part.is_veiled and part.overlaps(source.name) for write, _ in writes for part in write.contents)
         yield held.doubted(_OVERWRITTEN if is_veiled else "")
         store = owner.store(source.name)
         if store and store.scope == "project":
             for write, fact in writes:
-                if not write.contents or not all(map(_is_veiled, write.contents)):
+                if not write.contents or not all(part.is_veiled for part in write.contents):
                     yield from _stored(_Taken(held, ""), owner, Step(write.target, owner.name, write.by, fact.anchor))
 
     def _named(self, held: Held) -> Iterator[Move]:
@@ -184,25 +183,32 @@ class Moves:
             if isinstance(fact.movement, Outflow):
                 outlet = fact.movement.outlet
                 yield _unless_erased(held).exit(outlet, Step(held.path, held.holder.name, outlet.by, fact.anchor))
+        # These two alone can cross for certain without being named, so they do not wait.
         store = held.holder.store(held.path)
-        if held.path.partition(".")[0] in _CERTAIN_ROOTS or (store and store.scope == _TREE):
-            # These alone can cross for certain without being named.
-            yield from self._unnamed(held)
-        else:
-            yield Unnamed(held)
+        if store is None and held.path.partition(".")[0] in _CERTAIN_ROOTS:
+            yield from self._unnamed_out(held)
+        elif store and store.scope == _TREE:
+            yield from self._unnamed_back(held)
+        yield Unnamed(held)
 
     def _unnamed(self, held: Held) -> Iterator[Move]:
-        whole, in_result = Content(held.path), f"{result_from(held.holder.name)}.{held.path}"
+        yield from self._unnamed_out(held)
+        yield from self._unnamed_back(held)
+        yield from self._shared(held.doubted(_SHARED)._replace(callers=()))
+
+    def _unnamed_out(self, held: Held) -> Iterator[Move]:
         for route in held.holder.routes_out:
             if carried := route.unnamed_outward(held.path):
-                yield from self._sent(held, Passage(route, carried, whole))
+                yield from self._sent(held, Passage(route, carried, Content(held.path)))
+
+    def _unnamed_back(self, held: Held) -> Iterator[Move]:
+        in_result = f"{result_from(held.holder.name)}.{held.path}"
         for route in held.holder.routes_in:
             if carried := route.unnamed_back(held.path):
-                yield from self._returned(held, Passage(route, carried, whole))
+                yield from self._returned(held, Passage(route, carried, Content(held.path)))
             carried = route.in_result(held.path)
             if carried and holder(self._view, route.link.anchor.unit_key).reads(in_result):
                 yield from self._back(_Taken(held, ""), route, carried._replace(name=in_result))
-        yield from self._shared(held.doubted(_SHARED)._replace(callers=()))
 
     def _copied(self, held: Held, copy: Copy, anchor: Anchor[Any]) -> Iterator[Move]:
         toolbox = held.holder.carrier.toolbox
@@ -222,8 +228,7 @@ class Moves:
             if self._members[variable] > _MOST_MEMBERS and any(earlier.anchor == step.anchor for earlier in held.steps):
                 held, path = held.doubted(_DEEP), step.name
         held = held._replace(path=path, variable=step.name)
-        rivals = (write for write, _ in receiver.writes(path) if not _keeps(write, path, source))
-        is_overwritten = held.shape is not Shape.MASKED and any(rivals)
+        is_overwritten = held.shape is not Shape.MASKED and receiver.may_replace(path, source)
         held = held.doubted(_OVERWRITTEN if is_overwritten else "", _YAML if receiver.carrier.is_opaque else "")
         mark = receiver.mark(path)
         if mark and mark.display is not Display.RAW:
@@ -343,20 +348,6 @@ def _taken(held: Held, content: Content) -> _Taken | None:
         held = held._replace(shape=content.shape)
     held = held.doubted(content.doubt, _AS_TEXT if inside and content.is_text else "")
     return _Taken(held, content.member if content.is_text else content.member + inside)
-
-
-def _reading(write: Write, path: str) -> Iterator[Content]:
-    return (content for content in write.contents if content.overlaps(path))
-
-
-def _is_veiled(content: Content) -> bool:
-    return content.shape is Shape.MASKED or bool(content.doubt)
-
-
-def _keeps(write: Write, path: str, source: str) -> bool:
-    """Whether a variable that got a value from `source` still has it after this write."""
-    contents = [*_reading(write, path), *_reading(write, source)]
-    return write.is_initial or not all(map(_is_veiled, contents))
 
 
 def _unless_erased(held: Held) -> Held:

@@ -82,6 +82,11 @@ Movement: TypeAlias = Copy | Outflow | Write | Erasure | Recall
 _Movements: TypeAlias = Iterator[tuple[Movement, Place]]
 
 
+def subject_of(movement: Movement) -> str:
+    """The path that it reads, or else the one that it changes."""
+    return movement.content.path if isinstance(movement, Copy | Outflow) else movement.target
+
+
 def _movements(entry: Entry) -> _Movements:
     uses = entry.occurrences.get(Kind.VARIABLE, ())
     storing: set[Node] = set()
@@ -290,8 +295,8 @@ def movements(unit: Unit, anchors: Anchors) -> Iterator[tuple[str, MovementFact]
     """By `ROOT OWNER`: the first name of the path that it reads or changes, then the unit's key, LENT or RECALLED."""
     own = unit_key(unit) if unit.owner is Owner.AGENT else LENT
     for position, (movement, tool) in enumerate(_plain(unit)):
-        path = movement.content.path if isinstance(movement, Copy | Outflow) else movement.target
-        key = f"{path.partition('.')[0]} {RECALLED if isinstance(movement, Recall) and own != LENT else own}"
+        root = subject_of(movement).partition(".")[0]
+        key = f"{root} {RECALLED if isinstance(movement, Recall) and own != LENT else own}"
         lender = tool if unit.owner is Owner.TOOLS else unit.name
         yield key, MovementFact(movement, lender, anchors.to(_Spot(unit, position), key))
 
