@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from abl_lsp.workspace.disk import Disk
 from support.projects import EXAMPLES
 from support.route_tests import SHOP, changed
 
@@ -129,3 +130,14 @@ def test_no_report_on_agents_changes_with_their_tests(shell, report):
     before = shell.run(*report.split())
     shell.write({NAME: MIXED + "AGENT: Other\n", "tests/binary.abltest": b"TEST: a\0"})
     assert shell.run(*report.split()) == before
+
+
+def test_a_folder_that_cannot_be_listed_may_hold_tests(shell, monkeypatch):
+    def entries(disk, folder, real=Disk.entries):
+        if folder.endswith("locked"):
+            raise PermissionError(13, "Permission denied")
+        return real(disk, folder)
+
+    shell.write({**SHOP, "project.json": "{}", NAME: PASSING, "locked/more.abltest": MIXED})
+    monkeypatch.setattr(Disk, "entries", entries)
+    assert [(each["name"], each["status"]) for each in records(shell)] == [("locked", "error"), ("passes", "pass")]

@@ -1,4 +1,4 @@
-"""The requests behind an editor's list of tests."""
+"""The requests behind an editor's list of tests, and the code action that writes some."""
 
 import pytest
 
@@ -62,3 +62,28 @@ def test_unsaved_text_is_what_runs(editor):
 
 def test_lines_that_are_no_numbers_are_refused(editor):
     assert run(editor, lines="all")["error"]["code"] == -32602
+
+
+def actions(operations, line, **context):
+    store = InMemory()
+    store.write(SHOP)
+    capabilities = {
+        "textDocument": {"codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}},
+        "workspace": {"workspaceEdit": {"documentChanges": True, "resourceOperations": operations}},
+    }
+    with Editor(store.root, files=store.files, capabilities=capabilities) as editor:
+        cursor = {"start": {"line": line, "character": 0}, "end": {"line": line, "character": 0}}
+        params = {"range": cursor, "context": {"diagnostics": [], **context}}
+        document = {"uri": editor.uri("agents/hub.agent.abl")}
+        return editor.request("textDocument/codeAction", {"textDocument": document, **params})["result"]
+
+
+def test_the_missing_tests_go_into_a_file_that_is_made_first():
+    (action,) = actions(["create"], 27, triggerKind=2)
+    creation, filling = action["edit"]["documentChanges"]
+    assert creation["kind"] == "create" and creation["uri"].endswith(f"/{NAME}")
+    assert filling["edits"][0]["newText"].startswith("TEST: Verifier gets")
+
+
+def test_they_are_offered_only_on_a_route_and_to_an_editor_that_can_make_the_file():
+    assert [len(actions(["create"], 27)), len(actions(["create"], 3)), len(actions([], 27))] == [2, 0, 0]

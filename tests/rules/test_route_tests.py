@@ -64,6 +64,8 @@ def test_every_key_in_every_form_is_clean():
         ("GIVEN: region = 1 + 2", "warning invalid-value 1 + 2", "not a literal"),
         ("GIVEN: regoin = 1", "error unknown-test-name regoin", "Did you mean 'region'?"),
         ("GIVEN: regoin = 1\nEXPECT: regoin == 1", "error unknown-test-name regoin", "Did you mean 'region'?"),
+        ("GIVEN: customer_id = 1", "error unknown-test-name customer_id", "Did you mean 'workflow.customer_id'?"),
+        ("EXPECT: tier IS SET", "error unknown-test-name tier", "Did you mean 'granted_memory.user.tier'?"),
         ("GIVEN: weather = 1", "error unknown-test-name weather", "Neither 'Hub' nor 'Verifier'"),
         ("GIVEN: intent.categry = 1", "error unknown-test-name intent.categry", "'intent.category'"),
         ('GIVEN: intent.category = "verfy"', "error unknown-test-name verfy", "Did you mean 'verify'?"),
@@ -112,7 +114,13 @@ def test_keys_ahead_of_the_first_test_belong_to_none():
 
 
 @pytest.mark.parametrize(
-    "lines", ['GIVEN: note = "x"\nEXPECT: note IS SET', "GIVEN: session.plan = 1", "GIVEN: _x = 1"]
+    "lines",
+    [
+        'GIVEN: note = "x"\nEXPECT: note IS SET',
+        "GIVEN: session.plan = 1",
+        "GIVEN: _x = 1",
+        "GIVEN: customer_id = 1\nEXPECT: customer_id IS SET",
+    ],
 )
 def test_a_test_may_bring_a_name_of_its_own(lines):
     assert not said(f"{HEAD}{lines}\n")

@@ -11,12 +11,18 @@ from abl_lsp.cli.test_reports import WRITERS, Run
 from abl_lsp.runtime.coverage import coverage_of
 from abl_lsp.runtime.route_tests import Result, Status, run_file
 from abl_lsp.schema.route_tests import is_test_name
+from abl_lsp.workspace.names import has_source_suffix
+
+
+def _may_hold_tests(path: str) -> bool:
+    """It is a file of them, or a folder, which is selected only if it could not be listed."""
+    return is_test_name(path) or not has_source_suffix(path)
 
 
 def test_command(options: Namespace, streams: Streams) -> int:
     selection = Selection(Progress())
     selection.add([options.path])
-    files = [member for member in selection.members if is_test_name(member.document.path)]
+    files = [member for member in selection.members if _may_hold_tests(member.document.path)]
     results: list[Result] = []
     for done, member in enumerate(files):
         selection.progress.report("Testing", done / len(files))
@@ -32,7 +38,7 @@ def test_command(options: Namespace, streams: Streams) -> int:
         complain("--strict has no effect without --coverage")
     # The selection has named the others.
     for member, refusal in selection.refused:
-        if member in selection.names:
+        if member in selection.names and member not in files:
             complain(f"{selection.names[member]} is left out. {refusal.message}")
     if not results:
         complain(f"{options.path}: no route test found. They start with `TEST:`, in files named *.abltest")

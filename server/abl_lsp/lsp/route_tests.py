@@ -20,6 +20,8 @@ from abl_lsp.semantics.routes import routes
 if TYPE_CHECKING:
     from abl_lsp.features.route_test_text import Addition
 
+_TO_MEND = (types.DiagnosticSeverity.Error, types.DiagnosticSeverity.Warning)
+
 
 @session_request("abl/tests")
 def _tests(session: Session, _: object) -> Later:
@@ -59,7 +61,10 @@ def _run_tests(request: Request, params: dict[str, Any]) -> list[dict[str, Any]]
 
 
 def code_actions(request: Request, params: types.CodeActionParams) -> Iterator[types.CodeAction]:
+    """In a file of tests, and on a route that has grants, unless something there needs mending first."""
     member, line = request.member, params.range.start.line
+    if any(found.severity in _TO_MEND for found in params.context.diagnostics):
+        return
     granting = (route.node for route in routes(member.document.unit_at(line)) if route.grant_lists)
     if not is_test_name(member.document.path) and not any(node.line <= line <= node.end_line for node in granting):
         return

@@ -181,27 +181,28 @@ class _Vocabulary:
             known = namespace(names_of(self._view, self._pair.target))
         if _is_listed(name, known):
             return None
-        guess = _slip_among(name, known.paths | _OF_THE_PLATFORM)
+        # A test's own `customer_id` is no slip for the platform's `customerId`.
+        guess = _slip_among(name, known.paths | _OF_THE_PLATFORM if "." in name else known.paths)
         # The host may supply any name, and a test may bring its own to see where it goes.
         is_supplied = name.partition(".")[0] in OPEN_ROOTS or name.startswith("_") or tested.has(name)
         if guess is None and (known.has(name) or self._may_be_unseen(name) or (is_supplied and key != "ANSWERS")):
             return None
-        return _wrong(use, guess or nearest(name, sorted(known.names)))
+        return _wrong(use, guess or _likeliest(name, sorted(known.names)))
 
     def of_read(self, use: _Use, given: Namespace) -> Stranger | None:
         name = use.name
         if _is_listed(name, self._of_agents) or _is_listed(name, given):
             return None
         known = self._of_agents.paths | given.paths | _OF_THE_PLATFORM
-        guess = _slip_among(name, known)
+        guess = _slip_among(name, known if "." in name else self._of_agents.paths | given.paths)
         is_member = self._of_agents.has(name) or given.has(name) or PLATFORM.has(name)
         if guess is None and is_member and name.rpartition(".")[2] in self._members():
             return None
         if guess is None and (is_member or self._may_be_unseen(name)):
             return Stranger(use.written, use.place, Standing.UNCONFIRMED, None, use.key)
         # The slip may be in the prefix.
-        granted = (GRANTED + path for path in self._granted)
-        return _wrong(use, guess or nearest(name, [*sorted(known), *granted]))
+        granted = [GRANTED + path for path in self._granted] if use.key == "EXPECT" else []
+        return _wrong(use, guess or _likeliest(name, [*granted, *sorted(known)]))
 
     def _members(self) -> set[str]:
         """The fields of the agents' tools' results, under whatever name a call keeps them."""
@@ -247,6 +248,11 @@ def _slip_among(name: str, known: frozenset[str]) -> str | None:
         if misses := slips_for(start, known):
             return misses[0].name + name[len(start) :]
     return None
+
+
+def _likeliest(name: str, known: list[str]) -> str | None:
+    """A path that ends in the name, or else the nearest."""
+    return next((path for path in known if path.endswith(f".{name}")), None) or nearest(name, known)
 
 
 def _wrong(use: _Use, guess: str | None) -> Stranger:
