@@ -259,7 +259,8 @@ def test_a_part_whose_blanks_are_in_doubt_is_left_alone_and_named(part, line, re
 
 def test_the_neighbours_of_a_route_that_is_left_alone_stay_level_with_it():
     routes = "HANDOFF:\n    - TO: Billing\n    - TO: Returns\n      half typ\n"
-    assert outcome(f"GOAL:   b\n{routes}") == (f"GOAL: b\n{routes}", [(4, "a line in it cannot be read")])
+    reason = "a line in it cannot be read (the entries level with it stay too)"
+    assert outcome(f"GOAL:   b\n{routes}") == (f"GOAL: b\n{routes}", [(4, reason)])
 
 
 @pytest.mark.parametrize(

@@ -103,9 +103,13 @@ def test_a_step_lists_its_ways_in_and_out(marked):
             - to `pay`: ON\\_INPUT, IF `input == "yes"`
             - to agent `Billing`: ON\\_INPUT, IF `input == "help"`
             - completes: ON\\_INPUT, ELSE
-            - to `pay`: next in order
         """)
     )
+
+
+def test_the_next_step_in_order_is_a_way_only_where_the_step_gives_none():
+    flow = "FLOW:\n  gre$0et:\n    REASONING: false\n  part:\n    REASONING: false\n"
+    assert "- to `part`: next in order" in shown(flow)
 
 
 def test_a_step_says_where_it_has_no_way_or_a_broken_one():

@@ -29,7 +29,7 @@ from abl_lsp.semantics.inference import types_in
 from abl_lsp.semantics.links import Link, incoming
 from abl_lsp.semantics.local_types import expressions_of
 from abl_lsp.semantics.memory import Declaration, memory
-from abl_lsp.semantics.symbols import agent_named, tool_named
+from abl_lsp.semantics.symbols import agent_named, in_its_agent, tool_named
 from abl_lsp.semantics.terms import path_term, term_of, walk
 from abl_lsp.semantics.tools import Tool
 from abl_lsp.semantics.types import Type
@@ -203,7 +203,7 @@ def _of_variable(member: Member, found: Found) -> str:
         return _join(
             f"{code(declared.path)} ({plain(declaration_summary(declared, access.is_sensitive))})",
             plain(declared.node.get("DESCRIPTION")),
-            holders_table(access, unit.name),
+            holders_table(access, in_its_agent(member, View(member), unit, use)[0].name),
         )
     if field := next((hit.use.node for hit in symbol.hits if hit.use.node.tag is Tag.FIELD), None):
         kind = field.get("type") or "string"

@@ -304,3 +304,8 @@ def _watched(unit: Unit) -> frozenset[str]:
 
 def _may_be_ended_from_outside(unit: Unit, steps: list[_Pass]) -> bool:
     return _may_write(steps, _watched(unit))
+
+
+def relies_on_order(step: Step) -> bool:
+    """Its own text leaves some case without a way on, so the next step in order may be taken."""
+    return not step.written_edges or bool(gaps(step))

@@ -164,7 +164,7 @@ class _Kept:
             if entry in self._changed and entry not in self.entries:
                 self._reasons[entry] = reason
         self.entries.update(blamed)
-        for entry in blamed:
+        for entry in sorted(blamed, key=lambda entry: entry.line):
             self._keep_those_level_with(entry)
         # An entry that stood still was read differently all the same, so its neighbours are the cause.
         for header in disturbed:
@@ -178,7 +178,10 @@ class _Kept:
         header, *others = self._sections.of(entry)
         if (header, margin) not in self._levels:
             self._levels.add((header, margin))
-            self.entries.update(other for other in others if margin_of(other.lines[0]) == margin)
+            level = {other for other in others if margin_of(other.lines[0]) == margin} - self.entries
+            self.entries |= level
+            if level and entry in self._reasons:
+                self._reasons[entry] += " (the entries level with it stay too)"
 
     def parts(self) -> list[LeftAlone]:
         return sorted(LeftAlone(entry.line, reason) for entry, reason in self._reasons.items())
