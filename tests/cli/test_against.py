@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from abl_lsp.semantics import exposure
 from support.projects import EXAMPLES
 
 DESK = """\
@@ -174,6 +175,19 @@ def test_a_renamed_agent_is_one_change_and_hides_no_other(shell, file, goal):
 def test_an_unrelated_agent_in_anothers_place_is_no_rename(shell):
     new = {"desk.abl": edited("Billing", "Ads"), "ads.abl": 'AGENT: Ads\nGOAL: "Sell"\n'}
     assert changes(shell, DESK, new) == ["wider route", "narrower route"]
+
+
+def test_a_password_that_becomes_text_needs_a_look(shell):
+    assert changes(shell, edited("sensitive: true", "type: password"), edited("sensitive: true", "type: string")) == [
+        "review mark"
+    ]
+
+
+def test_a_trace_that_was_cut_short_is_incomplete_only_if_something_was_changed(shell, monkeypatch):
+    monkeypatch.setattr(exposure, "_BUDGET", 0)
+    monkeypatch.setattr(exposure, "_BUDGET_PER_VALUE", 0)
+    assert changes(shell, DESK, f"# A note\n{DESK}") == []
+    assert changes(shell, DESK, edited("HANDOFF:", LOG)) == ["review incomplete"]
 
 
 def test_a_mask_that_is_taken_off_is_wider(shell):

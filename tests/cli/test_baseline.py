@@ -40,13 +40,13 @@ def recorded():
 def test_writing_records_all_and_succeeds(shop):
     Path(FILE).unlink()
     result = shop.run("check", "--strict", "--write-baseline", FILE)
-    assert (result.status, result.out) == (0, f"No findings in 3 files. Recorded 2 findings in {FILE}.\n")
+    assert (result.status, result.out) == (0, f"No new findings in 3 files. Recorded 2 findings in {FILE}.\n")
     assert Path(FILE).read_text() == STORED
 
 
 def test_known_findings_neither_show_nor_fail(shop):
     result = shop.run("check", "--strict", "--baseline", FILE)
-    assert (result.status, result.out) == (0, "No findings in 3 files. The baseline hides 2 findings.\n")
+    assert (result.status, result.out) == (0, "No new findings in 3 files. The baseline hides 2 findings.\n")
 
 
 @pytest.mark.parametrize(

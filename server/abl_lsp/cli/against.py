@@ -5,7 +5,8 @@ from __future__ import annotations
 from argparse import Namespace
 
 from abl_lsp.cli.formats.changes import Comparison, write
-from abl_lsp.cli.states import read_states, sources_of
+from abl_lsp.cli.sources import sources_of
+from abl_lsp.cli.states import read_states
 from abl_lsp.cli.streams import Output
 from abl_lsp.cli.terminal import Progress
 from abl_lsp.features.review import compare

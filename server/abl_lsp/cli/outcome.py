@@ -52,7 +52,8 @@ class Outcome:
     def tally(self) -> str:
         totals = Counter(finding.severity for _, finding in self.findings)
         found = [count(totals[level], "note" if level == INFO else level) for level in Severity if totals[level]]
-        return f"{', '.join(found) or 'No findings'} in {count(len(self.names), 'file')}."
+        none = "No new findings" if self.remarks else "No findings"
+        return f"{', '.join(found) or none} in {count(len(self.names), 'file')}."
 
     def summary(self) -> str:
         """The tally, what `--fix` did, and the remarks."""

@@ -59,6 +59,14 @@ class Pair(NamedTuple, Generic[T]):
     old: T | None
     new: T | None
 
+    @property
+    def earliest(self) -> T:
+        return next(item for item in (self.old, self.new) if item is not None)
+
+    @property
+    def latest(self) -> T:
+        return next(item for item in (self.new, self.old) if item is not None)
+
 
 def paired(
     old: Iterable[T], new: Iterable[T], keys: Sequence[Callable[[T], Hashable]], *, if_unique: bool = False

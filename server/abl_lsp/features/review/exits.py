@@ -13,7 +13,7 @@ from abl_lsp.semantics.exposure import SensitiveValue, place_of, sensitive_value
 from abl_lsp.semantics.memory import memory
 from abl_lsp.semantics.moves import Exit
 from abl_lsp.semantics.outlets import ExitKind
-from abl_lsp.semantics.sensitivity import marks
+from abl_lsp.semantics.sensitivity import marks, sources
 from abl_lsp.syntax.source import Place
 
 _RECEIVERS = {
@@ -36,24 +36,28 @@ def values_of(agent: Agent | None) -> list[SensitiveValue]:
 
 
 def exit_changes(agents: Pair[Agent], renames: Mapping[str, str]) -> Iterator[Change]:
-    old, new = agents
-    for before, after in paired(values_of(old), values_of(new), [lambda value: value.name]):
-        value = before or after
-        assert value
-        own = tuple(unit for agent in agents if agent for unit in agent.units)
-        is_marked = [any(value.name in marks(unit) for unit in agent.units) if agent else False for agent in agents]
-        places = [_declaration(agent, value.name) for agent in agents]
-        if new and places[1] and places[0] and is_marked[0] != is_marked[1]:
-            verdict, said = (REVIEW, "no longer") if is_marked[0] else (NARROWER, "now")
-            message = f"{quote(value.name)} of {new.name} is {said} marked as sensitive."
-            yield Change(verdict, Topic.MARK, message, Spot.of(places[1]), new.name, name=value.name, units=own)
-        # Where a value went while it had no mark is not known, so only what is forbidden is worth a look.
-        is_followed_on_both = all(found or not place for found, place in zip((before, after), places, strict=True))
-        for change, exit_ in _of_exits(agents, Pair(before, after), renames):
-            if is_followed_on_both:
+    own = tuple(unit for agent in agents if agent for unit in agent.units)
+    for values in paired(values_of(agents.old), values_of(agents.new), [lambda value: value.name]):
+        name = values.latest.name
+        old_place, new_place = (_declaration(agent, name) for agent in agents)
+        before, after = (_protection(agent, name) for agent in agents)
+        if old_place and new_place and before != after:
+            verdict, said = (REVIEW, "no longer") if after < before else (NARROWER, "now")
+            message = f"{quote(name)} of {agents.latest.name} is {said} marked as sensitive."
+            yield Change(verdict, Topic.MARK, message, Spot.of(new_place), agents.latest.name, name=name, units=own)
+        # Where a value goes while it has no mark is not known, so then only what is forbidden is worth a look.
+        is_always_followed = (values.old or not old_place) and (values.new or not new_place)
+        for change, exit_ in _of_exits(agents, values, renames):
+            if is_always_followed:
                 yield change._replace(units=own + change.units)
-            elif after and exit_.is_forbidden:
+            elif values.new and exit_.is_forbidden:
                 yield change._replace(verdict=REVIEW, units=own + change.units)
+
+
+def _protection(agent: Agent | None, name: str) -> tuple[bool, bool]:
+    """Whether it has a mark, and whether it has that or the type of a password."""
+    units = agent.units if agent else []
+    return any(name in marks(unit) for unit in units), any(name in sources(unit) for unit in units)
 
 
 def _declaration(agent: Agent | None, name: str) -> Place | None:
@@ -71,11 +75,11 @@ def _of_exits(
     agents: Pair[Agent], values: Pair[SensitiveValue], renames: Mapping[str, str]
 ) -> Iterator[tuple[Change, Exit]]:
     old, new = (_by_receiver(value, renames) for value in values)
+    name = values.latest.name
     is_cut_short = any(value and value.is_cut_short for value in values)
     for receiver in {**old, **new}:
         before, after = old.get(receiver), new.get(receiver)
-        agent, value, exit_ = (agents.new, values.new, after) if after else (agents.old, values.old, before)
-        assert agent and value and exit_
+        agent, exit_ = agents.latest if after else agents.earliest, Pair(before, after).latest
         if before and after and _openness(before) == _openness(after):
             continue
         if is_cut_short and not (before and after) and not _is_at_an_edit(exit_, agent.cast, agents):
@@ -83,12 +87,10 @@ def _of_exits(
         verdict, said = _judged(before, after)
         outlet, last = exit_.outlet, exit_.path[-1]
         to = _RECEIVERS.get(outlet.kind, "the {}").format(outlet.to)
-        message = (
-            f"The sensitive {quote(value.name)} of {agent.name} {said.format(to)}, by {outlet.by} in {last.agent}."
-        )
+        message = f"The sensitive {quote(name)} of {agent.name} {said.format(to)}, by {outlet.by} in {last.agent}."
         spot = Spot.of(place_of(last, agent.cast.trees.source(last.anchor)), is_old=after is None)
         units = agent.cast.units_of(outlet.to, *(step.agent for step in exit_.path))
-        yield Change(verdict, Topic.EXIT, message, spot, agent.name, outlet.to, value.name, units), exit_
+        yield Change(verdict, Topic.EXIT, message, spot, agent.name, outlet.to, name, units), exit_
 
 
 def _is_at_an_edit(exit_: Exit, cast: Cast, agents: Pair[Agent]) -> bool:

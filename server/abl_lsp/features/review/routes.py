@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -189,8 +189,8 @@ def _store(granted: Granted) -> str:
     return "its own grant" if grant.is_onward else f"{grant.scope or 'undeclared'} memory"
 
 
-def _is_among(path: str, paths: set[str]) -> bool:
-    return not paths.isdisjoint(ancestry(path))
+def _is_among(path: str, paths: Container[str]) -> bool:
+    return any(name in paths for name in ancestry(path))
 
 
 def _passed(old: _Route, new: _Route) -> Iterator[_Difference]:
@@ -244,11 +244,11 @@ def _history(old: _Route, new: _Route) -> Iterator[_Difference]:
 
 def _returned(old: _Route, new: _Route) -> Iterator[_Difference]:
     for path in old.returned:
-        if not _is_among(path, set(new.returned)):
+        if not _is_among(path, new.returned):
             yield _Difference(NARROWER, Topic.RETURNED, f"no longer brings {quote(path)} back.", name=path)
     for path, carried in new.returned.items():
         said, place = f"now brings {quote(path)} back as {quote(carried.name)}.", new.place_of(carried.anchor)
-        if not _is_among(path, set(old.returned)):
+        if not _is_among(path, old.returned):
             yield _Difference(WIDER, Topic.RETURNED, said, place, path)
         elif path in old.returned and old.returned[path].name != carried.name:
             yield _Difference(REVIEW, Topic.RETURNED, said, place, path)
