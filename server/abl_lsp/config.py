@@ -59,6 +59,12 @@ class Config:
         changed.baseline = baseline
         return changed
 
+    def with_default_levels(self, levels: dict[str, str]) -> Config:
+        """With these severities for the codes to which the file gives none."""
+        changed = copy(self)
+        changed.severity = levels | self.severity
+        return changed
+
     def level_of(self, names: Iterable[str]) -> str | None:
         """The severity that is set for a code with these names, if any is."""
         return next((self.severity[name] for name in names if name in self.severity), None)

@@ -132,7 +132,7 @@ class Ledger:
         if not (self._is_wanted(code) if code else record.code in RETIRED):
             return False
         if member := self._members.get(path):
-            is_off = code is not None and member.config.level_of(code.names) == "off"
+            is_off = code is not None and code.level_in(member.config) == "off"
             return not is_off and not member.is_muted and member.project not in self._partly_read
         is_side_file = not has_source_suffix(path) and not self._selection.workspace.survey.filters.excluder_of(path)
         return any(is_within(path, top) for top in self._tops) and (is_side_file or self._snapshot.status(path) is None)

@@ -19,7 +19,7 @@ from abl_lsp.cli.streams import Input, Output, Streams
 from abl_lsp.cli.terminal import Progress, UsageError, complain, count
 from abl_lsp.crashes import Crash
 from abl_lsp.index.project import Member
-from abl_lsp.rules.catalogue import is_code
+from abl_lsp.rules.catalogue import CODES, is_code
 from abl_lsp.rules.engine import check_fully, within_limits
 from abl_lsp.rules.files import UNREADABLE_FILE
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding
@@ -38,10 +38,11 @@ class _Checked(NamedTuple):
 
 
 def check_command(options: Namespace, streams: Streams) -> int:
-    is_wanted = _filter(options.select, options.ignore)
+    is_wanted = _filter(options.select, options.extend_select, options.ignore)
     _refuse_clashes(options)
     selection = Selection(Progress())
     piped = _select(selection, options, streams.input)
+    _turn_on(selection, options.select + options.extend_select)
     paths = (options.paths or ["."]) if piped is None else []
     outcome, report, unsaved = Outcome(selection.names, selection.workspace), streams.output, set()
     ledger = Ledger(selection, paths, is_wanted)
@@ -119,12 +120,20 @@ def _is_piped(options: Namespace) -> bool:
     return "-" in options.paths or bool(options.stdin_filename)
 
 
-def _filter(selected: list[str], ignored: list[str]) -> Wanted:
-    if unknown := [code for code in selected + ignored if not is_code(code)]:
+def _filter(selected: list[str], added: list[str], ignored: list[str]) -> Wanted:
+    if unknown := [code for code in selected + added + ignored if not is_code(code)]:
         raise UsageError(*map(not_a_code, unknown))
     # A selection says nothing of a file that could not be checked for it.
-    wanted, unwanted = {*selected, UNREADABLE_FILE.name} if selected else set(), set(ignored)
+    wanted, unwanted = {*selected, *added, UNREADABLE_FILE.name} if selected else set(), set(ignored)
     return lambda code: unwanted.isdisjoint(code.names) and not (wanted and wanted.isdisjoint(code.names))
+
+
+def _turn_on(selection: Selection, names: list[str]) -> None:
+    """A flag that names a code which is off by default turns it on, unless the settings say `off`."""
+    codes = (CODES[name] for name in names if name in CODES)
+    if levels := {code.name: code.severity.value for code in codes if code.is_off_by_default}:
+        for member in selection.names:
+            member.config = member.config.with_default_levels(levels)
 
 
 def _select(selection: Selection, options: Namespace, source: Input) -> bytes | None:

@@ -49,6 +49,14 @@ def _parser() -> argparse.ArgumentParser:
         metavar="CODES",
         help="only these codes, separated by commas",
     )
+    check.add_argument(
+        "--extend-select",
+        type=_codes,
+        action="extend",
+        default=[],
+        metavar="CODES",
+        help="these codes too, also if they are off by default",
+    )
     check.add_argument("--ignore", type=_codes, action="extend", default=[], metavar="CODES", help="not these codes")
     check.add_argument("--statistics", action="store_true", help="count the findings by code, and list none")
     baseline = check.add_mutually_exclusive_group()
