@@ -85,6 +85,7 @@ def edited(*pairs):
         ("last_4", "last_10", "history"),
         ("history: none", "history: summary_only", "history"),
         ("total: owed", "total: owed\n        tax: tax", "returned"),
+        ("total: owed", "total: owed\n      SET:\n        tax: result.tax", "returned"),
         ("https:", "http:", "endpoint"),
         ("    RETURN: true", '    RETURN: true\n    ENDPOINT: "https://b.example"', "endpoint"),
         ("HANDOFF:", LOG, "exit"),

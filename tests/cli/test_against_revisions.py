@@ -65,7 +65,7 @@ def test_an_edit_is_found_from_anywhere(repository, monkeypatch, folder, path, r
 def test_it_takes_one_process_and_parses_an_unchanged_file_once(repository, monkeypatch):
     started, parsed = [], []
     start, parse = subprocess.Popen, Document.update
-    repository.write({"shop/agents/desk.abl": REWRITTEN})
+    repository.write({"shop/agents/desk.abl": REWRITTEN, "shop/agents/billing.abl": BILLING.replace("\n", "\r\n")})
     monkeypatch.setattr(subprocess, "Popen", lambda command, **rest: started.append(command) or start(command, **rest))
     monkeypatch.setattr(
         Document, "update", lambda self, *rest: parsed.append(Path(self.path).name) or parse(self, *rest)
@@ -93,6 +93,8 @@ def test_a_mistake_in_the_revisions_settings_does_not_stop_its_repair(repository
 @pytest.mark.parametrize("path", [".", "shop", "teams/store", "teams/store/agents/desk.abl"])
 def test_a_moved_project_is_followed(repository, path):
     Path("teams").mkdir()
+    if path != ".":
+        repository.write({"unrelated/abl-lsp.toml": "exclude = ["})
     git("mv", "shop", "teams/store")
     assert changes(repository, path) == []
     repository.write({"teams/store/agents/desk.abl": REWRITTEN})

@@ -76,8 +76,8 @@ class _Side:
         for manifest in filter(None, (self.workspace.side_files(project).manifest for project in self.projects)):
             if manifest.flaw:
                 yield Gap(Spot(manifest.file.path, manifest.flaw.line, self.is_old), manifest.flaw.reason)
-        for path, config in self.survey.filters.configs.items():
-            yield from (Gap(Spot(path, line, self.is_old), message) for line, message in config.mistakes)
+        for config in dict.fromkeys(member.config for member in self.members.values()):
+            yield from (Gap(Spot(config.path, line, self.is_old), message) for line, message in config.mistakes)
 
 
 def read_states(sources: Sources, progress: Progress) -> States:
@@ -92,10 +92,10 @@ def read_states(sources: Sources, progress: Progress) -> States:
         for root in others:
             side.read_namesake_of(root)
         old.workspace.twins = new.members
+    Finder(new.workspace, progress, "compared").check_settings()
     if not any(is_within(file, path) for side in (old, new) for file in side.members):
         raise UsageError(f"{shown(path)}: no ABL file that counts for a project, now or before")
     scope = [path, *_follow_moves(old, new, sources.top), *_follow_moves(new, old, sources.top)]
-    Finder(new.workspace, progress, "compared").check_settings()
     hidden = (file for file in old.members.keys() - new.members.keys() if _is_passed_over(file, new))
     new_gaps = [
         *new.gaps(),

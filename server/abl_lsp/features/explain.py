@@ -44,9 +44,10 @@ def source_of(code: Code) -> str:
 
 
 def explanation(code: Code, level: int = 1) -> str:
+    severity = f"{code.severity}, off by default" if code.is_off_by_default else code.severity
     parts = [
         f"{'#' * level} {code.name}",
-        f"{code.summary} ({code.severity}{', off by default' if code.is_off_by_default else ''}; source: {source_of(code)})",
+        f"{code.summary} ({severity}; source: {source_of(code)})",
         paragraph(code.explanation),
     ]
     if code.example:

@@ -286,8 +286,15 @@ class Workspace:
         is_news = member is None or not _holds(member, contents)
         if member is None:
             twin = self.twins.get(path)
-            document = twin.document if twin and _holds(twin, contents) else None
-            document = document or Document(path, contents.text, contents.refusal)
+            # Line endings aside, since git may store others than it checks out.
+            if (
+                twin
+                and not (twin.document.refusal or contents.refusal)
+                and twin.document.text.lines == contents.text.lines
+            ):
+                document = twin.document
+            else:
+                document = Document(path, contents.text, contents.refusal)
             member = project.add(identity, document, self._config_of(path))
         elif is_news:
             member.document.update(contents.text, contents.refusal)

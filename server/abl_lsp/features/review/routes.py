@@ -16,7 +16,7 @@ from abl_lsp.semantics.canonical import canonical_expression, canonical_value
 from abl_lsp.semantics.crossing import Carried, Granted, crossing
 from abl_lsp.semantics.grants import Defect
 from abl_lsp.semantics.links import Link
-from abl_lsp.semantics.payload import Way, endpoint
+from abl_lsp.semantics.payload import Way, endpoint, paths_read, return_assignments
 from abl_lsp.semantics.repeats import UNKNOWN
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
@@ -42,12 +42,21 @@ class _Route:
         self.sent = {carried.name: _Sent(carried, self._formula(carried)) for carried in named}
         back = (carried for carried in self.crossing.back if carried.way is not Way.WRITE)
         self.returned = {path: carried for carried in back for path in carried.reads}
+        self.returned = dict(self._taken_from_result()) | self.returned
         self.summary = cast.trees.source(link.summary_anchor) if link.summary_anchor else None
 
     def _formula(self, carried: Carried) -> Hashable:
         """A plain path is the same whether it is an item of PASS or the value of a pair."""
         sent = self.cast.trees.source(carried.anchor)
         return canonical_expression(sent.source) if sent.source else canonical_value(sent.node)
+
+    def _taken_from_result(self) -> Iterator[tuple[str, Carried]]:
+        """The target's variables that ON_RETURN's `set` reads."""
+        for assignment in return_assignments(self.transfer.node) if self.link.returns else ():
+            for read in paths_read(assignment.node):
+                root, _, path = read.partition(".")
+                if root == "result":
+                    yield path or root, Carried(Way.RESULT, assignment.name, (read,), self.link.anchor)
 
     def key(self, name: str) -> Node | None:
         return self.transfer.node.child(name) if self.transfer.route else None
