@@ -244,6 +244,7 @@ def test_route_tests_are_formatted():
         ("FLOW:\n    greet:\n        REASONING: false\n    part:\n        REASONING: false\n", 3, "W217"),
         ("LIMITATIONS:\n\u00a0\u00a0\u00a0\u00a0- No refunds\n", 2, "non-breaking-space"),
         ('DESCRIPTION: "Two\n      lines"\n', 2, "how it is read"),
+        pytest.param("".join(f"{' ' * 3 * n}K{n}:\n" for n in range(70)), 2, "cannot be read", id="too deep"),
         ("EXECUTION:\n    half typ\n", 2, "cannot be read"),
         ("PERSONA: |\n  Kind.\n HANDOFF:\n  - TO: Billing\n", 2, "wrongly indented"),
         ("ON_START:\n  SET:\n    a = 1\n     b = 2\n", 2, "wrongly indented"),

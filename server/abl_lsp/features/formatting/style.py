@@ -138,11 +138,8 @@ class _Styler:
         self._bound = {(node.row, node.column): node for node in nodes_of(entry) if not node.inline}
 
     def run(self) -> _Styled:
-        tree = build_tree(self._entry)
-        for root in tree.roots:
+        for root in build_tree(self._entry).roots:
             self._place(root, LEVEL if self._entry.is_child else 0)
-        if tree.too_deep:
-            return _Styled(dict(enumerate(self._entry.lines)))
         return self._styled
 
     def _twin(self, node: Node) -> Node | None:
