@@ -12,6 +12,7 @@ from typing import NamedTuple
 from abl_lsp.baseline import Baseline
 from abl_lsp.cli import fixing
 from abl_lsp.cli.baseline import Ledger
+from abl_lsp.cli.finder import reads_input
 from abl_lsp.cli.outcome import Outcome
 from abl_lsp.cli.selection import Selection
 from abl_lsp.cli.side_files import side_findings
@@ -90,7 +91,7 @@ def _refuse_clashes(options: Namespace) -> None:
         raise UsageError("--diff prints a diff, so it takes neither --statistics nor --write-baseline")
     if options.statistics and options.format not in ("text", "json"):
         raise UsageError("--statistics comes as text or as JSON")
-    if options.write_baseline is not None and _is_piped(options):
+    if options.write_baseline is not None and reads_input(options.paths, options.stdin_filename):
         raise UsageError("--write-baseline records the findings of files, not of standard input")
 
 
@@ -116,10 +117,6 @@ def _write_report(outcome: Outcome, options: Namespace, stream: Output) -> None:
         complain(" ".join(outcome.remarks))
 
 
-def _is_piped(options: Namespace) -> bool:
-    return "-" in options.paths or bool(options.stdin_filename)
-
-
 def _filter(selected: list[str], added: list[str], ignored: list[str]) -> Wanted:
     if unknown := [code for code in selected + added + ignored if not is_code(code)]:
         raise UsageError(*map(not_a_code, unknown))
@@ -138,7 +135,7 @@ def _turn_on(selection: Selection, names: list[str]) -> None:
 
 def _select(selection: Selection, options: Namespace, source: Input) -> bytes | None:
     """Gives what standard input held, if that is what is checked."""
-    if not _is_piped(options):
+    if not reads_input(options.paths, options.stdin_filename):
         selection.add(options.paths or ["."])
         return None
     if options.paths not in (["-"], []):
