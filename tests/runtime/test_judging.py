@@ -1,5 +1,7 @@
 """Each key of a route test, and each of the four results."""
 
+from pathlib import Path
+
 import pytest
 
 from support.projects import files_of
@@ -166,3 +168,8 @@ def test_the_whens_choose_among_the_routes_of_a_pair(lines, status, message):
 def test_a_remote_target_gets_what_is_passed():
     lines = "GIVEN: case_number = 7\nSTORED: user.tier = 1\nEXPECT: [case_number == 7, granted_memory.user.tier == 1]"
     assert result(lines, route="Hub -> Partner").status == "pass"
+
+
+def test_a_file_of_the_first_release_still_passes():
+    stored = Path(__file__).with_name("first_release.abltest").read_text(encoding="utf-8")
+    assert [each.status for each in results(stored)] == ["pass", "pass"]

@@ -128,7 +128,7 @@ def _run(view: View, trees: Trees, test: RouteTest) -> Result:
         return Result(test.name, test.place, [end.remark])
 
 
-def caller_in(world: World, name: str) -> Agent | Unknown:
+def _caller_in(world: World, name: str) -> Agent | Unknown:
     """The agent of this name as it has started, or why there is none to rely on."""
     if named := known_agent(world.view, name):
         return started(world, world.trees.source(named.anchor))
@@ -194,7 +194,7 @@ class _Trial:
             answers=_values(test.answers, "answered"),
             tools=_values(test.tools, "given"),
         )
-        caller = caller_in(world, self._pair.caller)
+        caller = _caller_in(world, self._pair.caller)
         if isinstance(caller, Unknown):
             raise _EndError(_unknown(self._route, "what the route carries", caller))
         return caller
