@@ -112,7 +112,18 @@ def _stays_in_entry(content: str, depth: int, head: str, section: Key) -> bool:
     """Level with an entry's first line may stand its list, its closing bracket, or the keys of an indented step."""
     if _is_item(content):
         return ":" in head and not _is_item(head.lstrip(INDENT_CHARACTERS))
-    return content[0] in "]})" or (section is _FLOW and depth > 2 and _is_step_key(content))
+    if section is _FLOW and depth > 2 and _is_step_key(content):
+        return True
+    return content[0] in "]})" or _continues_a_dashless_item(content, head, section)
+
+
+def _continues_a_dashless_item(content: str, head: str, section: Key) -> bool:
+    """The keys of a route that lacks its dash stay together, so that they are one mistake."""
+    item = section.item
+    if item is None or not item.keys or section.named:
+        return False
+    first, key = (text.lstrip(INDENT_CHARACTERS).partition(":")[0] for text in (head, content))
+    return item.find(first) is item.keys[0] and item.spells(key) and item.find(key) is not item.keys[0]
 
 
 def _joins_completion(content: str, head: str) -> bool:
