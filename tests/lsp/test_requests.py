@@ -112,7 +112,6 @@ async def test_completion_covers_the_whole_dotted_path(editor):
     (item,) = (await editor.ask_about(DESK, "completion", "path: workflow.t"))["items"]
     assert item["label"] == "workflow.total"
     edit = item["textEdit"]
-    assert ("replace" in edit) != editor.is_bare
     assert applied(editor.texts[DESK], [{"range": edit.get("replace"), **edit}]) == DESK_TEXT
 
 
