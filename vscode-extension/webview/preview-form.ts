@@ -79,7 +79,8 @@ export class ValueForm {
       this.onChange(this.values().filter((value) => value.text.trim() !== ""));
     });
     const label = html("label", "", html("span", "store", slot.store), " ", html("code", "", slot.name), input);
-    const row = html("div", "field", label, mistake);
+    // The form grows upwards, so a message above its field leaves that where it is.
+    const row = html("div", "field", mistake, label);
     this.list.append(row);
     return { slot, row, input, mistake };
   }

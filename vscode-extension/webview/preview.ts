@@ -5,6 +5,8 @@ import type { Action, Preview, Row, Shown } from "../src/preview/protocol";
 import { byId, Extension, html } from "./page";
 import { ValueForm } from "./preview-form";
 
+type LinkedRow = Row & { location: SourceLocation };
+
 const extension = new Extension<Shown, Action>();
 const form = new ValueForm((values) => {
   extension.act({ type: "values", values });
@@ -26,9 +28,13 @@ function show({ route, kind, location, rows: listed, mistakes, warnings, caveat 
   if (JSON.stringify(linked) !== shownRows) {
     shownRows = JSON.stringify(linked);
     const focused = links().findIndex((link) => document.hasFocus() && link === document.activeElement);
-    rows.replaceChildren(
-      ...linked.flatMap((row, at) => [...(row.label === linked[at - 1]?.label ? [] : [html("dt", "", row.label)]), line(row)]),
-    );
+    rows.replaceChildren();
+    linked.forEach((row, at) => {
+      if (row.label !== linked[at - 1]?.label) {
+        rows.append(html("dt", "", row.label));
+      }
+      rows.append(line(row));
+    });
     links()[focused]?.focus();
   }
 }
@@ -37,15 +43,22 @@ function links(): HTMLAnchorElement[] {
   return [...rows.querySelectorAll("a")];
 }
 
-function line({ label, text, note, state, assumed, location, origin }: Row & { location: SourceLocation }): HTMLElement {
-  const element = html("dd", state ?? "", linkTo(html("a", "text", text), location));
+function line({ label, text, note, state, assumed, location, origin }: LinkedRow): HTMLElement {
   if (label === "Assumed") {
-    element.classList.add("prose");
-  } else if (assumed) {
+    return html("dd", "", ...prose(text));
+  }
+  const element = html("dd", state ?? "", linkTo(html("a", "text", text), location));
+  if (assumed) {
     element.append(" ", html("span", "assumed", "assumed"));
   }
-  element.append(" ", origin && note ? linkTo(html("a", "note", note), origin) : html("span", "note", note));
+  // A wide gap parts the remarks of a note, and only a terminal's font shows that.
+  const remarks = prose(note.replaceAll("  ", " · "));
+  element.append(" ", origin && note ? linkTo(html("a", "note", ...remarks), origin) : html("span", "note", ...remarks));
   return element;
+}
+
+function prose(text: string): (string | HTMLElement)[] {
+  return text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? html("code", "", part) : part));
 }
 
 function linkTo(link: HTMLAnchorElement, location: SourceLocation): HTMLAnchorElement {
