@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { byFile, label, outputLine, verdict } from "../src/testing/model";
+import { byFile, label, outputOf, verdict } from "../src/testing/model";
 import type { Result } from "../src/testing/protocol";
 
 function at(line: number, uri = "file:///desk.abltest") {
@@ -34,8 +34,8 @@ test("only a pass is shown as passed", () => {
   );
 });
 
-test("an unknown result says so, with its reason", () => {
-  assert.deepEqual(verdict(result("unknown")).messages, [{ message: "Unknown: give total", location: at(0) }]);
+test("an unknown result keeps its reason", () => {
+  assert.deepEqual(verdict(result("unknown")).messages, [{ message: "give total", location: at(0) }]);
 });
 
 test("each failure is shown at its own line", () => {
@@ -46,7 +46,7 @@ test("each failure is shown at its own line", () => {
 test("a name stays text in the view and in the output", () => {
   assert.equal(label("$(check) costs $(5 + 1)"), "\\$(check) costs $(5 + 1)");
   assert.equal(
-    outputLine(result("fail", { name: "pays\u001b[2J", message: "one\n  two" })),
-    "fail    pays\uFFFD[2J: one two\r\n",
+    outputOf(result("fail", { name: "pays\u001b[2J", message: "one\ntwo" })),
+    "fail     pays\uFFFD[2J\r\n         one\r\n         two\r\n",
   );
 });

@@ -2,6 +2,8 @@
 
 import type { Failure, Result, RouteTest } from "./protocol";
 
+const STATUS_WIDTH = 9;
+
 export interface ListedTest extends RouteTest {
   /** Holds no line, so that a test keeps its last result as it moves. */
   id: string;
@@ -39,16 +41,16 @@ export function verdict({ status, message, failures, location }: Result): Verdic
   if (status === "pass") {
     return { state: "passed", messages: [] };
   }
-  const reasons = failures.length ? failures : [{ message, location }];
-  const prefix = status === "unknown" ? "Unknown: " : "";
   return {
     state: status === "fail" ? "failed" : "errored",
-    messages: reasons.map((reason) => ({ ...reason, message: prefix + reason.message })),
+    messages: failures.length ? failures : [{ message, location }],
   };
 }
 
 /** For the run's output, which is a terminal and would obey control characters. */
-export function outputLine({ status, name, message }: Result): string {
-  const text = `${status.padEnd(8)}${name}${status === "pass" ? "" : `: ${message}`}`;
-  return `${text.replaceAll(/\s*\n\s*/g, " ").replaceAll(/\p{Cc}/gu, "\uFFFD")}\r\n`;
+export function outputOf({ status, name, message }: Result): string {
+  const details = message ? message.split("\n") : [];
+  return [status.padEnd(STATUS_WIDTH) + name, ...details.map((line) => " ".repeat(STATUS_WIDTH) + line)]
+    .map((line) => `${line.replaceAll(/\p{Cc}/gu, "\uFFFD")}\r\n`)
+    .join("");
 }

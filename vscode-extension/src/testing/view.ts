@@ -1,10 +1,11 @@
 /** Lists the route tests in the Testing view, and runs them. */
 
 import * as vscode from "vscode";
+import { isAbl } from "../documents";
 import { messageOf } from "../errors";
 import { toLocation } from "../locations";
 import type { Server } from "../server/server";
-import { byFile, label, type ListedTest, outputLine, verdict } from "./model";
+import { byFile, label, type ListedTest, outputOf, verdict } from "./model";
 import type { Result, RouteTest } from "./protocol";
 
 const DEBOUNCE_MS = 300;
@@ -13,33 +14,41 @@ export class TestingView implements vscode.Disposable {
   /** Made for the first test, since it puts the Testing view's icon in the activity bar. */
   private controller: vscode.TestController | undefined;
   private timer: ReturnType<typeof setTimeout> | undefined;
-  private readonly listener: vscode.Disposable;
+  private readonly listeners: vscode.Disposable;
   private listed = "[]";
+  private hasFreshResults = false;
 
   constructor(
     private readonly server: Server,
-    output: vscode.LogOutputChannel,
+    private readonly output: vscode.LogOutputChannel,
   ) {
-    this.listener = server.onProjectChanged(() => {
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => {
-        this.discover().catch((error: unknown) => {
-          output.warn(`The tests could not be listed. ${messageOf(error)}`);
-        });
-      }, DEBOUNCE_MS);
-    });
+    this.listeners = vscode.Disposable.from(
+      server.onProjectChanged(() => {
+        clearTimeout(this.timer);
+        this.timer = setTimeout(() => void this.discover(), DEBOUNCE_MS);
+      }),
+      vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        if (this.hasFreshResults && contentChanges.length && isAbl(document)) {
+          this.hasFreshResults = false;
+          this.controller?.invalidateTestResults();
+        }
+      }),
+    );
   }
 
   dispose(): void {
     clearTimeout(this.timer);
-    this.listener.dispose();
+    this.listeners.dispose();
     this.controller?.dispose();
   }
 
+  /** Without a server, the list stays as it is. */
   private async discover(): Promise<void> {
-    const tests = await this.server.request<RouteTest[]>("abl/tests", {});
+    const tests = await this.server.request<RouteTest[]>("abl/tests", {}).catch((error: unknown) => {
+      this.output.warn(`The tests could not be listed. ${messageOf(error)}`);
+    });
     const listed = JSON.stringify(tests);
-    if (listed !== this.listed) {
+    if (tests && listed !== this.listed) {
       this.listed = listed;
       const controller = (this.controller ??= this.createController());
       controller.items.replace([...byFile(tests)].map(([uri, inFile]) => fileItem(controller, uri, inFile)));
@@ -54,22 +63,23 @@ export class TestingView implements vscode.Disposable {
   }
 
   private async run(controller: vscode.TestController, request: vscode.TestRunRequest): Promise<void> {
-    // Tests are asked for by line, and an edit may just have moved them. Without a server, each test says so below.
-    await this.discover().catch(() => undefined);
+    // Tests are asked for by line, and an edit may just have moved them.
+    await this.discover();
     const run = controller.createTestRun(request);
     const files = childrenOf(controller.items).map((file) => ({
       file,
       tests: childrenOf(file.children).filter((test) => isAskedFor(test, request)),
     }));
-    files.flatMap(({ tests }) => tests).forEach((test) => {
+    for (const test of files.flatMap(({ tests }) => tests)) {
       run.enqueued(test);
-    });
+    }
     for (const { file, tests } of files) {
       if (tests.length && !run.token.isCancellationRequested) {
         await this.runFile(file, tests, run);
       }
     }
     run.end();
+    this.hasFreshResults = true;
   }
 
   private async runFile(file: vscode.TestItem, tests: vscode.TestItem[], run: vscode.TestRun): Promise<void> {
@@ -123,7 +133,7 @@ function isAskedFor(test: vscode.TestItem, { include, exclude }: vscode.TestRunR
 
 function report(result: Result, test: vscode.TestItem, run: vscode.TestRun): void {
   const { state, messages } = verdict(result);
-  run.appendOutput(outputLine(result), undefined, test);
+  run.appendOutput(outputOf(result), undefined, test);
   if (state === "passed") {
     run.passed(test);
   } else {
