@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from e2e.drawn_projects import file_of, insurer
+from support.projects import EXAMPLES
 
 FRONT_DOOR, CLAIMS = file_of("Front_Door"), file_of("Claims")
 SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("#scene text")].map(
@@ -25,6 +26,11 @@ def look_at(editor, graph, name):
         editor.screenshot(f"{name}-{theme}")
 
 
+def open_beside_the_graph(editor, file):
+    editor.run("View: Focus First Editor Group")
+    editor.open(file)
+
+
 def test_forty_agents_one_of_them_and_its_flow(open_folder):
     editor = open_folder(insurer(40, desks=6))
     editor.open(FRONT_DOOR)
@@ -35,14 +41,13 @@ def test_forty_agents_one_of_them_and_its_flow(open_folder):
 
     far = graph.get_by_role("link", name="Valuations, agent")
     expect(far).not_to_be_in_viewport()
-    editor.open(file_of("Valuations"))
+    open_beside_the_graph(editor, file_of("Valuations"))
     expect(far).to_be_in_viewport()
 
     graph.get_by_role("combobox").select_option("Claims")
     expect(graph.locator("#summary")).to_have_text("10 of 40 agents, 9 routes")
     assert_legible(graph)
 
-    editor.open(CLAIMS)
     graph.get_by_role("button", name="Show the flow of Claims").click()
     expect(graph.locator(".step")).to_have_count(30)
     expect(graph.get_by_role("link", name="start, start")).to_be_in_viewport()
@@ -96,9 +101,27 @@ def test_the_panel_outlives_a_reload_and_its_file(open_folder):
 
     (editor.folder / file_of("Torn")).unlink()
     expect(graph.get_by_role("alert")).to_be_hidden()
-    editor.open(CLAIMS)
+    open_beside_the_graph(editor, CLAIMS)
     editor.delete_file(CLAIMS)
     expect(graph.get_by_role("status")).to_have_text(re.compile("^No agent is named 'Claims'"))
     graph.get_by_role("button", name="Back to the agents").click()
     expect(graph.locator(".agent.unknown")).to_contain_text("Claims")
     expect(graph.locator(".agent")).to_have_count(8)
+
+
+def test_the_lens_on_flow_opens_it_and_it_follows_edits(open_folder):
+    berths = "agents/berths.agent.abl"
+    editor = open_folder(EXAMPLES / "marina")
+    editor.go_to_text(berths, "  describe_boat:")
+    editor.run("View: Toggle Primary Side Bar Visibility")
+    editor.page.locator(".codelens-decoration a", has_text="Show flow").click()
+    editor.page.mouse.move(0, 0)
+    graph = editor.panel()
+    edge = graph.get_by_role("link", name="way from check_size to search")
+    expect(edge).to_be_in_viewport()
+    editor.screenshot("flow")
+
+    edge.click()
+    expect(editor.cursor).to_contain_text(f"({len('search')} selected)")
+    editor.type("full")
+    expect(graph.get_by_role("link", name="way from check_size to full: ELSE")).to_be_visible()
