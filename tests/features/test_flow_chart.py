@@ -213,3 +213,8 @@ def test_the_details_of_a_delegation():
         "INPUT: sum = total",
         "history: none",
     ]
+
+
+def test_the_details_of_an_action_with_no_entry():
+    found = details("FLOW:\n  ask:\n    ON_FAIL:\n      HANDOFF: Helper\n      RETURN: true\n")
+    assert (found[0], found[-1]) == ("made by: an action in a step, ON_FAIL", "RETURN: true")

@@ -12,6 +12,8 @@ from abl_lsp.semantics.crossing import Carried, crossing
 from abl_lsp.semantics.hand_back import hand_back
 from abl_lsp.semantics.links import Link
 from abl_lsp.semantics.payload import Way
+from abl_lsp.semantics.routes import TransferKind
+from abl_lsp.semantics.transfers import SITES
 
 _LABELS = {Way.PASS: "PASS", Way.INPUT: "INPUT", Way.SET: "set", Way.SUMMARY: "summary"}
 
@@ -23,22 +25,29 @@ class Detail(NamedTuple):
 
 def route_details(view: View, trees: Trees, link: Link) -> Iterator[Detail]:
     """When it is taken, what it carries besides its grants, and whether it comes back."""
-    transfer, crossed = trees.source(link.anchor), crossing(view, link)
+    transfer = trees.source(link.anchor)
     when = circumstances(transfer.node)
     if link.is_action:
-        yield Detail("action", ", ".join(map(str, when)) or "always")
+        site = f"an action in {SITES[transfer.site]}" if transfer.site else "an action"
+        yield Detail("made by", ", ".join([site, *map(str, when)]))
     else:
         yield from [Detail(key, " ".join(text.split())) for key, text in when] or [Detail("WHEN", "no condition")]
+    yield from payload_details(view, link)
+    if link.returns is not None and link.kind is TransferKind.HANDOFF:
+        yield Detail("RETURN", "true" if link.returns else "false")
+    if mode := transfer.route and hand_back(view, transfer.route):
+        yield Detail("HAND_BACK", mode)
+
+
+def payload_details(view: View, link: Link) -> Iterator[Detail]:
+    """What it carries besides its grants."""
+    crossed = crossing(view, link)
     for way, label in _LABELS.items():
         if carried := [_wording(each) for each in crossed.outward if each.way is way]:
             yield Detail(label, ", ".join(carried))
         elif way is (Way.INPUT if crossed.is_delegation else Way.PASS):
             yield Detail(label, "nothing")
     yield Detail("history", link.history)
-    if link.returns is not None and not crossed.is_delegation:
-        yield Detail("RETURN", "true" if link.returns else "false")
-    if mode := transfer.route and hand_back(view, transfer.route):
-        yield Detail("HAND_BACK", mode)
     if crossed.doubt:
         yield Detail("unsure", crossed.doubt)
 

@@ -10,6 +10,7 @@ from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
 from abl_lsp.lsp.requests import Request, document_request
 from abl_lsp.rules.wording import series
+from abl_lsp.semantics.links import Link
 from abl_lsp.semantics.units import unreadable_files
 
 if TYPE_CHECKING:
@@ -40,10 +41,16 @@ def _flow(request: Request, params: dict[str, Any]) -> dict[str, Any]:
 
 
 def _answer(request: Request, graph: Graph, warnings: Sequence[str] = ()) -> dict[str, Any]:
-    from abl_lsp.features.route_details import route_details
+    from abl_lsp.features.route_details import payload_details, route_details
 
     client, project = request.client, request.member.project
     view, trees = View(request.member), Trees(project)
+
+    def details(link: Link) -> list[dict[str, str]]:
+        # In a flow the caption says the rest, and says it of the very action.
+        rows = payload_details(view, link) if graph.is_flow else route_details(view, trees, link)
+        return [row._asdict() for row in rows]
+
     if unread := [project.extent.shown(path) for path in dict.fromkeys(view.lookup(unreadable_files))]:
         warnings = [f"This graph is incomplete: {series(unread, 'and', 4)} could not be read.", *warnings]
     return {
@@ -68,7 +75,7 @@ def _answer(request: Request, graph: Graph, warnings: Sequence[str] = ()) -> dic
                 "location": client.location(edge.place),
                 "caption": list(edge.caption),
                 "returns": edge.returns,
-                "details": [[row._asdict() for row in route_details(view, trees, link)] for link in edge.links],
+                "details": list(map(details, edge.links)),
             }
             for edge in graph.edges
         ],
