@@ -7,3 +7,8 @@ export function toLocation({ uri, range: { start, end } }: SourceLocation): vsco
   const range = new vscode.Range(start.line, start.character, end.line, end.character);
   return new vscode.Location(vscode.Uri.parse(uri), range);
 }
+
+/** As the editor writes it. The server escapes a URI in its own way, unless the file is open. */
+export function spelled(uri: string): string {
+  return vscode.Uri.parse(uri).toString();
+}

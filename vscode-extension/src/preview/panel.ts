@@ -1,6 +1,7 @@
 /** The preview of one route, with the values typed into it. */
 
 import * as vscode from "vscode";
+import { spelled } from "../locations";
 import { LivePanel, type PanelSetup } from "../panels/panel";
 import type { Notice } from "../panels/protocol";
 import { afterMove } from "./moves";
@@ -25,7 +26,7 @@ export class PreviewPanel extends LivePanel<Shown, Action> {
     this.listeners.push(
       vscode.workspace.onDidRenameFiles(({ files }) => {
         for (const { oldUri, newUri } of files) {
-          const uri = afterMove(this.state.route.uri, oldUri.toString(), newUri.toString());
+          const uri = afterMove(spelled(this.state.route.uri), oldUri.toString(), newUri.toString());
           this.update({ route: { ...this.state.route, uri } });
         }
         this.refreshSoon();

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { isAbl } from "../documents";
 import { messageOf } from "../errors";
-import { toLocation } from "../locations";
+import { spelled, toLocation } from "../locations";
 import type { Server } from "../server/server";
 import { byFile, label, type ListedTest, outputOf, verdict } from "./model";
 import type { Result, RouteTest } from "./protocol";
@@ -51,7 +51,7 @@ export class TestingView implements vscode.Disposable {
     if (tests && listed !== this.listed) {
       this.listed = listed;
       const controller = (this.controller ??= this.createController());
-      controller.items.replace([...byFile(tests)].map(([uri, inFile]) => fileItem(controller, uri, inFile)));
+      controller.items.replace([...byFile(tests)].map(([uri, own]) => fileItem(controller, spelled(uri), own)));
     }
   }
 
