@@ -203,6 +203,27 @@ def formatting(run: Run) -> Table:
     return table
 
 
+def against(run: Run) -> Table:
+    first, earlier = run.project(500), run.folder / "earlier"
+    source = first.parent.parent
+    shutil.copytree(source, earlier, dirs_exist_ok=True)
+    edited = earlier / first.relative_to(source)
+    edited.write_text(edited.read_text().replace("last_4", "full", 1))
+    line = next(number for number, text in enumerate(edited.read_text().split("\n"), 1) if "history: full" in text)
+    said = (
+        f"{first}:{line}: narrower: The handoff from Desk_0 to Desk_1 has history last_4, was full.\n"
+        f"Against {earlier}: narrower. 1 narrower."
+    )
+    compares = _command(*ABL_LSP, "access", "--against", str(earlier), str(source), prints=said)
+    ours, checking = _in_turns(run.rounds, compares, _checking(source, "500 files"))
+    return Table(
+        "`access --against` on 500 agents with one file changed, ms",
+        ["`--against`", "`check`", "Ratio"],
+        [[spread(ours), spread(checking), times(ratio(ours, checking))]],
+        [at_most("`access --against` against `check`", ratio(ours, checking), 1.5)],
+    )
+
+
 def growth(run: Run) -> Table:
     with _started((OURS, run.project(lines=SIZES[0]))) as (client,):
         # One edit of each kind first: what the first of them loads is no leak.
@@ -244,6 +265,7 @@ MEASURES = {
         check_project,
         check_file,
         formatting,
+        against,
         growth,
         scaling,
     )

@@ -20,6 +20,7 @@ from abl_lsp.schema.runtime_terms import TERMS
         ("HAND_BACK", "HANDOFF.HAND_BACK", "`after_reply` or `when_finished`"),
         ("memory_grants", "memory_grants", "| DELEGATE.MEMORY_GRANTS |"),
         ("APPLIES_TO", "APPLIES_TO (in a profile)", "`all_agents`"),
+        ("GIVEN", "GIVEN (in a route test)", "caller"),
         ("MODE", "MODE", "Reported as: `E560`"),
         ("granted_memory_read_only", "granted_memory_read_only", "`write-to-read-only-grant`"),
         ("invalid_escalation_reason", "INVALID_ESCALATION_REASON", "that abl-lsp does not report"),

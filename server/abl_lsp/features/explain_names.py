@@ -14,11 +14,17 @@ from abl_lsp.rules.wording import did_you_mean, quote, series
 from abl_lsp.schema.builtins import FUNCTIONS, VARIABLES
 from abl_lsp.schema.documents import AGENT_DOCUMENT, PROFILE_DOCUMENT, TOOLS_DOCUMENT
 from abl_lsp.schema.keys import Key, fold
+from abl_lsp.schema.route_tests import TEST_DOCUMENT
 from abl_lsp.schema.runtime_terms import TERMS
 from abl_lsp.schema.values import Form, Value
 from abl_lsp.spelling import nearest
 
-_DOCUMENTS = {AGENT_DOCUMENT: "", PROFILE_DOCUMENT: " (in a profile)", TOOLS_DOCUMENT: " (in a tool library)"}
+_DOCUMENTS = {
+    AGENT_DOCUMENT: "",
+    PROFILE_DOCUMENT: " (in a profile)",
+    TOOLS_DOCUMENT: " (in a tool library)",
+    TEST_DOCUMENT: " (in a route test)",
+}
 _FORMS = {
     Form.TEMPLATE: "text, which may hold `{{names}}`",
     Form.EXPRESSION: "an expression",
