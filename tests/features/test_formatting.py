@@ -190,6 +190,7 @@ def test_block_text_moves_as_one():
     "source",
     [
         "PERSONA: |+\n  Kind.\n\n\n\nGOAL: b\n",
+        "PERSONA: |\n  Kind.\n- Brief.\n",
         "PERSONA: |2\n      Indented on purpose.\n",
         "LIMITATIONS:\n  - Note:  no refunds\n  - 10:30 is the earliest\n",
         "TRANSFER_FLOW_POLICIES:\n  night:\n    hours:\n      - 10:30\n      - urn:desk:night\n",

@@ -90,7 +90,8 @@ class _Binder:
             self.values.read_key(node, spec.names)
         if spec.verbatim and node.children and not node.source.is_quoted:
             below = node.chunk.lines[node.row][node.source.column :], *node.chunk.lines[node.row + 1 : node.end_row + 1]
-            node.source = node.source.with_text("\n".join(below)) if node.source.text else text_below(node)
+            starts_on_its_line = node.source.text and not node.block
+            node.source = node.source.with_text("\n".join(below)) if starts_on_its_line else text_below(node)
             node.children = []
         if node.block and node.children and spec.value and spec.value.form is Form.CONDITION:
             # A comment at any depth is part of the block, and so are the lines after it.

@@ -68,17 +68,17 @@ def objections(document: Document, text: Text, origins: list[int]) -> dict[Entry
     """The entries that the text does not leave as they were, and why. `origins` has the old number of each new line."""
     # Formatting gives no line a symptom, but it may bring one that has one within a level of a better place.
     may_have_slips = any(map(symptoms, document.entries))
-    slips = {(slip.line, slip.shift) for slip in slips_in(document)}
+    slips = {(slip.line, slip.lines[-1], slip.shift) for slip in slips_in(document)}
     with document.trying(text):
         if may_have_slips:
-            slips ^= {(origins[slip.line], slip.shift) for slip in slips_in(document)}
+            slips ^= {(origins[slip.line], origins[slip.lines[-1]], slip.shift) for slip in slips_in(document)}
         # A file's opening comments are an entry too, which may have no lines.
         after = {origins[entry.line] if index else -1: _reading(entry) for index, entry in enumerate(document.entries)}
     found = {}
     for index, entry in enumerate(document.entries):
         if reason := _difference(_reading(entry), after.pop(entry.line if index else -1, None)):
             found[entry] = reason
-    disturbed = (*after, *(line for line, _ in slips))
+    disturbed = (*after, *(line for line, *_ in slips))
     return {document.entry_at(line): READ_DIFFERENTLY for line in disturbed} | found
 
 
