@@ -17,7 +17,7 @@ from abl_lsp.semantics.edges import Destination, EdgeKind
 from abl_lsp.semantics.flow import Step, flow_graph, may_hide_an_edge
 from abl_lsp.semantics.hand_back import hand_back
 from abl_lsp.semantics.links import Link, all_links
-from abl_lsp.semantics.progress import gaps
+from abl_lsp.semantics.progress import relies_on_order
 from abl_lsp.semantics.routes import RETURN_TO_PARENT, routes
 from abl_lsp.semantics.transfers import Transfer, transfers
 from abl_lsp.spelling import nearest
@@ -87,11 +87,10 @@ class _Chart:
         return Graph(list(self._vertices.by_key.values()), edges, is_flow=True)
 
     def _is_shown(self, way: ways.Edge) -> bool:
-        """The order of steps matters only where a step's own text gives no way on."""
         if way.kind is not EdgeKind.IMPLIED:
             return True
         step = self._step_left_by(way)
-        return step is not None and (not step.written_edges or bool(gaps(step)))
+        return step is not None and relies_on_order(step)
 
     def _step_left_by(self, way: ways.Edge) -> Step | None:
         return None if way.source is None else self._flow.steps.get(way.source)
