@@ -149,6 +149,11 @@ def test_a_closed_route_is_saved_as_that():
     assert saved({"intent.category": "claim"}).endswith("ALLOWED: false\n")
 
 
+def test_a_route_whose_when_is_still_open_is_saved_with_what_it_carries():
+    assert "ALLOWED" not in saved({})
+    assert 'granted_memory.user.tier == "gold"' in saved({})
+
+
 @pytest.mark.parametrize("name", ["a # b", "|", "open (\nROUTE: A -> B"])
 def test_any_name_stays_a_name(name):
     assert judged(SHOP, saved({}, name))[:2] == ([], {"pass"})

@@ -86,14 +86,14 @@ def _block(key: str, lines: Sequence[str], dash: str = "") -> list[str]:
     return [f"{key}: {line}" for line in lines]
 
 
-def passage_of(member: Member, view: View, draft: Draft) -> Passage:
-    """The draft's route, taken with its values in a closed world."""
+def passage_of(member: Member, view: View, draft: Draft, *, is_closed: bool = True) -> Passage:
+    """The draft's route, taken with its values."""
     trees = Trees(member.project)
     given, stored, answers, tools = (
         {name: Held(data) for name, data in values.items()}
         for values in (draft.given, draft.stored, draft.answers, draft.tools)
     )
-    world = World(view, trees, is_closed=True, given=given, stored=stored, answers=answers, tools=tools)
+    world = World(view, trees, is_closed=is_closed, given=given, stored=stored, answers=answers, tools=tools)
     return Passage(started(world, trees.unit(draft.link.anchor)), draft.link)
 
 
@@ -128,7 +128,8 @@ def recorded(member: Member, link: Link, given: Mapping[str, Data], stored: Mapp
         raise UnrecordableError(
             f"With these values, the WHENs choose another route from {link.caller} to {link.target}."
         )
-    if allowed is False:
+    # A WHEN that is false only because the world is closed is not what the author was looking at.
+    if allowed is False and passage_of(member, view, draft, is_closed=False).allowed is False:
         draft = replace(draft, allowed=False)
     else:
         expect = conditions_for({name: passage.target.read(name) for name in _named_by(passage)})
