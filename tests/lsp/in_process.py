@@ -21,7 +21,7 @@ class Editor:
         self.versions = {}
         self._ids = count(1)
         self._loop = asyncio.new_event_loop()
-        self.server = self._run(lambda: Server(self.files, self._receive))
+        self.server = self._run(self._start_server)
         self._polling = self._loop.create_task(poll(self.server)) if polls else None
         folders = [{"uri": self.uri(folder), "name": folder} for folder in folders]
         self.request("initialize", {"capabilities": {}, "workspaceFolders": folders, **initialize})
@@ -36,6 +36,9 @@ class Editor:
             self._polling.cancel()
         self._loop.run_until_complete(asyncio.sleep(0))
         self._loop.close()
+
+    def _start_server(self):
+        return Server(self.files, self._receive)
 
     def _receive(self, body):
         message = json.loads(body)

@@ -432,7 +432,7 @@ def test_typing_a_declaration_causes_no_finding_where_it_is_used(line):
 
 def test_long_chains_and_webs_of_assignments_end():
     chain = "".join(f"  v{n + 1} = [v{n}, v{n}.a, v{n // 2}]\n" for n in range(300))
-    assert slips(with_step(f"SET:\n{chain}CHECK: slot.fond" + " + 1" * 2000)).count("fond") == 1
+    assert slips(with_step(f"SET:\n{chain}CHECK: slot.fond" + " + 1" * 400)).count("fond") == 1
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def holds(condition, closed=True):
         ('n == 4 AND "sounds upset"', False),
         ("n == 3 OR the caller is upset", True),
         ("n ==", UNKNOWN("cannot be read")),
-        (" AND ".join(["n == 3"] * 500), True),
+        (" AND ".join(["n == 3"] * 200), True),
     ],
 )
 def test_conditions(condition, expected):

@@ -67,7 +67,7 @@ def test_what_is_too_large_to_search_can_hold():
     choices = " AND ".join(f"(a{n} OR b{n})" for n in range(15))
     assert can_hold(*formulas([f"{choices} AND (c == 1 OR c == 2) AND c > 5 AND {choices.upper()}"]))
     assert not can_hold(*formulas(["(c == 1 OR c == 2) AND c > 5"]))
-    assert formulas([" AND ".join(f"a == {n}" for n in range(500))]) == [None]
+    assert formulas([" AND ".join(f"a == {n}" for n in range(200))]) == [None]
 
 
 SIGNS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, ">=": operator.ge}

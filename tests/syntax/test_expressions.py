@@ -4,6 +4,7 @@ import pytest
 
 from abl_lsp.schema.values import Kind
 from abl_lsp.syntax.expressions import landmarks, parse_condition, parse_expression
+from abl_lsp.syntax.peg import LimitError
 from abl_lsp.syntax.source import Chunk, Source
 from support.projects import MAIN, build
 
@@ -97,8 +98,8 @@ def test_tells_expressions_from_plain_language(text, reading):
     assert next((name for name, holds in readings.items() if holds), "expression") == reading
 
 
-def test_a_long_chain_needs_no_recursion():
-    assert sum(1 for _ in parse_expression(source(" OR ".join(["a"] * 5000))).walk()) == 9999
+def test_a_long_chain_is_walked_whole():
+    assert sum(1 for _ in parse_expression(source(" OR ".join(["a"] * 400))).walk()) == 799
 
 
 def test_landmarks_see_through_strings_and_apostrophes():
@@ -176,3 +177,26 @@ def test_names_and_operators_have_places_of_their_own():
 def test_optional_access_is_kept():
     parsed = parse_expression(source("a?.b[?0].c[1].?d()"))
     assert [expr.is_optional for expr in parsed.walk() if expr.operands] == [True, False, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("write", "most"),
+    [
+        (lambda count: "a" + " + a" * count, 400),
+        (lambda count: "!" * count + "a", 400),
+        (lambda count: "a" + "[0]" * count, 400),
+        (lambda count: "(a" + " + a" * 200 + ")" + " OR a" * (count - 200), 400),
+        (lambda count: "a > 1" + " AND the caller is upset" * (count - 1), 400),
+        (lambda count: "a ? b : " * count + "c", 64),
+        (lambda count: "a ? (" * 30 + "a ? b : " * (count - 30) + "c" + ") : d" * 30, 64),
+    ],
+)
+def test_a_chain_is_read_up_to_its_limit_and_refused_past_it(write, most):
+    assert parse_condition(source(write(most)), allow_prose=True).tree is not None
+    with pytest.raises(LimitError):
+        parse_condition(source(write(most + 1)), allow_prose=True)
+
+
+@pytest.mark.parametrize("item", ["a + 1", "a ? b : c", "a?.b[?0]", '"why?"'])
+def test_the_items_of_a_list_are_no_chain(item):
+    assert len(parse_expression(source(f"[{', '.join([item] * 500)}]")).tree.operands) == 500

@@ -27,7 +27,7 @@ MOVES = types.FileOperationOptions(
     will_rename=types.FileOperationRegistrationOptions(
         [
             types.FileOperationFilter(
-                types.FileOperationPattern(glob, kind, types.FileOperationPatternOptions(ignore_case=True)), "file"
+                types.FileOperationPattern(glob, kind, types.FileOperationPatternOptions(ignore_case=True))
             )
             for glob, kind in (("**/*.{abl,agent.yaml}", _Kind.File), ("**/*", _Kind.Folder))
         ]

@@ -12,6 +12,11 @@ _SECONDS, _SECONDS_WHEN_WATCHED = 1.0, 10.0
 _SHARE = 0.02
 
 
+def pause_after(server: Server, cost: float) -> float:
+    """The seconds to wait, after a look that took so many."""
+    return max(_SECONDS_WHEN_WATCHED if server.is_watched else _SECONDS, cost / _SHARE)
+
+
 async def poll(server: Server) -> None:
     """Runs until it is cancelled."""
     await server.has_session.wait()
@@ -19,6 +24,6 @@ async def poll(server: Server) -> None:
     while True:
         await session.scheduler.finish()
         cost = session.scheduler.seconds_scanning - spent
-        await asyncio.sleep(max(_SECONDS_WHEN_WATCHED if server.is_watched else _SECONDS, cost / _SHARE))
+        await asyncio.sleep(pause_after(server, cost))
         spent = session.scheduler.seconds_scanning
         session.look_again()

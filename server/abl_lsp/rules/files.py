@@ -17,9 +17,9 @@ LIMIT_EXCEEDED = Code(
     "limit-exceeded",
     ERROR,
     "A file or value is too large or too deep to be checked.",
-    """The limits are 5 MB and 1,000 agents for a file, 64 levels of brackets or indentation, and 65,536 characters for
-    one expression or inline list. All are at or above what the platform accepts. The rest of the file or project is
-    still checked.""",
+    """The limits are 5 MB and 1,000 agents for a file, 64 levels of brackets, indentation or `? :`, 400 operators in
+    one chain, and 65,536 characters for one expression or inline list. The rest of the file or project is still
+    checked. A long chain of `==` and `OR` can be written with `IN [...]`.""",
     f"""
       COMPLETE:
     -   - WHEN: {"(" * 65}input IS SET{")" * 65}

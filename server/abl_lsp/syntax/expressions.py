@@ -11,6 +11,7 @@ from parsimonious.exceptions import ParseError
 from parsimonious.nodes import Node as PegNode
 
 from abl_lsp.syntax import peg
+from abl_lsp.syntax.chains import parse_within_limits
 from abl_lsp.syntax.source import Place, Source
 
 ExprKind = Literal[
@@ -164,7 +165,7 @@ def _read(text: str, rule: str) -> Expr | int:
     if text not in _CONSTANTS and not text.startswith(("NOT", "not")) and peg.is_token("expressions", "path", text):
         return Expr("path", text, 0, len(text))
     try:
-        tree = peg.parse("expressions", rule, text)
+        tree = parse_within_limits(rule, text)
     except ParseError as error:
         return min(max(error.pos, 0), len(text))
     if rule == "whole":
@@ -365,7 +366,7 @@ def _arguments(node: PegNode) -> tuple[Expr, ...]:
 def parse_arguments(source: Source) -> Parsed:
     """The `(a, b: c)` of a tool call, as a list."""
     try:
-        tree = peg.parse("expressions", "arguments", source.text)
+        tree = parse_within_limits("arguments", source.text)
     except ParseError as error:
         return Parsed(source, None, error=max(error.pos, 0))
     return Parsed(source, Expr("list", "", 0, len(source.text), _arguments(tree)))

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Container
 from functools import cache
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from parsimonious.exceptions import ParseError
 from parsimonious.expressions import Regex
@@ -34,8 +34,9 @@ class LimitError(Exception):
 def grammar(name: str) -> Grammar:
     # Not importlib.resources, which would add a tenth to the start-up of `check`.
     package = import_module("abl_lsp.grammar")
-    with open(os.path.join(package.__path__[0], f"{name}.peg"), encoding="utf-8") as file:
-        return Grammar(file.read())
+    # The package may lie in a zip file.
+    loader: Any = package.__loader__
+    return Grammar(loader.get_data(os.path.join(package.__path__[0], f"{name}.peg")).decode())
 
 
 def brackets(text: str) -> tuple[int, int]:
