@@ -52,6 +52,15 @@ def _mistyped_targets(size: int) -> Files:
     return {f"desk-{number}.agent.abl": file(number) for number in range(size)}
 
 
+def _sensitive_ring(size: int) -> Files:
+    def file(number: int) -> str:
+        gathering = 'GATHER:\n  card:\n    sensitive: true\nHOOKS:\n  after_turn:\n    LOG: "{{card}}"\n'
+        passing = f"HANDOFF:\n  - TO: Desk_{(number + 1) % size}\n    WHEN: card IS SET\n    PASS: [card]\n"
+        return _agent(f"Desk_{number}", gathering + passing)
+
+    return {f"desk-{number}.agent.abl": file(number) for number in range(size)}
+
+
 def _command(*arguments: str, prints: str) -> Callable[[Path], float]:
     def job(folder: Path) -> float:
         started = time.perf_counter()
@@ -99,6 +108,7 @@ class Shape(NamedTuple):
 
 
 _FIX = _command("check", "--fix", prints="Applied")
+_SENSITIVE = _command("access", "--sensitive", prints="(exposed)")
 SHAPES = (
     Shape("bare grants in one list", "`--fix`", 1000, _grants(""), _FIX),
     Shape("bare grants in one list", "code actions", 1000, _grants(""), _code_actions),
@@ -107,4 +117,6 @@ SHAPES = (
     Shape("callers and refused writes", "a keystroke", 500, _refused_writes, _keystroke),
     Shape("grants on one route", "`access`", 2000, _grants("path: "), _command("access", prints="handoff from")),
     Shape("files with a mistyped target", "`check`", 1000, _mistyped_targets, _command("check", prints="Did you mean")),
+    Shape("sensitive values in a ring", "`check`", 500, _sensitive_ring, _command("check", prints="value-exposed")),
+    Shape("sensitive values in a ring", "`access --sensitive`", 500, _sensitive_ring, _SENSITIVE),
 )
