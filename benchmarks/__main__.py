@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import compileall
+import os
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,6 +39,8 @@ def main() -> None:
     print(report.machine(), "Times are medians, with the 95th percentile in brackets.\n", sep="\n", flush=True)
     verdicts = []
     with TemporaryDirectory(prefix="abl-benchmark-") as scratch:
+        # The commands inherit it, so none of them touches the user's own cache.
+        os.environ["XDG_CACHE_HOME"] = scratch
         run = Run(Path(options.keep or scratch).resolve(), options.rounds, options.edits)
         for name in options.measures or MEASURES:
             try:

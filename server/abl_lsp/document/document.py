@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from itertools import compress, count, pairwise
 from operator import attrgetter
+from typing import Any, NamedTuple
 
 from abl_lsp.crashes import Crash
 from abl_lsp.document.binding import bind_entry
@@ -14,13 +15,20 @@ from abl_lsp.document.entry import Entry
 from abl_lsp.document.refusal import Refusal, Screening
 from abl_lsp.document.unit import Unit
 from abl_lsp.schema.documents import AGENT_HEADERS, HEADERS
-from abl_lsp.syntax.layout import Cut, cut_into_entries
+from abl_lsp.syntax.layout import Cut, Owner, cut_into_entries
 from abl_lsp.syntax.lines import tab_width
 from abl_lsp.text import File, Text, common_ends
 
 _LINE = attrgetter("line")
 # YAML writes an agent's in lower case.
 _HEADER_KEYS = tuple(f"{name}:" for name in (*HEADERS, *map(str.lower, AGENT_HEADERS)))
+
+
+class Name(NamedTuple):
+    """What a unit declares. The name is empty if it has none."""
+
+    owner: Owner
+    name: str
 
 
 class Document(File):
@@ -149,6 +157,15 @@ class Document(File):
                 unit = Unit(self, index, *nature)
             unit.replace_entries(self.entries[start:stop])
             self.units.append(unit)
+
+    @property
+    def outline(self) -> list[Name]:
+        """For each unit. Unlike the units, a document from the cache knows this without being parsed."""
+        return [Name(unit.owner, unit.name) for unit in self.units]
+
+    def recall(self, table: Any) -> list[Any] | None:
+        """What each unit exports to a table of the index, if the cache knows that."""
+        return None
 
     def entry_at(self, line: int) -> Entry:
         return self.entries[bisect_right(self.entries, line, key=_LINE) - 1]

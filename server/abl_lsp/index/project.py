@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from abl_lsp.config import Config
 from abl_lsp.crashes import Crash
-from abl_lsp.document.document import Document
+from abl_lsp.document.document import Document, Name
 from abl_lsp.index.extent import Extent
 from abl_lsp.index.facts import Export, Fact, OnDemandTable, Table
 from abl_lsp.index.surroundings import Surroundings
@@ -19,7 +19,6 @@ Lookup = tuple[str, str]
 SURROUNDINGS: Lookup = ("surroundings", "")
 # The positions in one file, by its path; the list of a table's keys, by its name; the project's extent.
 POSITIONS, KEYS, EXTENT = "positions", "keys", "extent"
-Name = tuple[Owner, str]
 
 
 class Concluded(NamedTuple):
@@ -65,8 +64,9 @@ class Member:
 
     def may_provide(self, table: Table[Any], key: str) -> bool:
         """Whether it had facts under this key when it last exported them, or may have some now."""
-        units = self.document.units
-        return key in self.facts.get(table.name, ()) or any(table.may_have_key(unit, key) for unit in units)
+        if key in self.facts.get(table.name, ()) or self.document.recall(table):
+            return True
+        return any(table.may_have_key(unit, key) for unit in self.document.units)
 
     @property
     def crashes(self) -> list[Crash]:
@@ -111,7 +111,7 @@ class Project:
     @property
     def stale(self) -> set[Member]:
         """Members whose findings may have changed since they were published. Whoever publishes takes them out."""
-        self._catch_up()
+        self.catch_up()
         while self._outdated and self.members:
             name = next(iter(self._outdated))
             self._conclude(name, self._conclusions[name][0])
@@ -144,11 +144,11 @@ class Project:
     def changed(self, member: Member) -> None:
         """Bring the index up to date with the member's text, and mark whoever must be checked again."""
         self.typed_in(member)
-        self._catch_up()
+        self.catch_up()
 
     def typed_in(self, member: Member) -> None:
         """As `changed`, but each table is brought up to date when it is next looked at, or `stale` is."""
-        self._declare(member, frozenset((unit.owner, unit.name) for unit in member.document.units if unit.name))
+        self._declare(member, frozenset(each for each in member.document.outline if each.name))
         self._fall_behind(member)
         self._invalidate((POSITIONS, member.document.path))
         self.mark_stale([member])
@@ -168,24 +168,26 @@ class Project:
                 self._fall_behind(namesake)
 
     def _fall_behind(self, member: Member) -> None:
-        units = member.document.units
-        if units[0].owner is Owner.TEST:
+        outline = member.document.outline
+        if outline[0].owner is Owner.TEST:
             # It exports nothing, so no lookup need wait for it.
             return
-        copies = frozenset(unit.number for unit in units if self._is_copy(member, (unit.owner, unit.name)))
+        copies = frozenset(number for number, name in enumerate(outline) if self._is_copy(member, name))
         if copies != member.copies:
             member.copies, member.exports = copies, {}
             self.mark_stale([member])
         for table in self.tables:
             self._behind.setdefault(table, set()).add(member)
 
-    def _catch_up(self) -> None:
+    def catch_up(self) -> None:
+        """Brings every table up to date."""
         for table in list(self._behind):
             self._export(table)
 
     def _export(self, table: Table[Any]) -> None:
         for member in self._behind.pop(table, ()):
-            exports, old = list(map(table.export, member.document.units)), member.exports.get(table.name, ())
+            document, old = member.document, member.exports.get(table.name, ())
+            exports: list[Export] = document.recall(table) or list(map(table.export, document.units))
             if len(exports) != len(old) or not all(map(is_, exports, old)):
                 member.exports[table.name] = exports
                 counted = [export for number, export in enumerate(exports) if number not in member.copies]
@@ -203,7 +205,7 @@ class Project:
 
     def remove(self, member: Member) -> None:
         self._declare(member, frozenset())
-        self._catch_up()
+        self.catch_up()
         for table in self.tables:
             self._replace_facts(member, table.name, {})
         self._invalidate((POSITIONS, member.document.path))
@@ -222,7 +224,7 @@ class Project:
         if extent.listed != old.listed:
             for member in self.members.values():
                 self._fall_behind(member)
-                self._catch_up()
+                self.catch_up()
 
     def _replace_facts(self, member: Member, table: str, facts: dict[str, list[Any]]) -> None:
         old, member.facts[table] = member.facts.get(table, {}), facts
@@ -279,7 +281,7 @@ class Project:
 
     def facts(self, table: Table[Fact], key: str) -> Sequence[Fact]:
         """In the order of the files' paths, so that the order of loading never shows."""
-        providers, lookup = self._providers_of(table, key), (table.name, key)
+        providers, lookup = self.providers_of(table, key), (table.name, key)
         if providers is None:
             return ()
         if lookup not in self._sorted:
@@ -288,7 +290,7 @@ class Project:
         return self._sorted[lookup]
 
     def has_facts(self, table: Table[Fact], key: str) -> bool:
-        return self._providers_of(table, key) is not None
+        return self.providers_of(table, key) is not None
 
     def keys(self, table: Table[Fact]) -> Sequence[str]:
         """The keys that have facts, sorted."""
@@ -297,7 +299,8 @@ class Project:
             self._sorted[KEYS, table.name] = sorted(self._providers[table.name])
         return self._sorted[KEYS, table.name]
 
-    def _providers_of(self, table: Table[Any], key: str) -> set[Member] | None:
+    def providers_of(self, table: Table[Any], key: str) -> set[Member] | None:
+        """The members that have facts under this key; None if none has."""
         if table.name not in self._providers and isinstance(table, OnDemandTable):
             self.tables, self._providers[table.name] = (*self.tables, table), {}
             self._behind[table] = set(self.members.values())

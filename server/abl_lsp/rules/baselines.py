@@ -10,11 +10,18 @@ from abl_lsp.baseline import Baseline, Record
 from abl_lsp.document.document import Document
 from abl_lsp.document.entry import Entry
 from abl_lsp.rules.findings import Finding
-from abl_lsp.syntax.source import Place
+from abl_lsp.syntax.source import Chunk, Place
 from abl_lsp.syntax.tree import Node
 
 # In characters. Stored records depend on both.
 _LONGEST_LABEL, _MOST_HASHED = 80, 200
+
+
+class Excerpt(Chunk):
+    """The lines around a finding from the cache. They have no tree, so the way to the finding comes with them."""
+
+    __slots__ = ("way",)
+    way: str
 
 
 class Sifted(NamedTuple):
@@ -47,11 +54,15 @@ def record_of(file: str, finding: Finding) -> Record | None:
     if isinstance(document, Document) and document.refusal and document.refusal.may_hide_abl:
         return None
     underlined = "".join(finding.subject.split())[:_MOST_HASHED].encode(errors="replace")
-    return Record(file, finding.code.name, " > ".join(_way_to(finding.place)), sha256(underlined).hexdigest()[:8])
+    return Record(file, finding.code.name, way_to(finding.place), sha256(underlined).hexdigest()[:8])
 
 
-def _way_to(place: Place) -> Iterator[str]:
+def way_to(place: Place) -> str:
     """The section, and the keys and items below it that hold the place."""
+    return place.chunk.way if isinstance(place.chunk, Excerpt) else " > ".join(_labels_above(place))
+
+
+def _labels_above(place: Place) -> Iterator[str]:
     entry = place.chunk
     if not isinstance(entry, Entry):
         return

@@ -43,15 +43,18 @@ def check(member: Member) -> Report:
     return Report(within_limits(sift(member.config.baseline, member.identity, findings).new), crashes)
 
 
-def check_fully(member: Member) -> Report:
-    """The document's findings in the order of the text, with its settings and ignore comments applied."""
-    document, view = member.document, View(member)
+def check_fully(member: Member, view: View | None = None, trees: Trees | None = None) -> Report:
+    """The document's findings in the order of the text, with its settings and ignore comments applied.
+
+    A caller that gives the view and the trees can see what the findings and their fixes rest on.
+    """
+    document, view = member.document, view or View(member)
     found, crashes = [], []
     blamed: Sequence[Blame] = ()
     if not member.is_muted:
         found = list(file_findings(member))
         if document.refusal is None:
-            report = run_rules(document, view, Trees(member.project))
+            report = run_rules(document, view, trees or Trees(member.project))
             blamed, crash = attempt(blames, member, report.findings, partial(_findings_of_another_text, member, view))
             found += [*report.findings, *(blame.finding for blame in blamed)]
             found = apply_ignores(document, found, view.is_complete)

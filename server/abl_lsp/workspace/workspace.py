@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from abl_lsp.config import DEFAULT_CONFIG, Config
 from abl_lsp.document.document import Document
@@ -34,6 +34,8 @@ class Workspace:
         # By path: the members of another workspace. Where the text is the same the document is shared, and not parsed
         # again, so neither workspace may then be edited.
         self.twins: dict[str, Member] = {}
+        # Gives the document for a file's text, if a cache spares parsing it.
+        self.recall: Callable[[Project, str, Text], Document | None] = lambda project, path, text: None
         self.folders = list(folders)
         self._snapshot = Snapshot(files)
         self.survey = Survey(self._snapshot, self.folders)
@@ -294,7 +296,8 @@ class Workspace:
             ):
                 document = twin.document
             else:
-                document = Document(path, contents.text, contents.refusal)
+                recalled = None if contents.refusal else self.recall(project, path, contents.text)
+                document = recalled or Document(path, contents.text, contents.refusal)
             member = project.add(identity, document, self._config_of(path))
         elif is_news:
             member.document.update(contents.text, contents.refusal)

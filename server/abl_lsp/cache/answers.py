@@ -1,0 +1,76 @@
+"""What a lookup gives now, as a digest. Findings hold for as long as all that their check looked up gives the same."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from abl_lsp.cache.plain import Packer, UnstorableError, digest
+from abl_lsp.cache.shelf import Shelf
+from abl_lsp.index.conclusions import Conclusion
+from abl_lsp.index.facts import Table
+from abl_lsp.index.project import EXTENT, KEYS, POSITIONS, SURROUNDINGS, Lookup
+from abl_lsp.index.view import View
+
+# In values.
+_BUDGET = 200_000
+
+
+class Answers:
+    """For as long as no text of the project changes."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf, self._project = shelf, shelf.project
+        self._known: dict[Lookup, str | None] = {}
+
+    def to(self, lookups: Iterable[Lookup]) -> str | None:
+        """None if one of the answers cannot be told from another."""
+        answers = []
+        for lookup in lookups:
+            if lookup not in self._known:
+                try:
+                    self._known[lookup] = digest(self._answer(*lookup))
+                except UnstorableError:
+                    self._known[lookup] = None
+            answers.append(self._known[lookup])
+        return None if None in answers else digest(answers)
+
+    def _answer(self, name: str, key: str) -> object:
+        project, source = self._project, _sources().get(key if name == KEYS else name)
+        if name == POSITIONS and key in project.by_path:
+            return self._shelf.entry(project.by_path[key]).text_hash
+        if name == EXTENT:
+            return Packer(_BUDGET).pack([project.extent])
+        if (name, key) == SURROUNDINGS:
+            return Packer(_BUDGET).pack([project.surroundings])
+        if isinstance(source, Table):
+            return project.keys(source) if name == KEYS else self._facts(source, key)
+        if isinstance(source, Conclusion):
+            return Packer(_BUDGET).pack(self._concluded(source, key))
+        raise UnstorableError
+
+    def _facts(self, table: Table[Any], key: str) -> list[str]:
+        return [
+            facts[key]
+            for member in sorted(self._project.providers_of(table, key) or (), key=lambda member: member.identity)
+            for number, facts in enumerate(self._shelf.packed(member, table.name))
+            if key in facts and number not in member.copies
+        ]
+
+    def _concluded(self, conclusion: Conclusion[Any], key: str) -> Iterable[object]:
+        """It is drawn afresh in each run, from the stored facts."""
+        try:
+            return conclusion.lookup(View(self._project.viewer), key)
+        except Exception:
+            # The rule that asks gets the same crash, and reports it.
+            raise UnstorableError from None
+
+
+@cache
+def _sources() -> dict[str, Table[Any] | Conclusion[Any]]:
+    """By name: the tables, listed or not, and the conclusions that the rules have loaded."""
+    modules = [module for name, module in sys.modules.items() if name.startswith("abl_lsp.semantics.")]
+    values = (value for module in modules for value in vars(module).values())
+    return {value.name: value for value in values if isinstance(value, Table | Conclusion)}
