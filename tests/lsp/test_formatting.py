@@ -37,7 +37,7 @@ def test_a_part_that_is_left_alone_is_named_once(tmp_path):
     with Editor(tmp_path) as editor:
         editor.open(NAME, "AGENT: Desk\nFLOW:\n  greet: \n    REASONING: false\n")
         assert edits(editor) == edits(editor) == []
-        assert messages(editor) == [f"Formatting left parts of {NAME} alone. From line 3: fix its W217 finding first."]
+        assert messages(editor) == [f"Not formatted. From line 3: fix its W217 finding first ({NAME})."]
 
 
 def test_yaml_is_left_alone_and_it_says_so(tmp_path):

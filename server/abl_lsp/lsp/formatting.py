@@ -40,7 +40,8 @@ def _edits(request: Request, selected: range | None) -> list[types.TextEdit]:
     if parts := formatted.left_alone_afterwards():
         named = "; ".join(f"line {part.line + 1}: {part.reason}" for part in parts[:_MOST_NAMED])
         more = f"; and {len(parts) - _MOST_NAMED} more" if len(parts) > _MOST_NAMED else ""
-        publisher.inform(f"Formatting left parts of {name} alone. From {named}{more}.", about=document.path)
+        # A notification shows only its first words until it is opened.
+        publisher.inform(f"Not formatted. From {named}{more} ({name}).", about=document.path)
     else:
         publisher.inform("", about=document.path)
     changes = (edit.change for edit in formatted.edits())
