@@ -28,7 +28,7 @@ from abl_lsp.text import Text
 
 # How many neighbouring entries are copied at once, and how many of their symptoms are followed up.
 _MOST_ENTRIES = 12
-_MOST_SYMPTOMS = 12
+_MOST_SYMPTOMS = 40
 _MOST_TAKEN = 6
 # A file with more troubled places than this has some other problem.
 _MOST_PLACES = 50
@@ -78,7 +78,8 @@ def slips_in(document: Document) -> list[Slip]:
         if first.is_child:
             opening.append(f"{first.section_name}:")
         lines = (*opening, *document.text.lines[first.line : last.line + len(last.lines)])
-        for slip in _slips_among(lines, first.cut.owner, _step(tuple(document.text.lines[:_SAMPLE]))):
+        step = _step(tuple(document.text.lines[:_SAMPLE]))
+        for slip in _slips_among(lines, first.cut.owner, step):
             line = slip.line - len(opening) + first.line
             if slip.line >= len(opening) and (not slips or line >= slips[-1].lines.stop):
                 slips.append(slip._replace(line=line))

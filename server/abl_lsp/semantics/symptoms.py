@@ -43,18 +43,14 @@ def symptoms(entry: Entry) -> dict[int, Symptom]:
             if node.inline:
                 continue
             if spec is None:
-                is_below_a_pair = parent.key and parent.source.text and parent.spec and not parent.spec.is_block
-                found[node.row] = Symptom.SWALLOWED if is_below_a_pair and not parent.name else Symptom.STRANGER
+                if symptom := _as_a_stranger(node, parent):
+                    found[node.row] = symptom
                 continue
             column = node.dash if node.dash >= 0 and node.row > parent.row else node.column
             if abs(columns.setdefault(node.is_item, column) - column) == 1 and not _has_wide_dash(parent):
                 found[node.row] = Symptom.RAGGED
-            elif node.is_item and parent.is_item and (previous or parent.source.text):
-                found[node.row] = Symptom.SWALLOWED
-            elif previous and not (column or node.key or node.is_item):
-                found[node.row] = Symptom.STRANGER
             elif not spec.name:
-                if node.key and not node.is_item and (symptom := _as_a_name(node, spec, parent)):
+                if symptom := _as_the_authors(node, spec, parent, is_first=previous is None):
                     found[node.row] = symptom
             elif spec in seen and not spec.repeats:
                 found[node.row] = Symptom.REPEATED
@@ -69,6 +65,26 @@ def symptoms(entry: Entry) -> dict[int, Symptom]:
     return found
 
 
+def _as_a_stranger(node: Node, parent: Node) -> Symptom | None:
+    """None for a lone word, which is a key that is still being typed."""
+    if not node.key and node.source.text.isidentifier():
+        return None
+    is_below_a_pair = parent.key and not parent.name and parent.source.text and parent.spec and not parent.spec.is_block
+    return Symptom.SWALLOWED if is_below_a_pair else Symptom.STRANGER
+
+
+def _as_the_authors(node: Node, spec: Key, parent: Node, *, is_first: bool) -> Symptom | None:
+    """Of an item, a line with no key, or a key that the author names."""
+    if node.is_item:
+        return Symptom.SWALLOWED if parent.is_item and (parent.source.text or not is_first) else None
+    if not node.key:
+        return Symptom.STRANGER if node.column == 0 and not is_first else None
+    if parent.source.text and not parent.is_item:
+        return Symptom.SWALLOWED
+    takes_no_value = node.source.text and not node.expanded and spec.value is None and spec.unknown is not None
+    return Symptom.CAPTURED if node.key.isupper() or takes_no_value or spec.spells(node.key) else None
+
+
 def _is_empty(node: Node) -> bool:
     spec = node.spec
     return not (node.source.text or node.children or spec is None or spec.split or spec.bare) and spec.is_block
@@ -78,13 +94,6 @@ def _has_wide_dash(item: Node) -> bool:
     """Its first key stands apart because of the spaces behind the dash, which is no matter of indentation."""
     head = item.children[0]
     return head.row == item.row and head.dash >= 0 and head.column - head.dash > _DASH
-
-
-def _as_a_name(node: Node, spec: Key, parent: Node) -> Symptom | None:
-    if parent.source.text and not parent.is_item:
-        return Symptom.SWALLOWED
-    takes_no_value = node.source.text and not node.expanded and spec.value is None and spec.unknown is not None
-    return Symptom.CAPTURED if node.key.isupper() or takes_no_value or spec.spells(node.key) else None
 
 
 def _swallowed_row(node: Node) -> int:
