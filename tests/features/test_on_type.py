@@ -88,6 +88,11 @@ def test_a_line_takes_the_indentation_of_its_siblings():
     assert typed("RETURN:", start + "\t\t\t") == start + "\t  RETURN:"
 
 
+def test_a_step_at_the_margin_keeps_its_keys():
+    document = Document("desk.agent.abl", Text("FLOW:\n  entry_point: ask\nask:\n  \n  REASONING: false\n"))
+    assert indent_as_typed(document, 2, 4, ":", "  ") == indent_as_typed(document, 3, 2, "\n", "  ") == []
+
+
 def test_yaml_is_left_alone():
     assert typed("goal:", "agent: Desk\n  ", "desk.agent.yaml") == "agent: Desk\n  goal:"
 

@@ -39,7 +39,7 @@ def level_meant(levels: list[Level], text: str, is_finished: bool) -> Level | No
 
 
 def _is_a_signature(text: str) -> bool:
-    return not key_of(text) and not read_line(text).has_dash and "(" in text and "->" in text
+    return text.partition("(")[0].strip().isidentifier() and "->" in text
 
 
 def _fit(level: Level, text: str, opens_a_block: bool) -> Fit:
