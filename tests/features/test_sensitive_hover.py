@@ -23,10 +23,8 @@ PROJECT = """
 """
 EXITS = """**Sensitive.** It can leave by:
 
-| Exit | To | By | State | From |
-| --- | --- | --- | --- | --- |
-| log | trace | LOG | **exposed** | `Billing` |
-| agent | Billing | a grant | unmasked | `Desk` |"""
+- LOG in `Billing` → trace (log): **exposed**
+- a grant in `Desk` → Billing (agent): unmasked"""
 
 
 def shown(source):
@@ -49,5 +47,5 @@ def test_a_field_that_goes_nowhere():
 def test_many_exits_point_to_the_command():
     routes = "".join(f"  - TO: Agent{number}\n    PASS: [card]\n" for number in range(20))
     listed = shown(f"GATHER:\n  ca$0rd:\n    sensitive: true\nHANDOFF:\n{routes}")
-    assert listed.count("| agent |") == 12
+    assert listed.count("(agent)") == 12
     assert listed.endswith("There are more: run `abl-lsp access --sensitive`.")

@@ -12,7 +12,7 @@ from abl_lsp.cli.selection import shown
 from abl_lsp.cli.subject import Subject, subject_of
 from abl_lsp.cli.terminal import complain, count, inert
 from abl_lsp.features import markdown
-from abl_lsp.features.sensitive import CAVEAT, EXIT_COLUMNS, NO_EXIT, markdown_cells, state
+from abl_lsp.features.sensitive import CAVEAT, NO_EXIT, markdown_cells, state
 from abl_lsp.index.facts import unit_key
 from abl_lsp.index.project import Project
 from abl_lsp.index.trees import Trees
@@ -122,7 +122,7 @@ def _markdown_value(report: _Report, value: SensitiveValue) -> Iterator[str]:
             (*markdown_cells(found), _markdown_path(report, found), markdown.plain(found.doubt))
             for found in value.exits
         ]
-        yield markdown.table((*EXIT_COLUMNS, "Path", "Why uncertain"), rows)
+        yield markdown.table(("Exit", "To", "By", "State", "Path", "Why uncertain"), rows)
     if value.is_cut_short or not value.exits:
         yield _CUT_SHORT if value.is_cut_short else NO_EXIT
 

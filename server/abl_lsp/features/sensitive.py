@@ -19,7 +19,6 @@ CAVEAT = (
     "It does not follow the conversation's history, or what a model chooses to say."
 )
 NO_EXIT = "No exit was found."
-EXIT_COLUMNS = ("Exit", "To", "By", "State")
 _MOST_ROWS = 12
 
 
@@ -31,7 +30,8 @@ def state(found: Exit) -> str:
     return f"{shape}, uncertain" if found.doubt else shape
 
 
-def markdown_cells(found: Exit) -> tuple[str, ...]:
+def markdown_cells(found: Exit) -> tuple[str, str, str, str]:
+    """Its kind, receiver, means and state."""
     outlet, said = found.outlet, state(found)
     shown_state = f"**{said}**" if found.is_forbidden else said
     return outlet.kind, markdown.plain(outlet.to), markdown.plain(outlet.by), shown_state
@@ -51,8 +51,13 @@ def _summary(value: SensitiveValue) -> str:
     if not value.exits:
         return f"**Sensitive.** {NO_EXIT}"
     exits = sorted(value.exits, key=lambda found: not found.is_forbidden)
-    rows = list(dict.fromkeys((*markdown_cells(found), markdown.code(found.path[-1].agent)) for found in exits))
-    parts = ["**Sensitive.** It can leave by:", markdown.table((*EXIT_COLUMNS, "From"), rows[:_MOST_ROWS])]
+    rows = list(dict.fromkeys(map(_list_item, exits)))
+    parts = ["**Sensitive.** It can leave by:", "\n".join(rows[:_MOST_ROWS])]
     if len(rows) > _MOST_ROWS or value.is_cut_short:
         parts.append("There are more: run `abl-lsp access --sensitive`.")
     return "\n\n".join(parts)
+
+
+def _list_item(found: Exit) -> str:
+    kind, to, by, said = markdown_cells(found)
+    return f"- {by} in {markdown.code(found.path[-1].agent)} → {to} ({kind}): {said}"
