@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from abl_lsp.crashes import Crash
-from abl_lsp.features import code_actions, rename
-from abl_lsp.features.completion import Completions, complete
-from abl_lsp.features.on_type import indent_as_typed
-from abl_lsp.features.signature_help import signature_help
 from abl_lsp.features.snippets import as_text, with_an_end
-from abl_lsp.features.suggestions import Suggestion
 from abl_lsp.lsp import route_tests
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.files import agent_creations
@@ -25,6 +21,10 @@ from abl_lsp.schema.values import Kind
 from abl_lsp.semantics.levels import margin_of, reindent
 from abl_lsp.text import Edit, Span
 from abl_lsp.workspace.companions import is_companion
+
+if TYPE_CHECKING:
+    from abl_lsp.features.completion import Completions
+    from abl_lsp.features.suggestions import Suggestion
 
 FIX_ALL = "source.fixAll.abl"
 _Item = types.CompletionItemKind
@@ -50,6 +50,8 @@ _WIDEST_TAB = 8
 
 @document_request(types.TEXT_DOCUMENT_ON_TYPE_FORMATTING)
 def _indent_as_typed(request: Request, params: types.DocumentOnTypeFormattingParams) -> list[types.TextEdit]:
+    from abl_lsp.features.on_type import indent_as_typed
+
     member, line, column = request.at(params.position)
     step = " " * min(max(params.options.tab_size, 2), _WIDEST_TAB) if params.options.insert_spaces else "\t"
     return _text_edits(request.client, indent_as_typed(member.document, line, column, params.ch, step))
@@ -61,6 +63,8 @@ def _text_edits(client: Client, edits: Iterable[Edit]) -> list[types.TextEdit]:
 
 @document_request(types.TEXT_DOCUMENT_COMPLETION)
 def _completion(request: Request, params: types.CompletionParams) -> types.CompletionList:
+    from abl_lsp.features.completion import complete
+
     trigger = (params.context and params.context.trigger_character) or ""
     member, line, column = request.at(params.position)
     found = complete(member, line, column, trigger)
@@ -129,6 +133,8 @@ def _insert_mode(client: Client, wanted: types.InsertTextMode) -> types.InsertTe
 
 @document_request(types.TEXT_DOCUMENT_SIGNATURE_HELP)
 def _signature_help(request: Request, params: types.SignatureHelpParams) -> types.SignatureHelp | None:
+    from abl_lsp.features.signature_help import signature_help
+
     found = signature_help(*request.at(params.position))
     if found is None:
         return None
@@ -157,6 +163,8 @@ def _code_actions_anywhere(session: Session, params: types.CodeActionParams) -> 
 
 @document_request()
 def _code_actions(request: Request, params: types.CodeActionParams) -> list[types.CodeAction]:
+    from abl_lsp.features import code_actions
+
     client, member, only = request.client, request.member, params.context.only
     # Any other editor takes only commands, and the server has none.
     if not client.can("textDocument.codeAction.codeActionLiteralSupport"):
@@ -201,6 +209,8 @@ def _code_actions(request: Request, params: types.CodeActionParams) -> list[type
 
 @document_request(types.TEXT_DOCUMENT_PREPARE_RENAME)
 def _prepare_rename(request: Request, params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder:
+    from abl_lsp.features import rename
+
     request.need_project()
     try:
         place, name = rename.prepare_rename(*request.at(params.position))
@@ -211,6 +221,8 @@ def _prepare_rename(request: Request, params: types.PrepareRenameParams) -> type
 
 @document_request(types.TEXT_DOCUMENT_RENAME)
 def _rename(request: Request, params: types.RenameParams) -> types.WorkspaceEdit:
+    from abl_lsp.features import rename
+
     request.need_project()
     request.session.refresh(request.member.project)
     companions = request.session.companions(request.member.project)

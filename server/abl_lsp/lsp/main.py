@@ -40,13 +40,8 @@ async def _serve(source: int, output: BinaryIO) -> int:
             server.leave(1)
 
     server = Server(Disk(), send)
-    # What has been imported stays for good, so no collection need look at it again.
-    gc.freeze()
-    # A closed file leaves cycles behind. The command line's threshold would let megabytes of them gather.
-    gc.set_threshold(10_000, 10, 10)
-    gc.enable()
     Thread(target=_read, args=(source, server, asyncio.get_running_loop()), daemon=True).start()
-    chores = [asyncio.create_task(chore(server)) for chore in (poll, _leave_with_the_editor)]
+    chores = [asyncio.create_task(chore(server)) for chore in (poll, _leave_with_the_editor, _collect_once_started)]
     try:
         return await server.exit_status
     finally:
@@ -63,6 +58,16 @@ def _read(source: int, server: Server, loop: asyncio.AbstractEventLoop) -> None:
             while data := os.read(source, 65_536):
                 loop.call_soon_threadsafe(server.protocol.receive, *reader.feed(data))
         loop.call_soon_threadsafe(server.protocol.after_the_last_message, lambda: server.leave(0))
+
+
+async def _collect_once_started(server: Server) -> None:
+    """Nearly all that is imported and first read stays, so no garbage collection need ever look at it."""
+    await server.has_session.wait()
+    await server.session.scheduler.finish()
+    gc.freeze()
+    # A closed file leaves cycles behind. The command line's threshold would let megabytes of them gather.
+    gc.set_threshold(10_000, 10, 10)
+    gc.enable()
 
 
 async def _leave_with_the_editor(server: Server) -> None:

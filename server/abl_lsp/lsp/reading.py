@@ -8,9 +8,8 @@ from typing import Any
 from lsprotocol import types
 
 from abl_lsp.document.unit import Unit
-from abl_lsp.features import explain, navigation, outline, tokens
+from abl_lsp.features import outline, tokens
 from abl_lsp.features.cursor import occurrence_at
-from abl_lsp.features.hover import hover
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.protocol import Later
 from abl_lsp.lsp.requests import Request, document_request, session_request
@@ -37,6 +36,8 @@ def _symbol_kind(kind: str) -> types.SymbolKind:
 
 @document_request(types.TEXT_DOCUMENT_HOVER)
 def _hover(request: Request, params: types.HoverParams) -> types.Hover | None:
+    from abl_lsp.features.hover import hover
+
     member, line, column = request.at(params.position)
     if occurrence_at(member.document, line, column):
         request.need_project()
@@ -49,12 +50,16 @@ def _hover(request: Request, params: types.HoverParams) -> types.Hover | None:
 
 @document_request(types.TEXT_DOCUMENT_DEFINITION)
 def _definition(request: Request, params: types.DefinitionParams) -> list[types.Location]:
+    from abl_lsp.features import navigation
+
     request.need_project()
     return [request.client.location(place) for place in navigation.definition(*request.at(params.position))]
 
 
 @document_request(types.TEXT_DOCUMENT_REFERENCES)
 def _references(request: Request, params: types.ReferenceParams) -> list[types.Location]:
+    from abl_lsp.features import navigation
+
     request.need_project()
     hits = navigation.references(*request.at(params.position), with_declarations=params.context.include_declaration)
     return [request.client.location(hit.place) for hit in hits]
@@ -62,6 +67,8 @@ def _references(request: Request, params: types.ReferenceParams) -> list[types.L
 
 @document_request(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
 def _highlights(request: Request, params: types.DocumentHighlightParams) -> list[types.DocumentHighlight]:
+    from abl_lsp.features import navigation
+
     kinds = {Role.READ: types.DocumentHighlightKind.Read, Role.WRITE: types.DocumentHighlightKind.Write}
     return [
         types.DocumentHighlight(
@@ -142,6 +149,8 @@ def _hierarchy_item(client: Client, agent: Unit) -> types.CallHierarchyItem:
 def _prepare_hierarchy(
     request: Request, params: types.CallHierarchyPrepareParams
 ) -> list[types.CallHierarchyItem] | None:
+    from abl_lsp.features import navigation
+
     request.need_project()
     agent = navigation.agent_at(*request.at(params.position))
     return [_hierarchy_item(request.client, agent)] if agent and agent.name else None
@@ -156,6 +165,8 @@ def _agents_of(request: Request, item: types.CallHierarchyItem) -> list[Unit]:
 def _incoming(
     request: Request, params: types.CallHierarchyIncomingCallsParams
 ) -> list[types.CallHierarchyIncomingCall]:
+    from abl_lsp.features import navigation
+
     client = request.client
     return [
         types.CallHierarchyIncomingCall(_hierarchy_item(client, call.agent), list(map(client.range_of, call.places)))
@@ -168,6 +179,8 @@ def _incoming(
 def _outgoing(
     request: Request, params: types.CallHierarchyOutgoingCallsParams
 ) -> list[types.CallHierarchyOutgoingCall]:
+    from abl_lsp.features import navigation
+
     client = request.client
     return [
         types.CallHierarchyOutgoingCall(_hierarchy_item(client, call.agent), list(map(client.range_of, call.places)))
@@ -194,5 +207,7 @@ def _workspace_symbols(session: Session, params: types.WorkspaceSymbolParams) ->
 
 @session_request("abl/explain")
 def _explain(_: Session, params: dict[str, Any]) -> str | None:
+    from abl_lsp.features import explain
+
     code = explain.find_code(str(params.get("code")))
     return explain.explanation(code) if code else None
