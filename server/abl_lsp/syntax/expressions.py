@@ -67,7 +67,7 @@ class Expr(NamedTuple):
         while pending:
             expr = pending.pop()
             yield expr
-            pending.extend(reversed(expr.operands))
+            pending += expr.operands[::-1]
 
 
 class Parsed(NamedTuple):
@@ -92,6 +92,8 @@ class Parsed(NamedTuple):
             if expr.kind == "path":
                 if expr.text.partition(".")[0] not in bound:
                     yield expr
+            elif not expr.operands:
+                continue
             elif name := expr.bound_name:
                 receiver, _, *body = expr.operands
                 inside = bound | {name}
@@ -234,7 +236,8 @@ def _operator(text: str) -> str:
 
 def _expression(node: PegNode) -> Expr:
     first, rest, choice = node.children
-    tree = _chain([first, *(part for pair in rest.children for part in pair.children)])
+    others = [part for pair in rest.children for part in pair.children]
+    tree = _chain([first, *others]) if others else _operand(first)
     if not choice.children:
         return tree
     _, _, then, _, _, otherwise = choice.children[0].children
@@ -245,7 +248,10 @@ def _expression(node: PegNode) -> Expr:
 def _end_of(node: PegNode) -> int:
     """Where a match ends, with its closing bracket and without the blanks and comments after it."""
     while node.children:
-        node = next(child for child in reversed(node.children) if child.end > child.start and child.expr_name != "gap")
+        for child in reversed(node.children):
+            if child.end > child.start and child.expr.name != "gap":
+                break
+        node = child
     return node.start + len(node.text.rstrip())
 
 

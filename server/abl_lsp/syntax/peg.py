@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Container
+from collections.abc import Container, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
 from parsimonious.exceptions import ParseError
-from parsimonious.expressions import Regex
-from parsimonious.grammar import Grammar
+from parsimonious.expressions import Expression, Regex
+from parsimonious.grammar import RuleVisitor, rule_grammar
 from parsimonious.nodes import Node as PegNode
 
 MAX_NESTING = 64
@@ -30,13 +30,37 @@ class LimitError(Exception):
     """Its message completes the sentence "This value ..."."""
 
 
+class _Token(Regex):
+    """Stays out of the packrat table, which costs more than matching a regular expression again."""
+
+    __slots__ = ()
+
+    def match_core(self, text: str, pos: int, cache: object, error: ParseError) -> Any:
+        if found := self.re.match(text, pos):
+            return PegNode(self, text, pos, found.end())
+        # As parsimonious does: the furthest failure of a named rule, or else the first failure.
+        if pos >= error.pos and (self.name or error.expr is None):
+            error.expr, error.pos = self, pos
+        return None
+
+
+class _Rules(RuleVisitor):
+    def visit_regex(self, node: PegNode, regex: Sequence[Any]) -> Regex:
+        token = super().visit_regex(node, regex)
+        token.__class__ = _Token
+        return token
+
+
 @cache
-def grammar(name: str) -> Grammar:
+def grammar(name: str) -> Mapping[str, Expression]:
+    """The rules of a PEG file, by name."""
     # Not importlib.resources, which would add a tenth to the start-up of `check`.
     package = import_module("abl_lsp.grammar")
     # The package may lie in a zip file.
     loader: Any = package.__loader__
-    return Grammar(loader.get_data(os.path.join(package.__path__[0], f"{name}.peg")).decode())
+    text = loader.get_data(os.path.join(package.__path__[0], f"{name}.peg")).decode()
+    rules, _ = _Rules().visit(rule_grammar.parse(text))
+    return rules
 
 
 def brackets(text: str) -> tuple[int, int]:
@@ -74,10 +98,10 @@ def find(tree: PegNode, rules: Container[str]) -> list[PegNode]:
     found, pending = [], [tree]
     while pending:
         node = pending.pop()
-        if node.expr_name in rules:
+        if node.expr.name in rules:
             found.append(node)
-        else:
-            pending.extend(reversed(node.children))
+        elif node.children:
+            pending += node.children[::-1]
     return found
 
 

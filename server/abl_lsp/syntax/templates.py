@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from abl_lsp.syntax import peg
@@ -144,7 +143,8 @@ def parse_template(source: Source) -> Template:
         else:
             nesting.parts.append(piece)
             texts.append(piece.source)
-            braced += _braced(piece.source, has_spare_closer)
+            if "{" in piece.source.text:
+                braced += _braced(piece.source, has_spare_closer)
     if has_spare_closer and not any("{" in piece.text for piece in texts):
         braced += (found for piece in texts for found in _unopened(piece))
     while nesting.open_blocks:
@@ -175,11 +175,11 @@ def _unopened(source: Source) -> Iterator[Braced]:
 
 
 def _spare_brace(source: Source, tags: list[TemplateTag], texts: list[Source]) -> Source | None:
-    if not tags or sum(piece.text.count("{") + piece.text.count("}") for piece in texts) != 1:
-        return None
     if (at := source.text.find("{{{")) < 0 and (at := source.text.find("}}}")) >= 0:
         at += 2
-    return source.slice(at, at + 1) if at >= 0 else None
+    if at < 0 or not tags or sum(piece.text.count("{") + piece.text.count("}") for piece in texts) != 1:
+        return None
+    return source.slice(at, at + 1)
 
 
 def leading_path(text: str) -> str:
@@ -228,7 +228,7 @@ def _untagged(source: Source, start: int, end: int) -> Iterator[Verbatim | Fault
 
 
 class _Outline(NamedTuple):
-    """What the grammar finds in a tag, by offsets alone, so that equal tags can share it."""
+    """What the grammar finds in a tag, by offsets."""
 
     kind: TagKind
     block_name: str
@@ -238,6 +238,9 @@ class _Outline(NamedTuple):
 
 
 def _outline(tag: str) -> _Outline | None:
+    # Most tags are a body alone, and that one rule costs a tenth of the whole.
+    if peg.is_token("templates", "plain_tag", tag):
+        return _Outline("value", "", (2, len(tag) - 2), ())
     found = peg.captures("templates", "tag", tag, _CAPTURES)
     if found is None:
         return None
@@ -257,11 +260,8 @@ def _outline(tag: str) -> _Outline | None:
     return _Outline(kind, block_name, body, tuple(filters))
 
 
-_common_outline = lru_cache(maxsize=256)(_outline)
-
-
 def _read_tag(source: Source) -> TemplateTag | Fault:
-    outline = (_outline if len(source.text) > 80 else _common_outline)(source.text)
+    outline = _outline(source.text)
     if outline is None:
         return Fault("malformed-tag", source)
     if outline.body is None:
