@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar, TypeVarTuple
 
 T = TypeVar("T")
-P = ParamSpec("P")
+Arguments = TypeVarTuple("Arguments")
 
 
 class Crash(NamedTuple):
@@ -26,9 +26,9 @@ class Attempt(NamedTuple, Generic[T]):
 NOTHING: Attempt[Any] = Attempt(())
 
 
-def attempt(work: Callable[P, Iterable[T]], *arguments: P.args, **options: P.kwargs) -> Attempt[T]:
+def attempt(work: Callable[[*Arguments], Iterable[T]], *arguments: *Arguments) -> Attempt[T]:
     try:
-        results = list(work(*arguments, **options))
+        results = list(work(*arguments))
         return Attempt(results) if results else NOTHING
     except Exception as error:
         return Attempt([], Crash(f"{work.__module__.rpartition('.')[2]}.{work.__name__}", error))

@@ -22,7 +22,7 @@ def rows_of(form):
 
 def written(row, text):
     node = Node(None, 0, 0, Source(None, 0, 0, text), row.name)
-    node.spec = row
+    node.take_row(row)
     return node
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import deque
 from difflib import get_close_matches
+from operator import attrgetter
 
 from abl_lsp.document.entry import Entry, Problem
 from abl_lsp.document.values import ValueReader
@@ -28,6 +29,7 @@ from abl_lsp.syntax.tree import Node, build_tree, continued, text_below
 FREE = Key("", unknown=None)
 _RUNNING_TEXT = (Form.PLAIN, Form.TEMPLATE, Form.EXPRESSION, Form.CONDITION, Form.PHRASE, Form.SIGNATURE)
 _CONTINUATIONS = ("->", "AND ", "OR ", "&&", "||")
+_POSITION = attrgetter("place.row", "place.column")
 _LOOSELY_NESTED = ("FLOW", "COMPLETE")
 _NAMING_LOCALS = (Tag.TRANSFORM, Tag.PARALLEL_CALL)
 STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u201e\u2018\u2019", '"""\'\'')
@@ -81,7 +83,7 @@ class _Binder:
 
     def bind(self, node: Node, spec: Key) -> list[Node]:
         """Returns the nodes below it that turn out to be its siblings."""
-        node.spec = spec
+        node.take_row(spec)
         found = self.values.found
         first = len(found)
         if spec.tag:
@@ -116,7 +118,7 @@ class _Binder:
                 or use.written.partition(".")[0] not in local_names
             ]
         if len(found) > first + 1 and node.parent is self.entry.root:
-            found[first:] = sorted(found[first:], key=lambda use: use.place.start)
+            found[first:] = sorted(found[first:], key=_POSITION)
         return siblings
 
     def bind_children(self, node: Node) -> list[Node]:
@@ -237,11 +239,11 @@ def _make_text(node: Node) -> Source:
 
 def _belongs_above(child: Node, node: Node, spec: Key) -> bool:
     parent = node.parent
-    if parent is None or parent.spec is None or child.inline or spec.find(child.key):
-        return False
     takes_no_more = node.source.text or spec.bare or not spec.is_block
+    if not takes_no_more or parent is None or parent.spec is None or child.inline:
+        return False
     return (
-        bool(takes_no_more)
+        not spec.find(child.key)
         and spec.unknown is not None
         and parent.spec.spells(child.key)
         and parent.spec not in DOCUMENTS.values()

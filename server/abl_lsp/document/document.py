@@ -133,7 +133,7 @@ class Document(File):
         entries = []
         for cut, stop in zip(cuts, [*(cut.line for cut in cuts[1:]), end], strict=True):
             lines = tuple(self._lines[cut.line : stop])
-            if twins := reusable.get((cut._replace(line=0), lines)):
+            if reusable and (twins := reusable.get((cut._replace(line=0), lines))):
                 entry = twins.pop()
             else:
                 entry = Entry(self, lines, self._tab_width, cut)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
@@ -88,7 +88,7 @@ class Entry(Chunk):
         self.is_child = cut.is_child
         # Stands in for the section or document, whose line is not in this entry. Its children are the entry's nodes.
         self.root = Node(self, 0, 0, Source(self, 0, 0, ""))
-        self.root.spec = cut.section if cut.is_child else DOCUMENTS[cut.owner]
+        self.root.take_row(cut.section if cut.is_child else DOCUMENTS[cut.owner])
         self.tagged: dict[Tag, list[Node]] = {}
         self.occurrences: dict[Kind, list[Occurrence]] = {}
         self.selections: dict[Selection, list[Occurrence]] = {}
@@ -120,11 +120,6 @@ class Entry(Chunk):
         return self.section.name if self.section else ""
 
 
-def nodes_of(entry: Entry) -> Iterator[Node]:
-    for top in entry.root.children:
-        yield from top.walk()
-
-
 class per_entry(Generic[T]):
     """Remembers a function's result for as long as the entry's text stands. It must not look beyond the entry."""
 
@@ -140,3 +135,9 @@ class per_entry(Generic[T]):
     def of_each(self, entries: Iterable[Entry]) -> list[T]:
         """The same as a call for each entry, at a third of the cost."""
         return [entry.memos[self] if self in entry.memos else self(entry) for entry in entries]
+
+
+@per_entry
+def nodes_of(entry: Entry) -> Sequence[Node]:
+    """In the order of the text."""
+    return [node for top in entry.root.children for node in top.walk()]

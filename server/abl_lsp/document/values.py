@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from abl_lsp.document.entry import Entry, Occurrence, Problem, Via, split_prefix
 from abl_lsp.schema.secure_input import SECRET_PREFIX
 from abl_lsp.schema.tags import Tag
@@ -123,7 +125,7 @@ class ValueReader:
         self.found.append(Occurrence(kind, name, role, place, node, via, prefix))
 
     def _phrase(self, node: Node, source: Source, value: Value) -> None:
-        captures = peg.captures("phrases", value.rule, source.text, _CAPTURES)
+        captures = (_captures if len(source.text) > 80 else _common_captures)(value.rule, source.text)
         if captures is None or not _has_known_verb(source, captures, value):
             if value.code or (looks_like_expression(source.text) and not source.is_quoted):
                 self.entry.unread.append(source)
@@ -221,6 +223,14 @@ class ValueReader:
             for expr in parsed.walk():
                 for intent in _compared_intents(expr):
                     self._record(node, Kind.INTENT, Role.READ, parsed.text_source(intent), via)
+
+
+def _captures(rule: str, text: str) -> list[peg.Capture] | None:
+    return peg.captures("phrases", rule, text, _CAPTURES)
+
+
+# Several ways lead to one step, and agents call the same tools and end with the same words.
+_common_captures = lru_cache(maxsize=512)(_captures)
 
 
 def _kind_of_member(node: Node, path: str) -> Kind | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from abl_lsp.crashes import Attempt, Crash, attempt
+from abl_lsp.crashes import NOTHING, Attempt, Crash, attempt
 from abl_lsp.document.document import Document
 from abl_lsp.document.entry import Entry, per_entry
 from abl_lsp.document.unit import Unit
@@ -101,7 +101,10 @@ def _check_entry(entry: Entry) -> Report | None:
     for tag, nodes in entry.tagged.items():
         for rule in NODE_RULES.get(tag, ()):
             for node in nodes:
-                report.add(attempt(rule.check, node))
+                if (outcome := attempt(rule.check, node)) is not NOTHING:
+                    report.add(outcome)
+    if not (report.findings or report.crashes):
+        return None
     # What stands in a list that is not closed is half typed too.
     broken = [problem.place for problem in entry.problems if problem.code == "syntax-error"][:10]
     findings = [finding for finding in report.findings if not any(_is_within(finding, place) for place in broken)]

@@ -116,7 +116,7 @@ def read_edge(node: Node) -> Edge | None:
 
 
 def _target(node: Node, value: Value) -> _Target | None:
-    if action_kind(node):
+    if (node.tag or node.parts) and action_kind(node):
         return _Target(Destination.AGENT, node.part("agent") or _written_name(node))
     if node.name in ("COMPLETE", "RESUME"):
         return None if boolean(node) is False else _Target(_VERBS[node.name])

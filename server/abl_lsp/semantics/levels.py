@@ -141,8 +141,9 @@ def levels_at(document: Document, line: int, step: str = "  ") -> list[Level]:
             above = [child for child in node.children if child.line < line and not child.inline]
             levels.append(Level(node, node.spec, _inner_margin(node, above, step), above))
     top = Node(root.chunk, 0, 0, root.source)
-    top.spec = DOCUMENTS[document.unit_at(root.line).owner]
-    return [*levels, Level(top, top.spec, "", [])]
+    row = DOCUMENTS[document.unit_at(root.line).owner]
+    top.take_row(row)
+    return [*levels, Level(top, row, "", [])]
 
 
 def _inner_margin(holder: Node, above: list[Node], step: str) -> str:

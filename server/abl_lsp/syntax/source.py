@@ -60,20 +60,19 @@ class Place(NamedTuple):
 class Source:
     """Text as written, or altered without moving a character. Its lines after the first start at column 0."""
 
-    __slots__ = ("_line_starts", "chunk", "column", "row", "text")
+    __slots__ = ("_is_one_line", "_line_starts", "chunk", "column", "row", "text")
 
     def __init__(self, chunk: Chunk, row: int, column: int, text: str) -> None:
         self.chunk = chunk
         self.row = row
         self.column = column
         self.text = text
+        self._is_one_line = "\n" not in text
         self._line_starts: Sequence[int] | None = None
 
     def _position(self, offset: int) -> tuple[int, int]:
         if self._line_starts is None:
-            self._line_starts = [match.end() for match in re.finditer("\n", self.text)] if "\n" in self.text else ()
-        if not self._line_starts:
-            return self.row, self.column + offset
+            self._line_starts = [match.end() for match in re.finditer("\n", self.text)]
         below = bisect_right(self._line_starts, offset)
         return self.row + below, offset - self._line_starts[below - 1] if below else self.column + offset
 
@@ -82,9 +81,13 @@ class Source:
         return self.place_of(0, len(self.text))
 
     def place_of(self, start: int, end: int) -> Place:
+        if self._is_one_line:
+            return Place(self.chunk, self.row, self.column + start, self.row, self.column + end)
         return Place(self.chunk, *self._position(start), *self._position(end))
 
     def slice(self, start: int, end: int) -> Source:
+        if self._is_one_line:
+            return Source(self.chunk, self.row, self.column + start, self.text[start:end])
         return Source(self.chunk, *self._position(start), self.text[start:end])
 
     def with_text(self, text: str) -> Source:

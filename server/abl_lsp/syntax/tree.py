@@ -23,7 +23,7 @@ class Node:
 
     __slots__ = (
         "block", "children", "chunk", "column", "dash", "end_row", "expanded", "expressions", "has_colon", "inline",
-        "is_item", "key", "key_end", "parent", "parts", "row", "signature", "source", "spec",
+        "is_item", "key", "key_end", "name", "parent", "parts", "row", "signature", "source", "spec", "tag",
         "templates",
     )  # fmt: skip
 
@@ -50,6 +50,9 @@ class Node:
         self.children: list[Node] = []
         # Binding sets the rest.
         self.spec: Key | None = None
+        # The schema's spelling of a fixed key; otherwise empty.
+        self.name = ""
+        self.tag: Tag | None = None
         self.expressions: tuple[Parsed, ...] = ()
         # Each text with a `{{`: the value, a part of its phrase, a string in an expression, or a key that is a name.
         self.templates: tuple[Template, ...] = ()
@@ -58,14 +61,10 @@ class Node:
         # A phrase's captures, which are empty only if the phrase did not match.
         self.parts: tuple[tuple[str, Source], ...] = ()
 
-    @property
-    def name(self) -> str:
-        """The schema's spelling of a fixed key; otherwise empty."""
-        return self.spec.name if self.spec else ""
-
-    @property
-    def tag(self) -> Tag | None:
-        return self.spec.tag if self.spec else None
+    def take_row(self, spec: Key | None) -> None:
+        self.spec = spec
+        if spec is not None:
+            self.name, self.tag = spec.name, spec.tag
 
     @property
     def value(self) -> str:
@@ -117,12 +116,12 @@ class Node:
     def child(self, *names: str) -> Node | None:
         """The first child with one of these schema names, however it is spelled."""
         for child in self.children:
-            if child.spec is not None and child.spec.name in names:
+            if child.name in names and child.spec is not None:
                 return child
         return None
 
     def all(self, *names: str) -> list[Node]:
-        return [child for child in self.children if child.spec is not None and child.spec.name in names]
+        return [child for child in self.children if child.name in names and child.spec is not None]
 
     def get(self, *names: str) -> str:
         """The value of a child; empty if there is no such child."""
@@ -131,7 +130,10 @@ class Node:
 
     def part(self, *rules: str) -> Source | None:
         """The first capture of one of these rules in the value's phrase or signature."""
-        return next((source for rule, source in self.parts if rule in rules), None)
+        for rule, source in self.parts:
+            if rule in rules:
+                return source
+        return None
 
     def enclosing(self, *tags: Tag) -> Node | None:
         """The nearest node with one of these tags: this one, or one above it."""
@@ -145,7 +147,8 @@ class Node:
         while pending:
             node = pending.pop()
             yield node
-            pending.extend(reversed(node.children))
+            if node.children:
+                pending += node.children[::-1]
 
     def __repr__(self) -> str:
         dash = "- " if self.is_item else ""
@@ -166,6 +169,13 @@ def build_tree(chunk: Chunk) -> Tree:
     too_deep = None
     # The nodes that a deeper line could belong to, each with its depth in columns.
     path: list[tuple[int, Node]] = []
+
+    def attach(node: Node, depth: int) -> None:
+        if path:
+            node.parent = path[-1][1]
+        (node.parent.children if node.parent else roots).append(node)
+        path.append((depth, node))
+
     row = -1
     while (row := row + 1) < len(chunk.lines):
         text = chunk.lines[row]
@@ -175,41 +185,38 @@ def build_tree(chunk: Chunk) -> Tree:
                 comments.append(Source(chunk, row, line.comment, text[line.comment :].rstrip()))
             continue
         depth = width(text[: line.indent], chunk.tab_width)
-        if path and _is_stray(text, line, depth):
+        if path and depth == 0 and _is_stray(line):
             roots.append(_content(chunk, row, line))
             continue
-        while path and not _contains(*path[-1], depth, line):
+        while path and depth <= path[-1][0] and not (depth == path[-1][0] and _takes_level_item(path[-1][1], line)):
             path.pop()
         if len(path) > MAX_NESTING:
             too_deep = too_deep or Place(chunk, row, line.indent, row, line.value_end)
             continue
-        nodes = []
+        own_depth = depth
         if line.has_dash:
             item = Node(chunk, row, line.indent, Source(chunk, row, line.start, ""))
             item.is_item = True
-            nodes.append((depth, item))
+            attach(item, depth)
+            own_depth = width(text[: line.start], chunk.tab_width)
         if line.value_end > line.start:
             node = _content(chunk, row, line)
-            nodes.append((width(text[: line.start], chunk.tab_width), node))
-            row = _extend(node, nodes[-1][0] if node.key else depth, depth)
-        for entry in nodes:
-            (path[-1][1].children if path else roots).append(entry[1])
-            entry[1].parent = path[-1][1] if path else None
-            path.append(entry)
+            attach(node, own_depth)
+            row = _extend(node, own_depth if node.key else depth, depth)
         for _, open_node in path:
             open_node.end_row = row
     return Tree(roots, comments, too_deep)
 
 
-def _is_stray(text: str, line: Line, depth: int) -> bool:
+def _is_stray(line: Line) -> bool:
     """Text at the margin in the middle of an entry is a slip, and must not take the lines below it."""
-    return depth == 0 and not line.has_dash and line.key_end == line.start
+    return not line.has_dash and line.key_end == line.start
 
 
-def _contains(parent_depth: int, parent: Node, depth: int, line: Line) -> bool:
-    # As in YAML, items may stand level with the key that they belong to.
-    level_list = depth == parent_depth and line.has_dash and parent.has_colon and not parent.source.text
-    return depth > parent_depth or (level_list and all(child.is_item for child in parent.children[-1:]))
+def _takes_level_item(parent: Node, line: Line) -> bool:
+    """As in YAML, items may stand level with the key that they belong to."""
+    awaits_a_list = line.has_dash and parent.has_colon and not parent.source.text
+    return awaits_a_list and all(child.is_item for child in parent.children[-1:])
 
 
 def _content(chunk: Chunk, row: int, line: Line) -> Node:

@@ -245,7 +245,8 @@ def _slots_twice(slots: Iterable[Slot], noun: str) -> Iterator[Finding]:
 @entry_rule(Tag.EXPRESSION)
 def expressions_name_things_once(node: Node) -> Iterator[Finding]:
     for parsed in node.expressions:
-        if "," not in parsed.source.text:
+        text = parsed.source.text
+        if "," not in text or not ("{" in text or "[" in text):
             continue
         for expr in parsed.walk():
             keys = ((key.text, parsed.text_source(key)) for key in expr.keys)

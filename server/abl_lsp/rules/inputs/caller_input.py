@@ -110,6 +110,8 @@ def _arm(field: Node) -> Iterator[Fix]:
 def recognition_has_its_own_step(step: Node) -> Iterator[Finding]:
     for gather in step.all("GATHER"):
         fields = fields_of(gather).values()
+        if not any(field.node.child("ASR") for field in fields):
+            continue
         required = [field for field in fields if field.needs_an_answer]
         for field in fields:
             asr = field.node.child("ASR")
