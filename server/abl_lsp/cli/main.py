@@ -138,6 +138,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _options(arguments: Sequence[str]) -> argparse.Namespace:
+    # Building the parser would delay each start in an editor.
+    if list(arguments) in (["serve"], ["serve", "--stdio"]):
+        return argparse.Namespace(command="serve")
     parser = _parser()
     options, rest = parser.parse_known_args(arguments)
     # argparse takes only the first run of paths in `check a.abl --fix b.abl`.
@@ -169,6 +172,8 @@ def _dispatch(options: argparse.Namespace, streams: Streams) -> int:
     if options.command == "serve":
         # Collecting during these imports frees nothing. `serve` turns it on again.
         gc.disable()
+        # asyncio does without it. It costs megabytes, and the server has no use for a network.
+        sys.modules.setdefault("ssl", None)  # type: ignore[arg-type]
         from abl_lsp.lsp.main import serve
 
         streams.input.require()
@@ -238,8 +243,8 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def run() -> NoReturn:
-    # Nearly all that is allocated is kept, so frequent collections would only cost time.
-    gc.set_threshold(50_000, 20, 100)
+    # Nearly all that is allocated is kept, so a project of 100,000 lines is checked without one collection.
+    gc.set_threshold(3_000_000)
     try:
         status = main(sys.argv[1:])
     except KeyboardInterrupt:

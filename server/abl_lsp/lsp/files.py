@@ -22,17 +22,11 @@ if TYPE_CHECKING:
     from abl_lsp.features.new_agent import NewAgent
 
 _MOST_NAMED = 3
-_Kind = types.FileOperationPatternKind
-MOVES = types.FileOperationOptions(
-    will_rename=types.FileOperationRegistrationOptions(
-        [
-            types.FileOperationFilter(
-                types.FileOperationPattern(glob, kind, types.FileOperationPatternOptions(ignore_case=True))
-            )
-            for glob, kind in (("**/*.{abl,agent.yaml}", _Kind.File), ("**/*", _Kind.Folder))
-        ]
-    )
-)
+# The files and folders whose moves the editor is to ask about.
+MOVED = [
+    {"pattern": {"glob": glob, "matches": kind, "options": {"ignoreCase": True}}}
+    for glob, kind in (("**/*.{abl,agent.yaml}", "file"), ("**/*", "folder"))
+]
 
 
 def agent_creations(request: Request, findings: Iterable[Finding]) -> Iterator[types.CodeAction]:

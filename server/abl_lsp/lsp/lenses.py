@@ -12,9 +12,8 @@ from abl_lsp.syntax.source import Place
 _PREVIEW_ROUTE, _SHOW_FLOW = "abl.previewRoute", "abl.showFlow"
 
 
-def options(client: Client) -> types.CodeLensOptions | None:
-    """The server's capability; None if the editor could run no lens."""
-    return types.CodeLensOptions() if _has(client, _PREVIEW_ROUTE) or _has(client, _SHOW_FLOW) else None
+def can_run_any(client: Client) -> bool:
+    return _has(client, _PREVIEW_ROUTE) or _has(client, _SHOW_FLOW)
 
 
 def _has(client: Client, command: str) -> bool:

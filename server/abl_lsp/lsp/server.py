@@ -74,13 +74,13 @@ class Server(LanguageServer):
         if not self.exit_status.done():
             self.exit_status.set_result(status)
 
-    def _initialize(self, params: dict[str, Any]) -> types.InitializeResult:
+    def _initialize(self, params: dict[str, Any]) -> dict[str, Any]:
         client = Client(params)
         self.session = Session(self, client, Workspace(self._files, _first_folders(client)))
         self.protocol.on_crash = self.session.publisher.report_crash
         self.has_session.set()
         self.protocol.is_initialized = True
-        return types.InitializeResult(_capabilities(client), types.ServerInfo(self.name, self.version))
+        return {"capabilities": _capabilities(client), "serverInfo": {"name": self.name, "version": self.version}}
 
     def _initialized(self, _: object) -> None:
         def on_registered(registered: Future[Any]) -> None:
@@ -122,31 +122,40 @@ def _local_paths(uris: Iterable[object]) -> list[str]:
     return [os.path.normpath(path) for path in paths if os.path.isabs(path)]
 
 
-def _capabilities(client: Client) -> types.ServerCapabilities:
-    action_kinds = types.CodeActionOptions([types.CodeActionKind.QuickFix, editing.FIX_ALL])
-    return types.ServerCapabilities(
-        position_encoding=client.encoding,
-        text_document_sync=types.TextDocumentSyncOptions(True, types.TextDocumentSyncKind.Incremental, save=True),
+def _capabilities(client: Client) -> dict[str, Any]:
+    """As JSON, since finishing lsprotocol's classes for this one message would delay the start."""
+    has_action_kinds = client.can("textDocument.codeAction.codeActionLiteralSupport")
+    action_kinds = {"codeActionKinds": [types.CodeActionKind.QuickFix, editing.FIX_ALL]}
+    capabilities = {
+        "positionEncoding": client.encoding,
+        "textDocumentSync": {"openClose": True, "change": types.TextDocumentSyncKind.Incremental, "save": True},
         # Not the colon: a list that opens there gets in the way of Enter.
-        completion_provider=types.CompletionOptions(trigger_characters=[" ", ".", "{", "[", '"']),
-        signature_help_provider=types.SignatureHelpOptions(["(", ","]),
-        document_on_type_formatting_provider=types.DocumentOnTypeFormattingOptions(":", ["-", "\n"]),
-        hover_provider=True,
-        document_formatting_provider=True,
-        document_range_formatting_provider=True,
-        definition_provider=True,
-        references_provider=True,
-        document_highlight_provider=True,
-        document_symbol_provider=True,
-        workspace_symbol_provider=True,
-        code_action_provider=action_kinds if client.can("textDocument.codeAction.codeActionLiteralSupport") else True,
-        rename_provider=types.RenameOptions(True) if client.can("textDocument.rename.prepareSupport") else True,
-        folding_range_provider=True,
-        call_hierarchy_provider=True,
-        inlay_hint_provider=True,
-        code_lens_provider=lenses.options(client),
-        semantic_tokens_provider=types.SemanticTokensOptions(
-            types.SemanticTokensLegend(list(tokens.TYPES), list(tokens.MODIFIERS)), range=True, full=True
-        ),
-        workspace=types.WorkspaceOptions(types.WorkspaceFoldersServerCapabilities(True, True), files.MOVES),
-    )
+        "completionProvider": {"triggerCharacters": [" ", ".", "{", "[", '"']},
+        "signatureHelpProvider": {"triggerCharacters": ["(", ","]},
+        "documentOnTypeFormattingProvider": {"firstTriggerCharacter": ":", "moreTriggerCharacter": ["-", "\n"]},
+        "hoverProvider": True,
+        "documentFormattingProvider": True,
+        "documentRangeFormattingProvider": True,
+        "definitionProvider": True,
+        "referencesProvider": True,
+        "documentHighlightProvider": True,
+        "documentSymbolProvider": True,
+        "workspaceSymbolProvider": True,
+        "codeActionProvider": action_kinds if has_action_kinds else True,
+        "renameProvider": {"prepareProvider": True} if client.can("textDocument.rename.prepareSupport") else True,
+        "foldingRangeProvider": True,
+        "callHierarchyProvider": True,
+        "inlayHintProvider": True,
+        "semanticTokensProvider": {
+            "legend": {"tokenTypes": tokens.TYPES, "tokenModifiers": tokens.MODIFIERS},
+            "range": True,
+            "full": True,
+        },
+        "workspace": {
+            "workspaceFolders": {"supported": True, "changeNotifications": True},
+            "fileOperations": {"willRename": {"filters": files.MOVED}},
+        },
+    }
+    if lenses.can_run_any(client):
+        capabilities["codeLensProvider"] = {}
+    return capabilities
