@@ -73,6 +73,7 @@ def test_a_line_goes_where_it_can_stand(source):
         (GRANT + "      pass: [\n          ", "-"),
         (GRANT + "          ", "# RETURN:"),
         (GRANT + "            RETURN: a", "-b:"),
+        (STEP + "    SECURE_INPUT:\n      ", "CALL pay WITH:"),
         ("HANDOFF:\n", "- TO:"),
         ("HANDOFF:\n    ", "- TO:"),
         ("FLOW:\nask:\n  REASONING: false\n", "next:"),

@@ -59,7 +59,8 @@ class Level(NamedTuple):
             return known
         if self.holder.source.text:
             return Fit.NONE
-        takes_it = self.spec.unknown is None or (self.spec.named if key else self.spec.line)
+        # What looks like a key of several words is a phrase: `CALL pay WITH: {...}`.
+        takes_it = self.spec.unknown is None or (self.spec.named if key and " " not in key else self.spec.line)
         return Fit.OPEN if takes_it else Fit.NONE
 
     def has(self, key: str) -> bool:
