@@ -1,4 +1,4 @@
-"""The manual agrees with the product: its examples print what it shows, it names every option, and its links resolve."""
+"""The manual agrees with the product: its examples print what it shows, it names every option, and its links work."""
 
 import os
 import re
