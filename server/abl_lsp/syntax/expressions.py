@@ -287,7 +287,8 @@ def _operand(node: PegNode) -> Expr:
     prefixes, atom, _, suffixes = node.children
     tree = _atom(atom.children[0])
     for suffix in suffixes.children:
-        tree = _suffixed(tree, atom.start, suffix.children[0])
+        _, choice = suffix.children
+        tree = _suffixed(tree, atom.start, choice.children[0])
     for prefix in reversed(prefixes.children):
         tree = Expr("prefix", _operator(prefix.text), prefix.start, _end_of(node), (tree,), _offsets(prefix))
     return tree
