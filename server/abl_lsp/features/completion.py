@@ -27,6 +27,7 @@ from abl_lsp.text import Span
 
 # A longer list costs more to send than the keystroke costs to analyse. The editor asks again as the word grows.
 _MOST = 120
+_TELLING_LETTERS = 4
 
 
 class Completions(NamedTuple):
@@ -74,8 +75,9 @@ def _complete_at(site: Site) -> Completions:
         items = _best_matches(items, site.typed.lower())
     # With no dot yet, the next letters may bring in other names: `execution_tree.`, or an object's members.
     may_grow = "." not in site.typed and any(item.kind == Kind.VARIABLE for item in items)
-    # And at the start of a line, the keys of other levels.
-    may_grow = may_grow or (bool(items) and site.start == site.shape.start)
+    # A line's first letters may bring in the keys of other levels. Not later ones: while the editor asks again it
+    # shows the old list, which Enter behind the key's colon would accept.
+    may_grow = may_grow or (bool(items) and site.start == site.shape.start and len(site.typed) < _TELLING_LETTERS)
     return Completions(site.span, items, site.lead, is_cut_short or may_grow, site.needs_project)
 
 

@@ -105,6 +105,7 @@ def _completion_item(
         label=item.label,
         kind=_item_kind(client, item),
         detail=item.detail or None,
+        filter_text=item.label.removeprefix("- ") if item.label.startswith("- ") else None,
         sort_text=f"{index:03}",
         text_edit=edit_to(found.lead + text),
         additional_text_edits=_text_edits(client, edits) or None,

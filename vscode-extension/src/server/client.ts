@@ -56,10 +56,14 @@ export class AblClient extends LanguageClient {
             diagnostics.forEach(linkToExplanation);
             typing.publish(uri, diagnostics, next);
           },
-          provideCompletionItem: async (document, position, context, token, next) => {
-            const completions = await next(document, position, context, token);
-            if (!token.isCancellationRequested) typing.offered(document, position, completions);
-            return completions;
+          provideCompletionItem: (document, position, context, token, next) =>
+            typing.completing(position, () => next(document, position, context, token)),
+          provideOnTypeFormattingEdits: async (document, position, character, options, _, next) => {
+            const { token } = new vscode.CancellationTokenSource();
+            await typing.indenting.typed(document, position, character, (at) =>
+              next(document, at, character, options, token),
+            );
+            return [];
           },
         },
       },

@@ -3,18 +3,20 @@
 import * as vscode from "vscode";
 import type { FeatureState, HandleDiagnosticsSignature, StaticFeature } from "vscode-languageclient/node";
 import { isAbl } from "../documents";
+import { Indenting, LINE_BREAK } from "./indenting";
 
 /** After this long without a keystroke, a line that is not being completed shows its problems. */
 const PAUSE_MS = 1000;
-const LINE_BREAK = /^\r?\n[ \t]*$/;
 
 type Completions = vscode.CompletionItem[] | vscode.CompletionList | null | undefined;
 
 /** Holds back new problems on the cursor's line while it is typed or completed, and ends a snippet at Enter. */
 export class Typing implements StaticFeature {
+  readonly indenting = new Indenting();
   private subscriptions: vscode.Disposable[] = [];
   private pause: NodeJS.Timeout | undefined;
-  private isCompleting = false;
+  /** Where completion was last asked for. It has no items until the server answers. */
+  private offer: { position: vscode.Position; items?: vscode.CompletionItem[] } | undefined;
   /** The version of the text when the cursor last moved. A move without a new one is no typing. */
   private version = 0;
   /** Publishes again a list of which some are held back. */
@@ -26,14 +28,19 @@ export class Typing implements StaticFeature {
     };
     this.subscriptions = [
       vscode.workspace.onDidChangeTextDocument((event) => {
+        this.indenting.edited(event);
         this.edited(event);
       }),
-      vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
-        this.moved(textEditor.document);
+      vscode.window.onDidChangeTextEditorSelection((event) => {
+        this.moved(event);
       }),
       vscode.window.onDidChangeActiveTextEditor(stop),
-      vscode.workspace.onWillSaveTextDocument(({ reason }) => {
-        if (reason === vscode.TextDocumentSaveReason.Manual) stop();
+      vscode.workspace.onWillSaveTextDocument((event) => {
+        if (event.reason !== vscode.TextDocumentSaveReason.Manual || !isAbl(event.document)) return;
+        stop();
+        // The editor takes back the indentation of a line that is left empty, but not that of the last one.
+        const { isEmptyOrWhitespace, text, range } = event.document.lineAt(event.document.lineCount - 1);
+        if (isEmptyOrWhitespace && text) event.waitUntil(Promise.resolve([vscode.TextEdit.delete(range)]));
       }),
     ];
   }
@@ -53,23 +60,37 @@ export class Typing implements StaticFeature {
     next(uri, shown);
   }
 
-  /** Notes whether the word at the cursor is the start of something on offer. */
-  offered(document: vscode.TextDocument, position: vscode.Position, completions: Completions): void {
-    const items = Array.isArray(completions) ? completions : (completions?.items ?? []);
-    this.isCompleting = items.some(({ label, range, kind }) => {
-      const start = range instanceof vscode.Range ? range.start : (range?.inserting.start ?? position);
-      const typed = document.getText(new vscode.Range(start, position)).toLowerCase();
-      const whole = (typeof label === "string" ? label : label.label).replace(/^- /, "").toLowerCase();
-      // A key still lacks its colon.
-      return whole.startsWith(typed) && (whole !== typed || kind === vscode.CompletionItemKind.Property);
-    });
-    this.retry?.publish();
+  /** Passes a request for completions on, and notes what is on offer. */
+  async completing(position: vscode.Position, ask: () => vscode.ProviderResult<Completions>): Promise<Completions> {
+    const offer: typeof this.offer = { position };
+    this.offer = offer;
+    let completions: Completions;
+    try {
+      completions = await ask();
+      return completions;
+    } finally {
+      offer.items = Array.isArray(completions) ? completions : (completions?.items ?? []);
+      this.retry?.publish();
+    }
   }
 
   private busyLine(uri: vscode.Uri): number | undefined {
     const editor = vscode.window.activeTextEditor;
-    const isBusy = this.pause !== undefined || this.isCompleting;
-    return isBusy && editor?.document.uri.toString() === uri.toString() ? editor.selection.active.line : undefined;
+    if (editor?.document.uri.toString() !== uri.toString()) return undefined;
+    return this.pause !== undefined || this.isCompleting(editor) ? editor.selection.active.line : undefined;
+  }
+
+  /** The word at the cursor is the start of something on offer. */
+  private isCompleting({ document, selection: { active } }: vscode.TextEditor): boolean {
+    if (this.offer?.position.line !== active.line) return false;
+    const startsWithTheWord = ({ label, range, kind }: vscode.CompletionItem) => {
+      const start = range instanceof vscode.Range ? range.start : (range?.inserting.start ?? active);
+      const typed = document.getText(new vscode.Range(start, active)).toLowerCase();
+      const whole = (typeof label === "string" ? label : label.label).replace(/^- /, "").toLowerCase();
+      // A key still lacks its colon.
+      return whole.startsWith(typed) && (whole !== typed || kind === vscode.CompletionItemKind.Property);
+    };
+    return this.offer.items?.some(startsWithTheWord) ?? true;
   }
 
   private edited({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
@@ -80,7 +101,6 @@ export class Typing implements StaticFeature {
     if (contentChanges.some(({ text }) => LINE_BREAK.test(text))) {
       void vscode.commands.executeCommand("leaveSnippet");
     }
-    this.isCompleting = false;
     clearTimeout(this.pause);
     this.pause = setTimeout(() => {
       this.pause = undefined;
@@ -88,16 +108,19 @@ export class Typing implements StaticFeature {
     }, PAUSE_MS);
   }
 
-  private moved(document: vscode.TextDocument): void {
-    if (document !== vscode.window.activeTextEditor?.document) return;
-    if (document.version === this.version) this.stop();
-    this.version = document.version;
+  private moved({ textEditor, kind }: vscode.TextEditorSelectionChangeEvent): void {
+    if (textEditor !== vscode.window.activeTextEditor) return;
+    const { version } = textEditor.document;
+    const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
+    if (kind === Mouse || (kind === Keyboard && version === this.version)) this.stop();
+    else if (version === this.version) this.retry?.publish();
+    this.version = version;
   }
 
   private stop(): void {
     clearTimeout(this.pause);
     this.pause = undefined;
-    this.isCompleting = false;
+    this.offer = undefined;
     this.retry?.publish();
   }
 
