@@ -94,6 +94,9 @@ def test_a_router_is_typed_without_indenting(open_folder):
         write(editor, line.lstrip())
         if line:
             expect(editor.cursor).to_have_text(f"Ln {number}, Col {len(line) + 1}")
+        if line.endswith(":"):
+            # On a busy machine the list of keys closes late.
+            expect(focused_suggestion(editor)).to_have_count(0)
         editor.press("Enter")
     editor.screenshot("typed-router")
 
