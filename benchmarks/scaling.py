@@ -64,7 +64,7 @@ def _sensitive_ring(size: int) -> Files:
 def _command(*arguments: str, prints: str) -> Callable[[Path], float]:
     def job(folder: Path) -> float:
         started = time.perf_counter()
-        done = subprocess.run([*ABL_LSP, *arguments], cwd=folder, capture_output=True, text=True)
+        done = subprocess.run([*ABL_LSP, *arguments, "--no-cache"], cwd=folder, capture_output=True, text=True)
         if done.returncode > 1 or prints not in done.stdout:
             raise NotReal(f"{' '.join(arguments)}: {done.stdout[-500:]}{done.stderr[-500:]}")
         return (time.perf_counter() - started) * 1000

@@ -133,7 +133,7 @@ def test_input_that_is_refused_comes_back_whole(shell, data):
 @pytest.mark.parametrize(("fault", "status"), [(RuntimeError, 2), (KeyboardInterrupt, 130)])
 @pytest.mark.parametrize(
     ("module", "name", "text"),
-    [(check, "Selection", RETIRED), (fixing, "fixed_text", RETIRED), (check, "check_fully", REWRITTEN)],
+    [(check, "Selection", RETIRED), (fixing, "fixed_text", RETIRED), (check, "_check_all", REWRITTEN)],
     ids=["reading", "fixing", "reporting"],
 )
 def test_a_crash_leaves_the_editor_one_whole_text(shell, monkeypatch, module, name, text, fault, status):
@@ -187,10 +187,10 @@ def test_no_line_is_a_workflow_command(shell, command, mark):
 
 
 def test_a_traceback_is_no_workflow_command(shell, monkeypatch):
-    def fail(_):
+    def fail(*_):
         raise ValueError("a\n::error::b ##[error]c")
 
-    monkeypatch.setattr(check, "check_fully", fail)
+    monkeypatch.setattr(check, "_check_all", fail)
     errors = shell.run("check").err
     assert "ValueError" in errors
     assert commands_in(errors) == []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from abl_lsp.cache.plain import Packer, UnstorableError, digest
@@ -59,10 +59,14 @@ class Answers:
             if key in facts and number not in member.copies
         ]
 
+    @cached_property
+    def _view(self) -> View:
+        return View(self._project.viewer)
+
     def _concluded(self, conclusion: Conclusion[Any], key: str) -> Iterable[object]:
         """It is drawn afresh in each run, from the stored facts."""
         try:
-            return conclusion.lookup(View(self._project.viewer), key)
+            return conclusion.lookup(self._view, key)
         except Exception:
             # The rule that asks gets the same crash, and reports it.
             raise UnstorableError from None

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from functools import cache
 from hashlib import sha256
+from importlib import import_module
 
 import parsimonious
 
@@ -20,9 +21,11 @@ _LIBRARIES = ("parsimonious-", "regex-", "pathspec-", "pyyaml-")
 def edition() -> str:
     """Raises OSError if the program's own files cannot be read. Its version alone stays the same between builds."""
     code = sha256()
-    for path in _sources(os.path.dirname(abl_lsp.__file__)):
-        with open(path, "rb", buffering=0) as file:
-            code.update(file.readall())
+    # In a checkout the grammars lie outside the package.
+    for folder in (abl_lsp.__path__[0], import_module("abl_lsp.grammar").__path__[0]):
+        for path in _sources(folder):
+            with open(path, "rb", buffering=0) as file:
+                code.update(file.readall())
     # `importlib.metadata` finds the versions in these names too, and takes ten times as long.
     installed = os.listdir(os.path.dirname(os.path.dirname(parsimonious.__file__)))
     libraries = sorted(name for name in installed if name.lower().startswith(_LIBRARIES))

@@ -21,9 +21,9 @@ def access_command(options: Namespace) -> int:
         from abl_lsp.cli.sensitive import sensitive_command
 
         return sensitive_command(options)
-    subject, tables = subject_of(options.path), []
-    for project, units in subject.units.items():
-        names = {unit.name for unit in units}
+    subject, tables = subject_of(options), []
+    for project, members in subject.members.items():
+        names = {name for member in members for _, name in member.document.outline}
         viewer = project.viewer
         paths = [
             path

@@ -21,7 +21,7 @@ from abl_lsp.cli.terminal import Progress, UsageError, complain, count
 from abl_lsp.crashes import Crash
 from abl_lsp.index.project import Member
 from abl_lsp.rules.catalogue import CODES, is_code
-from abl_lsp.rules.engine import check_fully, within_limits
+from abl_lsp.rules.engine import within_limits
 from abl_lsp.rules.files import UNREADABLE_FILE
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding
 from abl_lsp.rules.settings import not_a_code
@@ -41,7 +41,7 @@ class _Checked(NamedTuple):
 def check_command(options: Namespace, streams: Streams) -> int:
     is_wanted = _filter(options.select, options.extend_select, options.ignore)
     _refuse_clashes(options)
-    selection = Selection(Progress())
+    selection = Selection(Progress(), options.cache)
     piped = _select(selection, options, streams.input)
     _turn_on(selection, options.select + options.extend_select)
     paths = (options.paths or ["."]) if piped is None else []
@@ -75,7 +75,9 @@ def check_command(options: Namespace, streams: Streams) -> int:
         print(f"--fix would apply {count(outcome.fixed, 'fix')}. After that: {outcome.tally()}", file=sys.stderr)
     else:
         _write_report(outcome, options, report)
-    _report_crashes(outcome.crashes)
+    if outcome.crashes:
+        selection.cache.turn_off()
+        _report_crashes(outcome.crashes)
 
     if unsaved or outcome.crashes:
         return 2
@@ -170,7 +172,7 @@ def _check_all(selection: Selection, paths: list[str], is_wanted: Wanted, crashe
     members, checked = selection.members, []
     for done, member in enumerate(members):
         selection.progress.report("Checking", done / len(members))
-        report = check_fully(member)
+        report = selection.cache.check(member)
         checked.append(_Checked(member, selection.names[member], report.findings))
         crashes += report.crashes
     selection.progress.clear()

@@ -49,6 +49,9 @@ def repair_in_memory(
 ) -> dict[Member, Repair]:
     """The members that now hold fixed text. In rounds, since a fix in one file can make one in another file safe."""
     repairs: dict[Member, Repair] = {}
+    if selection.cache.is_on and not _may_have_safe_fixes(selection):
+        return repairs
+    selection.cache.forget_checks()
     members = selection.members
     for _ in range(_MAX_ROUNDS):
         changed = set()
@@ -63,6 +66,18 @@ def repair_in_memory(
         members = [member for member in members if member.project in changed]
     selection.progress.clear()
     return repairs
+
+
+def _may_have_safe_fixes(selection: Selection) -> bool:
+    """Making fixes parses every file, and asking the cache for them only those that have changed."""
+    members, crashes = selection.members, list[Crash]()
+    for done, member in enumerate(members):
+        selection.progress.report("Checking", done / len(members))
+        findings = selection.cache.check(member).findings
+        if any(fix.safe for finding in findings for fix in fixes_of(finding, crashes)) or crashes:
+            return True
+    selection.progress.clear()
+    return False
 
 
 def save(selection: Selection, member: Member, original: Text) -> bool:

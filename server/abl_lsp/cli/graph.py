@@ -13,7 +13,7 @@ from abl_lsp.index.trees import Trees
 
 
 def graph_command(options: Namespace) -> int:
-    subject = subject_of(options.path)
+    subject = subject_of(options)
     graph, warnings = (_agents(subject), []) if options.flow is None else _flow(subject, options.flow)
     for warning in warnings:
         complain(warning)
@@ -34,10 +34,10 @@ def _agents(subject: Subject) -> Graph:
 def _flow(subject: Subject, agent: str) -> tuple[Graph, list[str]]:
     """The graph, and what may be missing from it."""
     asked_about = [unit for units in subject.units.values() for unit in units]
-    further = [unit for project in subject.units for unit in Trees(project).units()]
+    further = [unit for project in subject.members for unit in Trees(project).units()]
     try:
         unit = agent_with_flow(agent, asked_about, further)
     except NoFlowError as error:
         raise UsageError(str(error)) from None
-    project = next(project for project in subject.units if unit.file.path in project.by_path)
+    project = next(project for project in subject.members if unit.file.path in project.by_path)
     return flow_chart(project, unit), flow_warnings(unit)

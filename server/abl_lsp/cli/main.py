@@ -131,6 +131,9 @@ def _parser() -> argparse.ArgumentParser:
         preview.add_argument(option, action="append", default=[], metavar="NAME=VALUE", help=f"a value of {holder}")
     preview.add_argument("--format", choices=("text", "json"), default="text")
 
+    for command in (check, access, graph, test, preview):
+        command.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
+
     serve = commands.add_parser("serve", help="run the language server on standard input and output")
     serve.add_argument("--stdio", action="store_true", help="accepted for editors that pass it")
     serve.add_argument("--clientProcessId", help=argparse.SUPPRESS)
@@ -201,13 +204,23 @@ def _dispatch(options: argparse.Namespace, streams: Streams) -> int:
     return status
 
 
+def _dispatch_with_cache(options: argparse.Namespace, streams: Streams) -> int:
+    """The command finds the cache among its options. One that ends in an exception stores nothing."""
+    from abl_lsp.cache.run import Cache
+
+    options.cache = Cache() if options.no_cache else Cache.of_user()
+    status = _dispatch(options, streams)
+    options.cache.save()
+    return status
+
+
 def _status_of(arguments: Sequence[str], streams: Streams) -> int:
     """Runs the command, and turns every way in which it can end into an exit status."""
     try:
         options = _options(arguments)
         if bracket := _ESCAPED_BRACKETS.get(getattr(options, "format", "")):
             streams.output.bracket = streams.errors.bracket = bracket
-        return _dispatch(options, streams)
+        return _dispatch_with_cache(options, streams) if "no_cache" in options else _dispatch(options, streams)
     except SystemExit as leaving:
         return _NOT_DONE if leaving.code else 0
     except (UsageError, InputError) as error:

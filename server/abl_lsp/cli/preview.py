@@ -15,7 +15,6 @@ from abl_lsp.document.unit import Unit
 from abl_lsp.features.preview import CAVEAT, kind_of, near_misses, preview, routes_of, rows
 from abl_lsp.features.preview_json import preview_json
 from abl_lsp.index.project import Member
-from abl_lsp.index.trees import Trees
 from abl_lsp.rules.wording import did_you_mean, quote
 from abl_lsp.runtime.literals import LiteralError, name_of, typed_value
 from abl_lsp.runtime.transfer import Passage
@@ -30,7 +29,7 @@ _LABEL_WIDTH = 16
 
 def preview_command(options: Namespace) -> int:
     given, stored = _values("--given", options.given), _values("--stored", options.stored)
-    subject = subject_of(options.path)
+    subject = subject_of(options)
     passages = [
         preview(member, unit, link, given, stored)
         for member, unit, link in _routes(_callers(subject, options.caller), options.target)
@@ -63,19 +62,24 @@ def _values(option: str, assignments: Sequence[str]) -> dict[str, Data]:
 
 def _callers(subject: Subject, name: str) -> list[tuple[Member, Unit]]:
     """The agents of this name in the files asked about, or else in the rest of their projects."""
-    asked_about = [(project, unit) for project, units in subject.units.items() for unit in units]
-    further = [(project, unit) for project in subject.units for unit in Trees(project).units()]
-    for units in (asked_about, further):
-        found = [(project.by_path[unit.file.path], unit) for project, unit in units if _name(unit) == name]
-        if originals := [(member, unit) for member, unit in found if unit.number not in member.copies]:
-            return originals
-    names = sorted({_name(unit) for _, unit in further} - {""})
+    asked_about = [member for members in subject.members.values() for member in members]
+    further = [member for project in subject.members for _, member in sorted(project.members.items())]
+    for members in (asked_about, further):
+        found = [(member, number) for member in members for number, own in _agents(member) if own == name]
+        if found:
+            return [(member, member.document.units[number]) for member, number in found]
+    names = sorted({own for member in further for _, own in _agents(member)})
     choices = f"The agents are: {', '.join(names)}" if names else "There are no agents."
     raise UsageError(f"{quote(name)} is not an agent.{did_you_mean(nearest(name, names))}", choices)
 
 
-def _name(unit: Unit) -> str:
-    return unit.name if unit.owner is Owner.AGENT else ""
+def _agents(member: Member) -> list[tuple[int, str]]:
+    """The number and the name of each of its agents, but for the copies."""
+    return [
+        (number, name)
+        for number, (owner, name) in enumerate(member.document.outline)
+        if owner is Owner.AGENT and name and number not in member.copies
+    ]
 
 
 def _routes(callers: list[tuple[Member, Unit]], target: str) -> list[tuple[Member, Unit, Link]]:

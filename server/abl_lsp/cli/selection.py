@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
+from abl_lsp.cache.run import Cache
 from abl_lsp.cli.finder import Finder, Reached, shown
 from abl_lsp.cli.terminal import Progress, complain
 from abl_lsp.document.refusal import Refusal
@@ -12,7 +13,6 @@ from abl_lsp.index.project import Member, Project
 from abl_lsp.schema.route_tests import is_test_name
 from abl_lsp.workspace.contents import Contents
 from abl_lsp.workspace.disk import Disk
-from abl_lsp.workspace.filesystem import FileSystem
 from abl_lsp.workspace.workspace import Workspace
 
 __all__ = ["Selection", "shown"]
@@ -21,8 +21,10 @@ __all__ = ["Selection", "shown"]
 class Selection:
     """The files that were asked for. The rest of their projects is read too, and not reported on."""
 
-    def __init__(self, progress: Progress, files: FileSystem | None = None) -> None:
-        self.workspace = Workspace(files or Disk())
+    def __init__(self, progress: Progress, cache: Cache) -> None:
+        self.workspace = Workspace(Disk())
+        self.workspace.recall = cache.document
+        self.cache = cache
         self.progress = progress
         # Each with its name as reached from the path that was given.
         self.names: dict[Member, str] = {}

@@ -13,8 +13,7 @@ from abl_lsp.cli.subject import Subject, subject_of
 from abl_lsp.cli.terminal import complain, count, inert
 from abl_lsp.features import markdown
 from abl_lsp.features.sensitive import CAVEAT, NO_EXIT, markdown_cells, state
-from abl_lsp.index.facts import unit_key
-from abl_lsp.index.project import Project
+from abl_lsp.index.project import Member, Project
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
 from abl_lsp.semantics.exposure import SensitiveValue, place_of, sensitive_values
@@ -37,10 +36,10 @@ class _Spot(NamedTuple):
 class _Report:
     """That of one project."""
 
-    def __init__(self, project: Project, unit_keys: set[str]) -> None:
-        viewer = project.viewer
+    def __init__(self, project: Project, members: list[Member]) -> None:
+        viewer, paths = project.viewer, {member.document.path for member in members}
         self.root = shown(project.root or viewer.document.path)
-        self.values = sensitive_values(View(viewer), lambda source: source.anchor.unit_key in unit_keys)
+        self.values = sensitive_values(View(viewer), lambda source: source.anchor.address.path in paths)
         self._trees = Trees(project)
         # Paths share most of their steps.
         self.spot = cache(self._spot)
@@ -60,8 +59,8 @@ class _Report:
 
 
 def sensitive_command(options: Namespace) -> int:
-    subject = subject_of(options.path)
-    reports = [_Report(project, set(map(unit_key, units))) for project, units in subject.units.items()]
+    subject = subject_of(options)
+    reports = [_Report(project, members) for project, members in subject.members.items()]
     warnings = subject.warnings
     if cut_short := sum(value.is_cut_short for report in reports for value in report.values):
         warnings = [*warnings, f"This report is incomplete: {count(cut_short, 'value')} may have more exits."]

@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
+from argparse import Namespace
 from typing import NamedTuple
 
 from abl_lsp.cli.selection import Selection, shown
 from abl_lsp.cli.terminal import Progress, complain
 from abl_lsp.document.unit import Unit
 from abl_lsp.index.extent import Unread
-from abl_lsp.index.project import Project
+from abl_lsp.index.project import Member, Project
 from abl_lsp.schema.route_tests import is_test_name
 
 
 class Subject(NamedTuple):
     """What a report is about."""
 
-    units: dict[Project, list[Unit]]
+    members: dict[Project, list[Member]]
     left_out: list[Unread]
+
+    @property
+    def units(self) -> dict[Project, list[Unit]]:
+        """Asking for them parses the files that the cache knows."""
+        return {
+            project: [unit for member in members for unit in member.document.units]
+            for project, members in self.members.items()
+        }
 
     @property
     def warnings(self) -> list[str]:
@@ -32,15 +41,15 @@ class Subject(NamedTuple):
         return {"incomplete": listed} if listed else {}
 
 
-def subject_of(path: str) -> Subject:
+def subject_of(options: Namespace) -> Subject:
     progress = Progress()
-    selection = Selection(progress)
-    selection.add([path])
+    selection = Selection(progress, options.cache)
+    selection.add([options.path])
     progress.clear()
     subject = Subject({}, [])
     for member in selection.members:
         if not is_test_name(member.document.path):
-            subject.units.setdefault(member.project, []).extend(member.document.units)
+            subject.members.setdefault(member.project, []).append(member)
     for member, refusal in selection.refused:
         subject.left_out.append(Unread(shown(member.document.path), refusal.message))
         # The selection has named the others.

@@ -20,7 +20,7 @@ def _may_hold_tests(path: str) -> bool:
 
 
 def test_command(options: Namespace, streams: Streams) -> int:
-    selection = Selection(Progress())
+    selection = Selection(Progress(), options.cache)
     selection.add([options.path])
     files = [member for member in selection.members if _may_hold_tests(member.document.path)]
     results: list[Result] = []
