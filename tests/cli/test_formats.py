@@ -242,3 +242,11 @@ def test_a_findings_fixes_are_worked_out_once(shell, monkeypatch, form):
     monkeypatch.setattr(Finding, "resolved", counted)
     shell.run("check", f"--format={form}", EXAMPLES / "needs-fixing/agents/cashier.agent.abl")
     assert asked == ["write-to-read-only-grant"]
+
+
+def test_slips_of_indentation_share_one_code(shell):
+    slipped = 'GOAL: "Help"\nEXECUTION:\n  max_tokens: 500\ntemperature: 0.2\n'
+    shell.write({f"{name}.abl": f"AGENT: {name}\n{slipped}" for name in ("Desk", "Till")})
+    (run,) = json.loads(shell.run("check", "--format", "sarif").out)["runs"]
+    assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == ["wrong-indentation"]
+    assert [(row["count"], row["code"]) for row in shell.findings("--statistics")] == [(2, "wrong-indentation")]

@@ -8,13 +8,15 @@ from collections import Counter
 from abl_lsp.cli.outcome import Outcome
 from abl_lsp.cli.streams import Output
 from abl_lsp.cli.terminal import columns
+from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.findings import Severity
 
 
 def write(outcome: Outcome, stream: Output, *, as_json: bool) -> None:
     """The commonest first. A code whose findings differ in severity is given the worst."""
-    totals = Counter(finding.code for _, finding in outcome.findings)
-    seen = {(finding.code, finding.severity) for _, finding in outcome.findings}
+    # By name, since a finding that stands for others has a copy of its code.
+    totals = Counter(CODES[finding.code.name] for _, finding in outcome.findings)
+    seen = {(CODES[finding.code.name], finding.severity) for _, finding in outcome.findings}
     rows = [
         (total, code.name, next(level for level in Severity if (code, level) in seen), code.summary)
         for code, total in sorted(totals.items(), key=lambda pair: (-pair[1], pair[0].name))

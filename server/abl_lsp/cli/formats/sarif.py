@@ -16,6 +16,7 @@ from abl_lsp.cli.outcome import Outcome, Region
 from abl_lsp.cli.repository import path_in_repository
 from abl_lsp.cli.streams import Output
 from abl_lsp.features.explain import explanation, paragraph
+from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.findings import ERROR, WARNING, Code, Finding, Related, Severity
 from abl_lsp.syntax.source import Place
 
@@ -27,7 +28,7 @@ _MOST_HASHED = 200
 
 def write(outcome: Outcome, stream: Output) -> None:
     findings = [finding for _, finding in outcome.findings]
-    codes = sorted({finding.code for finding in findings}, key=lambda code: code.name)
+    codes = [CODES[name] for name in sorted({finding.code.name for finding in findings})]
     driver = {"name": "abl-lsp", "version": __version__, "rules": [_rule(code) for code in codes]}
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": _results(findings, codes)}
     log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
@@ -50,7 +51,7 @@ def _results(findings: list[Finding], codes: list[Code]) -> list[dict[str, Any]]
         results.append(
             {
                 "ruleId": finding.code.name,
-                "ruleIndex": codes.index(finding.code),
+                "ruleIndex": codes.index(CODES[finding.code.name]),
                 "level": _level(finding.severity),
                 "message": _text(finding.message),
                 "locations": [_location(uris, finding.place)],
