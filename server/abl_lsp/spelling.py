@@ -47,10 +47,10 @@ def nearby(name: str, names: frozenset[str]) -> Collection[str]:
 
 
 def _likeness(ours: str, theirs: str, to_beat: float) -> float:
-    shorter, longer = sorted((ours, theirs), key=len)
+    shorter, longer = (ours, theirs) if len(ours) <= len(theirs) else (theirs, ours)
     is_part = len(shorter) >= 4 and (longer.startswith(shorter) or longer.endswith(f".{shorter}"))
-    floor = 0.75 if is_part or (len(ours) > 1 and sorted(ours) == sorted(theirs)) else 0.0
-    shared = min(len(shorter), sum(character in longer for character in shorter))
+    floor = 0.75 if is_part or (len(ours) == len(theirs) > 1 and sorted(ours) == sorted(theirs)) else 0.0
+    shared = sum(map(longer.__contains__, shorter))
     if 2 * shared <= to_beat * (len(ours) + len(theirs)):
         return floor
     # As while a name is being typed. The matcher would find the same, slowly.

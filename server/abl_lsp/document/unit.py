@@ -271,7 +271,7 @@ def _topics(entry: Entry) -> Iterator[_Topic]:
 
 
 def _digest_each(digester: _Digester[T], entries: list[Entry]) -> list[tuple[T, ...]]:
-    return [tuple(values) for values in map(digester, entries)]
+    return list(map(tuple, map(digester, entries)))
 
 
 def _section_heads(entry: Entry) -> list[str]:

@@ -249,6 +249,7 @@ def _has_known_verb(source: Source, captures: list[peg.Capture], value: Value) -
     return all(verb.upper() in value.choices for verb in verbs)
 
 
+@lru_cache(maxsize=16)
 def kind_named_next(rule: str, before: str) -> Kind | None:
     """The kind of name that the words of a half-typed phrase ask for, as `HANDOFF ` asks for an agent.
 

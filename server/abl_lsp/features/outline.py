@@ -148,7 +148,11 @@ class Match(NamedTuple):
 def matches(query: str, name: str) -> bool:
     """The query's characters in order, in any case."""
     rest = iter(name.lower())
-    return all(character in rest for character in query.lower())
+    # Not all(), which takes twice as long, and completion asks this of each name.
+    for character in query.lower():  # noqa: SIM110
+        if character not in rest:
+            return False
+    return True
 
 
 def search_symbols(projects: Iterable[Project], query: str) -> list[Match]:

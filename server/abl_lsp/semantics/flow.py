@@ -307,7 +307,8 @@ def _unread_headers(unit: Unit) -> frozenset[str]:
 
 def may_be_a_step(unit: Unit, name: str) -> bool:
     """A line that was not understood may be this step's header, or the start of it."""
-    return any(name[:length] in _unread_headers(unit) for length in range(1, min(len(name), 200) + 1))
+    headers = _unread_headers(unit)
+    return bool(headers) and any(name[:length] in headers for length in range(1, min(len(name), 200) + 1))
 
 
 def may_hide_an_edge(unit: Unit) -> bool:

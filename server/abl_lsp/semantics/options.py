@@ -13,6 +13,8 @@ def boolean(node: Node | None) -> bool | None:
     """The value as the platform reads it. None if the key is absent, or its value is unfinished or no boolean."""
     if node is None or not node.source.text:
         return None
+    if node.source.text in ("true", "false"):
+        return node.source.text == "true"
     accepted = ("true", "false", *(node.spec.value.also if node.spec and node.spec.value else ()))
     if is_strict_boolean(node):
         return _strict_boolean(node.source.text, [word for word in accepted if word in _TRUE])

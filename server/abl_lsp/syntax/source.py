@@ -103,7 +103,7 @@ class Source:
     @property
     def is_quoted(self) -> bool:
         """True of `"a"`, but not of `"a" + "b"`."""
-        return self.text[:1] in "\"'" and _QUOTED.fullmatch(self.text) is not None
+        return self.text.startswith(('"', "'")) and _QUOTED.fullmatch(self.text) is not None
 
     def unquoted(self) -> Source:
         return self.slice(1, len(self.text) - 1) if self.is_quoted else self

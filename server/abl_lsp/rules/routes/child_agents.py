@@ -112,8 +112,12 @@ _ALWAYS_THERE = frozenset(
 @derived
 def _returning_routes(unit: Unit) -> list[tuple[Route, list[Returned]]]:
     """Local routes that come back, each with the pairs that it copies back."""
-    local = (route for route in routes(unit) if route.returns and route.target != unit.name and route.is_local)
-    return [(route, pairs) for route in local if (pairs := returned_values(route.node)) or route.is_delegation]
+    return [
+        (route, pairs)
+        for route in routes(unit)
+        if (pairs := returned_values(route.node)) or route.is_delegation
+        if route.returns and route.target != unit.name and route.is_local
+    ]
 
 
 @project_rule()
