@@ -13,6 +13,7 @@ def test_a_leak_is_marked_at_its_exit_and_listed_on_the_value(open_folder):
     editor.press("Escape")
     (problem,) = editor.problems(1)
     assert "holds the sensitive 'user.home_address' of 'Front_Desk'" in problem
+    editor.wait_for_squiggles("warning", 1)
     editor.screenshot("sensitive-warning")
 
     editor.go_to_text(DESK, "user.home_address")
