@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from abl_lsp.cache import edition, plain, run, store
+from abl_lsp.cache import checker, edition, plain, run, store
 from abl_lsp.document.document import Document
 from abl_lsp.rules import engine
 from abl_lsp.semantics import memory
@@ -116,6 +116,13 @@ def test_fixes_that_nobody_asked_for_are_worked_out_later(shell, parsed):
     shell.run("check", "--format", "github")
     assert "audit.abl" in parsed("check", "--format", "json")
     assert parsed("check", "--format", "json") == set()
+
+
+def test_findings_that_share_many_notes_are_not_stored(shell, parsed, monkeypatch):
+    monkeypatch.setattr(checker, "_MOST_BULK", 0)
+    shell.write(FILES)
+    shell.run("check")
+    assert "billing.abl" in parsed("check")
 
 
 def test_a_baseline_knows_stored_findings(shell, expected, parsed):

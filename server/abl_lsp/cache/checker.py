@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from abl_lsp.cache.answers import Answers
@@ -19,9 +20,12 @@ from abl_lsp.index.view import View
 from abl_lsp.rules.engine import Report, check_fully
 from abl_lsp.rules.findings import Fix
 from abl_lsp.semantics.indentation import slips_in
+from abl_lsp.text import Edit
 
 # Storing a finding costs as much as its entry is long.
 _MOST_FINDINGS = 1000
+# Findings may share their related locations and fixes, which are stored for each. In characters, roughly.
+_MOST_BULK, _BULK_OF_A_PLACE = 500_000, 100
 # Nothing answers it, so whatever looked it up is not stored.
 _ALL_TREES: Lookup = ("trees", "")
 
@@ -68,11 +72,10 @@ class Checker:
     def _verdict(self, member: Member, check: _Check) -> Verdict:
         project, findings = member.project, check.report.findings
         # A slip of indentation is judged on a mended text, whose lookups had other answers.
-        if len(findings) > _MOST_FINDINGS or slips_in(member.document):
+        if slips_in(member.document) or _is_bulky(check):
             raise UnstorableError
         fixes = [check.fixes.get(number) for number in range(len(findings))]
-        edited = {(POSITIONS, edit.file.path) for listed in fixes for fix in listed or () for edit in fix.edits}
-        lookups = sorted(check.looked_up | edited)
+        lookups = sorted(check.looked_up | {(POSITIONS, edit.file.path) for edit in check.edits()})
         if (answers := self._answers.to(lookups)) is None:
             raise UnstorableError
         return Verdict(
@@ -94,6 +97,14 @@ def _circumstances(member: Member) -> str:
     )
 
 
+def _is_bulky(check: _Check) -> bool:
+    """Whether reading it back would cost more than checking again."""
+    findings = check.report.findings
+    notes = (note.message for finding in findings for note in finding.related)
+    sizes = (_BULK_OF_A_PLACE + len(text) for text in chain(notes, (edit.text for edit in check.edits())))
+    return len(findings) > _MOST_FINDINGS or any(bulk > _MOST_BULK for bulk in accumulate(sizes))
+
+
 class _Check:
     """One file's report, with the fixes that have been asked for and all that was looked up for either."""
 
@@ -107,6 +118,9 @@ class _Check:
     @property
     def has_run(self) -> bool:
         return self._fresh is not None
+
+    def edits(self) -> Iterator[Edit]:
+        return (edit for fixes in self.fixes.values() for fix in fixes for edit in fix.edits)
 
     def run(self) -> _Check:
         findings, crashes = self._checked()

@@ -27,7 +27,7 @@ class FileEntry(NamedTuple):
     # The owner and the name of each unit.
     outline: list[list[str]]
     tables: dict[str, PackedTable]
-    # See `findings.py`. None until the file is checked.
+    # A `Verdict` of checker.py. None until the file is checked.
     verdict: Any = None
 
 
