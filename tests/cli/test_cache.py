@@ -16,6 +16,7 @@ import pytest
 from abl_lsp.cache import checker, edition, plain, run, store
 from abl_lsp.document.document import Document
 from abl_lsp.rules import engine
+from abl_lsp.rules.catalogue import CODES
 from abl_lsp.semantics import memory
 from abl_lsp.semantics.types import UNKNOWN
 from abl_lsp.syntax.layout import Owner
@@ -147,10 +148,62 @@ def test_what_lies_outside_a_text_counts(shell, parsed, change):
     extra = "# \ufffd\n"
     greeter = 'AGENT: Greeter\nGOAL: "Greet"\nON_START:\n  RESPOND: "Hello"\n    message_key: greeting\n'
     shell.write(FILES | {"audit.abl": FILES["audit.abl"] + extra, "greeter.abl": greeter})
-    before = shell.run("check")
-    shell.write(change)
-    parsed("check")
-    assert shell.run("check") != before
+    assert_it_counts(shell, parsed, lambda: shell.write(change))
+
+
+def assert_it_counts(shell, parsed, change, *arguments):
+    """The change alters the report, and the cache knows."""
+    before = shell.run("check", *arguments)
+    change()
+    parsed("check", *arguments)
+    assert shell.run("check", *arguments) != before
+
+
+def test_a_mark_two_routes_away_counts(shell, parsed):
+    def agent(name, target, rest=""):
+        return f'AGENT: {name}\nGOAL: "Help"\n{rest}HANDOFF:\n  - TO: {target}\n    WHEN: true\n    PASS: [card]\n'
+
+    first = agent("Cards", "Till", "GATHER:\n  card:\n    required: false\n    sensitive: false\n")
+    last = 'AGENT: Receipts\nGOAL: "Print"\nON_START:\n  RESPOND: "Paid with {{card}}"\n'
+    shell.write({"project.json": "{}", "cards.abl": first, "till.abl": agent("Till", "Receipts"), "receipts.abl": last})
+    marked = {"cards.abl": first.replace("sensitive: false", "sensitive: true")}
+    assert_it_counts(shell, parsed, lambda: shell.write(marked), "--select", "sensitive-value-exposed", "receipts.abl")
+
+
+def test_the_names_that_a_guess_is_among_count(shell, parsed):
+    shell.write(FILES)
+    assert_it_counts(shell, parsed, lambda: os.unlink("billing.abl"), "audit.abl")
+
+
+@is_posix
+def test_a_new_link_to_a_folder_counts(shell, parsed):
+    library = 'TOOLS:\n  find(id: string) -> object\n    description: "Find"\n'
+    user = 'AGENT: Desk\nGOAL: "Help"\nTOOLS:\n  file: "./zone/shop.tools.abl" [find]\n'
+    shell.write({"project.json": "{}", "tools/shop.tools.abl": library, "desk.abl": user})
+    assert_it_counts(shell, parsed, lambda: os.symlink("tools", "zone"), "desk.abl")
+
+
+@pytest.mark.parametrize("file", ["billing.abl", "desk.abl", "old.abl"])
+def test_which_of_two_namesakes_is_the_copy_counts(shell, parsed, file):
+    def list_as_desk(name):
+        shell.write({"project.json": json.dumps({"agents": {"Desk": {"path": name}}})})
+
+    shell.write(FILES | {"old.abl": DESK.replace("access: read", "access: readwrite")})
+    list_as_desk("desk.abl")
+    assert_it_counts(shell, parsed, lambda: list_as_desk("old.abl"), file)
+
+
+def test_a_code_that_a_flag_turns_on_counts(shell, expected, parsed):
+    names = ",".join(name for name, code in CODES.items() if code.is_off_by_default)
+    assert parsed("check", "--extend-select", names) == EVERY_FILE
+
+
+def test_a_file_with_a_slip_of_indentation_is_always_checked(shell, parsed):
+    """Even if nothing is reported of it, since that rests on a trial."""
+    slipped = 'AGENT: Till\nGOAL: "Help"\nEXECUTION:\n  max_tokens: 500\ntemperature: 0.2\n'
+    shell.write(FILES | {"till.abl": slipped, "abl-lsp.toml": '[severity]\nwrong-indentation = "off"'})
+    shell.run("check")
+    assert "till.abl" in parsed("check")
 
 
 def test_the_marker_counts(shell, expected, parsed):
