@@ -47,9 +47,16 @@ class NotReal(Exception):
 class Server(NamedTuple):
     name: str
     command: tuple[str, ...]
+    is_ours: bool = False
 
 
-OURS = Server("abl-lsp", (*ABL_LSP, "serve"))
+OURS = Server("abl-lsp", (*ABL_LSP, "serve"), is_ours=True)
+# As packaged by `make vsix`. The script answers the server's questions about files, as the editor would.
+OURS_IN_WASM = Server(
+    "WebAssembly",
+    ("node", str(HERE.parent / "build" / "wasm-stdio.js"), str(HERE.parent / "vscode-extension" / "dist" / "wasm")),
+    is_ours=True,
+)
 PEER = Server("peer", ("node", str(PEER_SCRIPT), "--stdio"))
 PEER_AT_ONCE = Server("peer, no delay", ("node", "--require", str(HERE / "no-delay.cjs"), *PEER.command[1:]))
 
@@ -96,7 +103,7 @@ class Client:
         elapsed = _since(started)
         self._require(bool(found) == keystroke.is_new, f"{keystroke} gave {found[:3]}")
         # The peer sends no version, but its finding ends where the typing does.
-        if keystroke.is_new and self.server != OURS:
+        if keystroke.is_new and not self.server.is_ours:
             self._require(found[0]["range"]["end"] == keystroke.cursor, f"{keystroke} gave the stale {found[0]}")
         return elapsed
 
@@ -159,7 +166,7 @@ class Client:
         method, params = message.get("method"), message.get("params", {})
         self._require(method != "window/showMessage", f"it says {params}")
         if method == "textDocument/publishDiagnostics" and params["uri"] == self._uri:
-            if self.server != OURS or params.get("version") == self._version:
+            if not self.server.is_ours or params.get("version") == self._version:
                 self._diagnostics = params["diagnostics"]
         elif method == "workspace/configuration":
             sections = [item.get("section") for item in params["items"]]

@@ -6,13 +6,14 @@ import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.client import ABL_LSP, OURS, PEER, PEER_AT_ONCE, Client, NotReal, Server
+from benchmarks.client import ABL_LSP, HERE, OURS, OURS_IN_WASM, PEER, PEER_AT_ONCE, Client, NotReal, Server
 from benchmarks.documents import AGENT_LINES, write_project
 from benchmarks.keystrokes import CHOICES, NAMES, Keystroke, typing
 from benchmarks.report import Table, Verdict, at_least, at_most, ratio, spread, times
@@ -124,6 +125,35 @@ def memory(run: Run) -> Table:
             ours, peer = (client.megabytes("VmHWM") for client in clients)
         table.rows.append([f"{lines:,}", f"{ours:.0f}", f"{peer:.0f}", times(ours / peer)])
         table.verdicts.append(at_most(f"peak memory, {lines:,} lines", ours / peer, 0.6))
+    return table
+
+
+def wasm(run: Run) -> Table:
+    packages = sorted((HERE.parent / "dist").glob("*.vsix"), key=lambda file: file.stat().st_mtime)
+    if not packages or not all(Path(part).exists() for part in OURS_IN_WASM.command[1:]):
+        raise NotReal("The extension is not built. `make bench` builds it.")
+    table = Table("WebAssembly against Python at 1,000 lines, ms", ["Measure", "Python", "WebAssembly", "Ratio"], [], [])
+    servers, file = (OURS, OURS_IN_WASM), run.project(lines=SIZES[0])
+
+    def starting(server: Server) -> float:
+        with Client(server, file) as client:
+            return client.start_up
+
+    def compare(measure: str, native: Samples, ours: Samples) -> float:
+        table.rows.append([measure, spread(native), spread(ours), times(ratio(ours, native))])
+        return ratio(ours, native)
+
+    starts = _in_turns(run.rounds * 2 + 1, *(partial(starting, server) for server in servers))
+    slower = compare("start to first diagnostics", *(samples[1:] for samples in starts))
+    table.verdicts.append(at_most("WebAssembly against Python, start", slower, 4))
+    with _started(*((server, file) for server in servers)) as clients:
+        typed = partial(_type_in_turns, clients, Client.time_diagnostics, presses=run.rounds * _KEYSTROKES_A_ROUND)
+        slower = max(compare(f"keystroke in {place}", *typed(pattern)) for place, pattern in NAMES.items())
+    table.verdicts.append(at_most("WebAssembly against Python, keystroke, worst edit", slower, 2.5))
+    with zipfile.ZipFile(packages[-1]) as vsix:
+        ours = (entry for entry in vsix.infolist() if "/dist/wasm/" in entry.filename or "/dist/web." in entry.filename)
+        added = sum(entry.compress_size for entry in ours) / 1e6
+    table.verdicts.append(Verdict("added to the `.vsix`", f"{added:.1f} MB", "at most 10 MB", added <= 10))
     return table
 
 
@@ -261,6 +291,7 @@ MEASURES = {
         completion,
         start,
         memory,
+        wasm,
         project,
         check_project,
         check_file,

@@ -37,15 +37,31 @@ def find_program(name: str) -> str:
     return shutil.which(name) or pytest.fail(f"The editor tests need `{name}` on PATH.", pytrace=False)
 
 
+def _all_but_python(search_path: str, folder: Path) -> Path:
+    """Fills the folder with links to the other programs."""
+    folder.mkdir(parents=True)
+    for source in map(Path, search_path.split(os.pathsep)):
+        for program in source.glob("*"):
+            if not program.name.startswith("python"):
+                with suppress(FileExistsError):
+                    (folder / program.name).symlink_to(program)
+    return folder
+
+
 class CodeServer:
     """One user's editor, with all its state under `home`."""
 
-    def __init__(self, home: Path, extensions: Path, settings: Mapping[str, object] | None = None) -> None:
+    def __init__(
+        self, home: Path, extensions: Path, settings: Mapping[str, object] | None = None, *, has_python: bool = True
+    ) -> None:
         self._home = home
         program = Path(find_program("code-server"))
         # It must run on the Node installed beside it: on an older one it serves pages, but no extension starts.
         search_path = f"{program.parent}{os.pathsep}{os.environ['PATH']}"
         self._environment = {**os.environ, "PATH": search_path, "EXTENSIONS_GALLERY": "{}"}
+        if not has_python:
+            # With VSCODE_CLI the extension host keeps this PATH, and does not ask a login shell for another.
+            self._environment |= {"PATH": str(_all_but_python(search_path, home / "bin")), "VSCODE_CLI": "1"}
         self._command = [
             program,
             f"--config={home / 'config.yaml'}",

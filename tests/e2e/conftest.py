@@ -1,10 +1,12 @@
 """Fixtures that open the packaged extension in real VS Code."""
 
+import json
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from textwrap import dedent
+from typing import Literal
 from urllib.parse import quote
 
 import pytest
@@ -42,16 +44,33 @@ def extensions(tmp_path_factory: pytest.TempPathFactory) -> Path:
     return folder
 
 
+@pytest.fixture(scope="session")
+def web_extensions(extensions: Path, tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """The same without its `main`, so that it runs in the browser's extension host, as in VS Code for the Web."""
+    folder = tmp_path_factory.mktemp("web-extensions")
+    (installed,) = extensions.glob("*/package.json")
+    manifest = json.loads(installed.read_text(encoding="utf-8"))
+    del manifest["main"]
+    copy = shutil.copytree(installed.parent, folder / installed.parent.name)
+    (copy / installed.name).write_text(json.dumps(manifest), encoding="utf-8")
+    return folder
+
+
 @pytest.fixture
 def open_folder(browser: Browser, extensions: Path, tmp_path_factory: pytest.TempPathFactory, request):
     """Opens a fresh editor on a copy of a folder, or on files given as `{path: indented text}`."""
 
     def open_folder(
-        source: Path | Mapping[str, str], *, settings: Mapping[str, object] | None = None, trusted: bool = True
+        source: Path | Mapping[str, str],
+        *,
+        settings: Mapping[str, object] | None = None,
+        trusted: bool = True,
+        host: Literal["python", "no-python", "web"] = "python",
     ) -> Editor:
         scratch = tmp_path_factory.mktemp("editor")
         folder = _copy(source, scratch)
-        server = CodeServer(scratch / "home", extensions, settings)
+        installed = request.getfixturevalue("web_extensions") if host == "web" else extensions
+        server = CodeServer(scratch / "home", installed, settings, has_python=host != "no-python")
         address = cleanup.enter_context(server.serving(trusted=trusted))
         page = cleanup.enter_context(browser.new_context(viewport={"width": 1400, "height": 850})).new_page()
         editor = Editor(page, folder)

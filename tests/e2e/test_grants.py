@@ -1,43 +1,10 @@
-"""The main job in real VS Code: see a bad grant, complete a path, fix E322."""
+"""Writing grants in real VS Code. The three main uses are in test_runtimes.py."""
 
 from playwright.sync_api import expect
 
 from support.projects import EXAMPLES
 
 RECEPTION = "agents/reception.agent.abl"
-
-
-def test_errors_completion_and_the_e322_fix(open_folder):
-    editor = open_folder(EXAMPLES / "needs-fixing")
-    before = (editor.folder / RECEPTION).read_text()
-
-    editor.go_to_text(RECEPTION, "langauge")
-    editor.wait_for_squiggles("error", 2)
-    assert "Did you mean 'user.language'?" in editor.hover("is not declared")
-    editor.screenshot("grant-error")
-
-    editor.go_to_text(RECEPTION, "user.langauge", after=True)
-    editor.press(*["Backspace"] * len("langauge"))
-    assert editor.completions() == ["user.allergies", "user.language"]
-    editor.screenshot("path-completion")
-    editor.accept_completion("user.language")
-    editor.wait_for_squiggles("error", 1)
-
-    editor.go_to_text(RECEPTION, "grant_memory")
-    assert editor.quick_fixes()[0] == "Rewrite as memory_grants"
-    editor.screenshot("e322-fix")
-    editor.apply_quick_fix("Rewrite as memory_grants")
-    editor.wait_for_no_squiggles()
-
-    assert editor.save(RECEPTION) == before.replace("langauge", "language").replace(
-        "      grant_memory: [user.allergies, user.language]\n",
-        "      memory_grants:\n"
-        "        - path: user.allergies\n"
-        "          access: read\n"
-        "        - path: user.language\n"
-        "          access: read\n",
-    )
-    editor.screenshot("grants-fixed")
 
 
 def test_a_grant_is_written_from_suggestions_alone(open_folder):

@@ -5,9 +5,8 @@ import { cpSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
 import { OLDEST_VERSION } from "../src/python/probe";
-import { EXTENSION, REPOSITORY } from "./folders";
+import { LIBS, REPOSITORY } from "./folders";
 
-const LIBS = path.join(EXTENSION, "bundled", "libs");
 const SOURCES = ["pyproject.toml", "README.md", "LICENSE", "server", "grammar", "docs/__init__.py", "docs/rules.md"];
 // parsimonious and PyYAML do without their compiled parts; the others name paths of the building machine.
 const UNWANTED = /^(regex|regex-.*\.dist-info|_yaml|yaml[\\/]_yaml\..*|bin)$|\.dist-info[\\/](direct_url\.json|RECORD)$/;

@@ -7,6 +7,7 @@ import * as path from "node:path";
 import manifest from "../package.json";
 import { findPython } from "../src/python/find";
 import { OLDEST_VERSION } from "../src/python/probe";
+import { bundleRuntime } from "./bundle-runtime";
 import { bundleServer } from "./bundle-server";
 import { EXTENSION, REPOSITORY } from "./folders";
 
@@ -34,6 +35,7 @@ async function python(): Promise<string> {
 async function main(): Promise<void> {
   const dist = path.join(REPOSITORY, "dist");
   bundleServer(await python());
+  await bundleRuntime();
   copyFileSync(path.join(REPOSITORY, "LICENSE"), path.join(EXTENSION, "LICENSE"));
   mkdirSync(dist, { recursive: true });
   await createVSIX({

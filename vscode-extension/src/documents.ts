@@ -2,21 +2,33 @@
 
 import * as vscode from "vscode";
 
-// Other schemes (`git:` in a diff view) hold old revisions, which must not join a project.
-export const ABL_DOCUMENTS = [
-  { scheme: "file", language: "agent-abl" },
-  { scheme: "untitled", language: "agent-abl" },
-  { scheme: "file", pattern: "**/*.agent.yaml" },
-];
+export function folderUris(): string[] {
+  return vscode.workspace.workspaceFolders?.map(({ uri }) => uri.toString()) ?? [];
+}
 
-// They name agents, tools and profiles, so a rename must see their unsaved text.
-export const COMPANION_DOCUMENTS = [
-  { scheme: "file", pattern: "**/project.{json,yaml}" },
-  { scheme: "file", pattern: "**/evals/scenarios/*.scenario.json" },
-];
+/** The schemes of the workspace's folders that are not on this machine's disk. */
+export function virtualSchemes(): string[] {
+  const schemes = vscode.workspace.workspaceFolders?.map(({ uri }) => uri.scheme);
+  return [...new Set(schemes)].filter((scheme) => scheme !== "file");
+}
+
+/** Other schemes (`git:` in a diff view) hold old revisions, which must not join a project. */
+function inEachScheme<Filter>(filters: Filter[]): (Filter & { scheme: string })[] {
+  return ["file", ...virtualSchemes()].flatMap((scheme) => filters.map((filter) => ({ ...filter, scheme })));
+}
+
+export function ablDocuments() {
+  const files = inEachScheme([{ language: "agent-abl" }, { pattern: "**/*.agent.yaml" }]);
+  return [...files, { scheme: "untitled", language: "agent-abl" }];
+}
+
+/** They name agents, tools and profiles, so a rename must see their unsaved text. */
+export function companionDocuments() {
+  return inEachScheme([{ pattern: "**/project.{json,yaml}" }, { pattern: "**/evals/scenarios/*.scenario.json" }]);
+}
 
 export function isAbl(document: vscode.TextDocument): boolean {
-  return vscode.languages.match(ABL_DOCUMENTS, document) > 0;
+  return vscode.languages.match(ablDocuments(), document) > 0;
 }
 
 export async function findAblFile(): Promise<vscode.Uri | undefined> {

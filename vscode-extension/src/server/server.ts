@@ -1,16 +1,13 @@
 /** Starts, restarts and stops the language server, and says why for as long as it cannot run. */
 
 import * as vscode from "vscode";
-import type { WorkspaceEdit } from "vscode-languageclient";
-import { findPython } from "../python/find";
-import { OLDEST_VERSION } from "../python/probe";
-import { currentSurroundings } from "../python/surroundings";
-import { AblClient } from "./client";
+import type { BaseLanguageClient, WorkspaceEdit } from "vscode-languageclient";
+import { createClient, type Runtime, sendCompanions } from "./client";
 import { CrashHistory } from "./crashes";
 import { type Problem, ServerStatus } from "./status";
 
 export class Server implements vscode.Disposable {
-  private client: AblClient | undefined;
+  private client: BaseLanguageClient | undefined;
   private wanted = false;
   private crashes = new CrashHistory();
   /** Starts and stops wait for each other, so that there is never a second process. */
@@ -29,7 +26,7 @@ export class Server implements vscode.Disposable {
   });
 
   constructor(
-    private readonly extension: vscode.Uri,
+    private readonly runtime: Runtime,
     private readonly output: vscode.LogOutputChannel,
   ) {}
 
@@ -68,7 +65,7 @@ export class Server implements vscode.Disposable {
     return vscode.workspace.applyEdit(await protocol2CodeConverter.asWorkspaceEdit(edit));
   }
 
-  private async running(): Promise<AblClient> {
+  private async running(): Promise<BaseLanguageClient> {
     await this.start();
     if (!this.client?.isRunning()) {
       throw new Error(this.status.problem?.message ?? "The ABL language server is not running.");
@@ -86,28 +83,23 @@ export class Server implements vscode.Disposable {
 
   private async relaunch(): Promise<void> {
     await this.shutDown();
-    const search = await findPython(currentSurroundings(), (line) => {
+    const found = await this.runtime((line) => {
       this.output.info(line);
     });
-    if ("remedy" in search) {
-      this.fail({ label: `ABL needs Python ${OLDEST_VERSION}`, message: search.remedy, isAboutPython: true });
+    if ("message" in found) {
+      this.fail(found);
       return;
     }
-    const client: AblClient = new AblClient({
-      python: search.executable,
-      extension: this.extension,
-      output: this.output,
-      onUnexpectedExit: () => {
-        if (this.client === client) {
-          this.recover();
-        }
-      },
+    const client = createClient(found, this.output, () => {
+      if (this.client === client) {
+        this.recover();
+      }
     });
     client.onNotification("abl/projectChanged", () => {
       this.projectChanged.fire();
     });
     await client.start();
-    client.sendCompanions();
+    sendCompanions(client);
     this.client = client;
     this.status.clear();
     this.projectChanged.fire();

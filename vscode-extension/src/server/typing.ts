@@ -1,7 +1,7 @@
 /** Keeps out of the way of someone who is typing. */
 
 import * as vscode from "vscode";
-import type { FeatureState, HandleDiagnosticsSignature, StaticFeature } from "vscode-languageclient/node";
+import type { FeatureState, HandleDiagnosticsSignature, StaticFeature } from "vscode-languageclient";
 import { isAbl } from "../documents";
 import { Indenting, LINE_BREAK } from "./indenting";
 
