@@ -122,9 +122,10 @@ def test_a_variable_that_starts_empty_may_be_compared_with_the_empty_string(star
     assert underlined(start + route('note != ""'), "empty-string-test") == []
 
 
-@pytest.mark.parametrize(("clauses", "count"), [(1000, 0), (1100, 1)])
-def test_a_long_condition_is_fine_until_it_has_too_many_parts(clauses, count):
-    assert len(findings(completion(" OR ".join(["user.a == 1"] * clauses)), "CEL_EXPRESSION_LIMIT")) == count
+@pytest.mark.parametrize(("items", "count"), [(36, 0), (38, 1)])
+def test_a_long_condition_is_fine_until_it_has_too_many_parts(items, count):
+    clause = f"user.a IN {list(range(items))}"
+    assert len(findings(completion(" OR ".join([clause] * 100)), "CEL_EXPRESSION_LIMIT")) == count
 
 
 @pytest.mark.parametrize(("value", "expected"), [("ADD(1, 2", ["("]), ("https://a.b/?c=d", []), ("smile :(", [])])

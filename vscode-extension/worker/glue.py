@@ -5,21 +5,24 @@ import gc
 import json
 import logging
 
+tasks = []
+
 
 def start(send, ask, leave):
+    gc.disable()
+    from abl_lsp.lsp.embedded import Host
+    from abl_lsp.lsp.garbage import collect_once_started
+
     async def inquire(questions):
         return (await ask(json.dumps(questions))).to_py()
 
-    # What is imported stays for good, so no collection need look at it.
-    gc.disable()
-    from abl_lsp.lsp.embedded import Host
+    async def serve():
+        await host.run()
+        leave()
 
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s")
     host = Host(lambda body: send(body.decode()), inquire)
-    gc.freeze()
-    gc.set_threshold(10_000, 10, 10)
-    gc.enable()
-    asyncio.ensure_future(host.run()).add_done_callback(lambda _: leave())
+    tasks.extend(map(asyncio.create_task, (serve(), collect_once_started(host.server))))
     return lambda method, body: host.receive(method, body.encode())
 
 

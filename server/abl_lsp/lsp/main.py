@@ -6,7 +6,6 @@ The host owns all that needs a machine: the streams and their thread, the disk, 
 from __future__ import annotations
 
 import asyncio
-import gc
 import logging
 import os
 import sys
@@ -16,6 +15,7 @@ from threading import Thread
 from typing import BinaryIO
 
 from abl_lsp.lsp import processes
+from abl_lsp.lsp.garbage import collect_once_started
 from abl_lsp.lsp.polling import poll
 from abl_lsp.lsp.server import Server
 from abl_lsp.lsp.transport import MessageReader, framed
@@ -41,7 +41,7 @@ async def _serve(source: int, output: BinaryIO) -> int:
 
     server = Server(Disk(), send)
     Thread(target=_read, args=(source, server, asyncio.get_running_loop()), daemon=True).start()
-    chores = [asyncio.create_task(chore(server)) for chore in (poll, _leave_with_the_editor, _collect_once_started)]
+    chores = [asyncio.create_task(chore(server)) for chore in (poll, _leave_with_the_editor, collect_once_started)]
     try:
         return await server.exit_status
     finally:
@@ -58,16 +58,6 @@ def _read(source: int, server: Server, loop: asyncio.AbstractEventLoop) -> None:
             while data := os.read(source, 65_536):
                 loop.call_soon_threadsafe(server.protocol.receive, *reader.feed(data))
         loop.call_soon_threadsafe(server.protocol.after_the_last_message, lambda: server.leave(0))
-
-
-async def _collect_once_started(server: Server) -> None:
-    """Nearly all that is imported and first read stays, so no garbage collection need ever look at it."""
-    await server.has_session.wait()
-    await server.session.scheduler.finish()
-    gc.freeze()
-    # A closed file leaves cycles behind. The command line's threshold would let megabytes of them gather.
-    gc.set_threshold(10_000, 10, 10)
-    gc.enable()
 
 
 async def _leave_with_the_editor(server: Server) -> None:
