@@ -43,7 +43,8 @@ function desktopRuntime(context: vscode.ExtensionContext): Runtime {
 async function onPython(command: string, context: vscode.ExtensionContext): Promise<MakeClient> {
   const bytecode = await spareBytecodeFolder(context.extensionPath, context.globalStorageUri.fsPath);
   const args = serverArguments(context.asAbsolutePath("bundled/launcher.py"), bytecode);
-  return (options) => new LanguageClient("abl", "ABL", { command, args, options: { cwd: context.extensionPath } }, options);
+  const program = { command, args, options: { cwd: context.extensionPath } };
+  return (options) => new LanguageClient("abl", "ABL", program, options);
 }
 
 async function followLink(link: vscode.Uri): Promise<vscode.Uri | undefined> {

@@ -5,9 +5,9 @@ import { pathToFileURL } from "node:url";
 import { parentPort } from "node:worker_threads";
 import type * as Pyodide from "pyodide";
 import { RUNTIME_FILES } from "../src/wasm/messages";
-import { serve } from "./serve";
+import { type Options, serve } from "./serve";
 
-async function load(options: Pyodide.PyodideConfig): Promise<Pyodide.PyodideAPI> {
+async function load(options: Options): Promise<Pyodide.PyodideAPI> {
   const loader = pathToFileURL(path.join(__dirname, RUNTIME_FILES.loader));
   const { loadPyodide } = (await import(loader.href)) as typeof Pyodide;
   return loadPyodide({ ...options, indexURL: __dirname, stdLibURL: path.join(__dirname, RUNTIME_FILES.library) });

@@ -1,12 +1,13 @@
 /** Runs the server in Pyodide, inside a worker. */
 
-import type { PyodideAPI, PyodideConfig } from "pyodide";
+import type { loadPyodide, PyodideAPI } from "pyodide";
 import { info } from "pyodide/pyodide-lock.json";
 import type { Answer, FromWorker, Question, ToWorker } from "../src/wasm/messages";
 import GLUE from "./glue.py";
 
+export type Options = NonNullable<Parameters<typeof loadPyodide>[0]>;
 type Post = (message: FromWorker) => void;
-type Load = (options: PyodideConfig) => Promise<PyodideAPI>;
+type Load = (options: Options) => Promise<PyodideAPI>;
 type Receive = (method: string, body: string) => void;
 type Start = (send: (body: string) => void, ask: (questions: string) => Promise<Answer[]>, exit: () => void) => Receive;
 

@@ -4,7 +4,7 @@
 
 import type * as Pyodide from "pyodide";
 import { type FromWorker, RUNTIME_FILES, type RuntimeBytes, type ToWorker } from "../src/wasm/messages";
-import { giveUp, serve } from "./serve";
+import { giveUp, type Options, serve } from "./serve";
 
 const HOME = "abl-runtime://extension/";
 
@@ -16,9 +16,10 @@ function importFrom<Module>(bytes: Uint8Array<ArrayBuffer>): Promise<Module> {
   return import(URL.createObjectURL(new Blob([bytes], { type: "text/javascript" }))) as Promise<Module>;
 }
 
-async function load(files: RuntimeBytes, options: Pyodide.PyodideConfig): Promise<Pyodide.PyodideAPI> {
+async function load(files: RuntimeBytes, options: Options): Promise<Pyodide.PyodideAPI> {
+  const headers = { "Content-Type": "application/wasm" };
   const responses = new Map([
-    [HOME + RUNTIME_FILES.interpreter, new Response(files.interpreter, { headers: { "Content-Type": "application/wasm" } })],
+    [HOME + RUNTIME_FILES.interpreter, new Response(files.interpreter, { headers })],
     [HOME + RUNTIME_FILES.library, new Response(files.library)],
   ]);
   Object.assign(globalThis, {
@@ -28,7 +29,7 @@ async function load(files: RuntimeBytes, options: Pyodide.PyodideConfig): Promis
     importScripts: undefined,
   });
   const { loadPyodide } = await importFrom<typeof Pyodide>(files.loader);
-  const glue = await importFrom<{ default: Pyodide.PyodideConfig["createPyodideModule"] }>(files.glue);
+  const glue = await importFrom<{ default: Options["createPyodideModule"] }>(files.glue);
   return loadPyodide({
     ...options,
     indexURL: HOME,
