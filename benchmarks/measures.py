@@ -132,7 +132,9 @@ def wasm(run: Run) -> Table:
     packages = sorted((HERE.parent / "dist").glob("*.vsix"), key=lambda file: file.stat().st_mtime)
     if not packages or not all(Path(part).exists() for part in OURS_IN_WASM.command[1:]):
         raise NotReal("The extension is not built. `make bench` builds it.")
-    table = Table("WebAssembly against Python at 1,000 lines, ms", ["Measure", "Python", "WebAssembly", "Ratio"], [], [])
+    table = Table(
+        "WebAssembly against Python at 1,000 lines, ms", ["Measure", "Python", "WebAssembly", "Ratio"], [], []
+    )
     servers, file = (OURS, OURS_IN_WASM), run.project(lines=SIZES[0])
 
     def starting(server: Server) -> float:
