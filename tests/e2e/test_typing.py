@@ -140,8 +140,9 @@ def test_completion_stays_out_of_the_way(open_folder):
     expect(focused_suggestion(editor)).to_have_text("Fines")
     editor.press("Enter", "Tab")
     write(editor, '"asks about a fine"')
+    editor.press("Tab")
+    # Accepting a choice leads on to the next stop.
     for choice in ("none", "false"):
-        editor.press("Tab")
         expect(focused_suggestion(editor)).to_have_text(choice)
         editor.screenshot(f"route-snippet-{choice}")
         editor.press("Enter")
