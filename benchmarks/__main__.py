@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 import compileall
 import os
+import shlex
+import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,11 +22,20 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=2, help="the number of samples grows with it (default: 2)")
     parser.add_argument("--edits", type=int, default=10_000, help="for the measure growth (default: 10000)")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="write the projects there, to profile with")
+    parser.add_argument(
+        "--other-build",
+        type=shlex.split,
+        default=[],
+        metavar="COMMAND",
+        help="the abl-lsp command of another build, for the measure check-project to compare with",
+    )
     options = parser.parse_args()
     if unknown := [name for name in options.measures if name not in MEASURES]:
         parser.error(f"no such measure: {', '.join(unknown)}. There are {', '.join(MEASURES)}.")
     if min(options.rounds, options.edits) < 1:
         parser.error("--rounds and --edits must be at least 1")
+    if options.other_build and not shutil.which(options.other_build[0]):
+        parser.error(f"no such command: {options.other_build[0]}")
     if sys.platform != "linux":
         parser.error("memory and idleness are read from /proc, so this needs Linux")
     if not PEER_SCRIPT.exists():
@@ -41,7 +52,7 @@ def main() -> None:
     with TemporaryDirectory(prefix="abl-benchmark-") as scratch:
         # The commands inherit it, so none of them touches the user's own cache.
         os.environ["XDG_CACHE_HOME"] = scratch
-        run = Run(Path(options.keep or scratch).resolve(), options.rounds, options.edits)
+        run = Run(Path(options.keep or scratch).resolve(), options.rounds, options.edits, options.other_build)
         for name in options.measures or MEASURES:
             try:
                 table = MEASURES[name](run)

@@ -62,10 +62,15 @@ PEER_AT_ONCE = Server("peer, no delay", ("node", "--require", str(HERE / "no-del
 
 
 class Client:
-    """Starts a server in a project and opens one file. The times are in milliseconds."""
+    """Starts a server in a project and opens one file. The times are in milliseconds.
 
-    def __init__(self, server: Server, file: Path, *, is_clean: bool = True) -> None:
-        self._is_clean = is_clean
+    `start_up` runs to the first diagnostics, or to the first completions at the position `completes_at`.
+    """
+
+    def __init__(
+        self, server: Server, file: Path, *, is_clean: bool = True, completes_at: Message | None = None
+    ) -> None:
+        self._is_clean, self._completes_at = is_clean, completes_at
         self.server, self.text = server, file.read_text()
         self._file, self._uri = file, file.as_uri()
         self._version = self._requests = 0
@@ -84,8 +89,15 @@ class Client:
             self.request("initialize", {"processId": os.getpid(), "capabilities": _CAPABILITIES, **workspace})
             self._send(method="initialized", params={})
             self._send(method="textDocument/didOpen", params={"textDocument": document})
-            found = self._await_diagnostics()
+            if self._completes_at:
+                # The peer offers nothing until it has read its schema.
+                while not self._completions(self._completes_at):
+                    self._require(_since(started) < _PATIENCE * 1000, "it offers no completion")
+                    time.sleep(0.01)
+            else:
+                self._await_diagnostics()
             self.start_up = _since(started)
+            found = self._await_diagnostics()
             self._require(not (found and self._is_clean), f"the document is not clean: {found[:3]}")
         except BaseException:
             self.__exit__()
@@ -117,10 +129,9 @@ class Client:
     def time_completion(self, keystroke: Keystroke) -> float:
         started = time.perf_counter()
         self._change(keystroke)
-        where = {"textDocument": {"uri": self._uri}, "position": keystroke.cursor}
-        result = self.request("textDocument/completion", where)
+        items = self._completions(keystroke.cursor)
         elapsed = _since(started)
-        self._require(bool(result["items"] if isinstance(result, dict) else result), f"no completion for {keystroke}")
+        self._require(bool(items), f"no completion for {keystroke}")
         self._await_diagnostics()
         return elapsed
 
@@ -143,6 +154,10 @@ class Client:
         """`VmRSS` is the resident memory now, and `VmHWM` its peak."""
         status = Path(f"/proc/{self._process.pid}/status").read_text()
         return int(status.partition(f"{field}:")[2].split()[0]) * 1024 / 1e6
+
+    def _completions(self, cursor: Message) -> Any:
+        result = self.request("textDocument/completion", {"textDocument": {"uri": self._uri}, "position": cursor})
+        return result["items"] if isinstance(result, dict) else result
 
     def _processor_time(self) -> list[str]:
         return Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]

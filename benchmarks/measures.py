@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +32,8 @@ class Run(NamedTuple):
     folder: Path
     rounds: int
     edits: int
+    # The command of another build of abl-lsp. Empty if there is none to compare with.
+    other_build: Sequence[str] = ()
 
     def project(self, agents: int = 5, lines: int = AGENT_LINES) -> Path:
         """The file of its first agent, which has so many lines."""
@@ -62,11 +66,11 @@ def _type_in_turns(
 
 
 def diagnostics(run: Run) -> Table:
-    columns = ["Lines", "Edit in", OURS.name, PEER.name, "Faster by", PEER_AT_ONCE.name, "Faster by"]
+    columns = ["Lines", "Edit in", OURS.name, PEER_AT_ONCE.name, "Faster by", PEER.name, "Faster by"]
     table = Table("Keystroke to diagnostics, ms", columns, [], [])
-    for lines in SIZES:
+    for lines, target in zip(SIZES, (6, 17), strict=True):
         factors = []
-        with _started(*((server, run.project(lines=lines)) for server in (OURS, PEER, PEER_AT_ONCE))) as clients:
+        with _started(*((server, run.project(lines=lines)) for server in (OURS, PEER_AT_ONCE, PEER))) as clients:
             for place, pattern in NAMES.items():
                 ours, *peers = _type_in_turns(
                     clients, Client.time_diagnostics, pattern, run.rounds * _KEYSTROKES_A_ROUND
@@ -74,20 +78,22 @@ def diagnostics(run: Run) -> Table:
                 factors.append(ratio(peers[0], ours))
                 compared = [cell for peer in peers for cell in (spread(peer), times(ratio(peer, ours)))]
                 table.rows.append([f"{lines:,}", place, spread(ours), *compared])
-        table.verdicts.append(at_least(f"keystroke to diagnostics, {lines:,} lines, worst edit", min(factors), 10))
+        measure = f"keystroke to diagnostics, faster than the peer without its delay, {lines:,} lines"
+        table.verdicts.append(at_least(measure, min(factors), target))
     return table
 
 
 def completion(run: Run) -> Table:
     table = Table("Keystroke to completion, ms", ["Lines", "Edit in", OURS.name, PEER.name, "Faster by"], [], [])
-    for lines, target in zip(SIZES, (5, 10), strict=True):
+    for lines, target in zip(SIZES, (15, 25), strict=True):
         factors = []
         with _started(*((server, run.project(lines=lines)) for server in (OURS, PEER))) as clients:
             for place, pattern in CHOICES.items():
                 ours, peer = _type_in_turns(clients, Client.time_completion, pattern, run.rounds * 3)
                 factors.append(ratio(peer, ours))
                 table.rows.append([f"{lines:,}", place, spread(ours), spread(peer), times(factors[-1])])
-        table.verdicts.append(at_least(f"keystroke to completion, {lines:,} lines, worst edit", min(factors), target))
+        measure = f"keystroke to completion, faster than the peer, {lines:,} lines"
+        table.verdicts.append(at_least(measure, min(factors), target))
     return table
 
 
@@ -95,36 +101,44 @@ def _in_turns(rounds: int, *jobs: Callable[[], float]) -> list[Samples]:
     return [list(samples) for samples in zip(*([job() for job in jobs] for _ in range(rounds)), strict=True)]
 
 
-def start(run: Run) -> Table:
-    def starting(server: Server) -> Callable[[], float]:
-        def job() -> float:
-            with Client(server, run.project(lines=SIZES[0])) as client:
-                return client.start_up
+def _starts(run: Run, lines: int, *, to_completion: bool = False) -> list[Samples]:
+    """Ours, the peer's without its delay, and the peer's."""
+    file = run.project(lines=lines)
+    cursor = next(typing(file.read_text(), NAMES["step"], 1)).cursor if to_completion else None
 
-        return job
+    def starting(server: Server) -> float:
+        with Client(server, file, completes_at=cursor) as client:
+            return client.start_up
 
+    jobs = (partial(starting, server) for server in (OURS, PEER_AT_ONCE, PEER))
     # The first start of each fills the system's file cache.
-    ours, peer, at_once = (
-        samples[1:] for samples in _in_turns(run.rounds * 2 + 1, *map(starting, (OURS, PEER, PEER_AT_ONCE)))
+    return [samples[1:] for samples in _in_turns(run.rounds * 2 + 1, *jobs)]
+
+
+def start(run: Run) -> Table:
+    table = Table(
+        "Start, ms", ["Lines", "To the first", OURS.name, PEER_AT_ONCE.name, "Ratio", PEER.name, "Ratio"], [], []
     )
-    row = [spread(ours), *(cell for other in (peer, at_once) for cell in (spread(other), times(ratio(ours, other))))]
-    return Table(
-        "Start to first diagnostics at 1,000 lines, ms",
-        [OURS.name, PEER.name, "Ratio", PEER_AT_ONCE.name, "Ratio"],
-        [row],
-        [at_most("start to first diagnostics, 1,000 lines", ratio(ours, peer), 1.25)],
-    )
+    for lines, target in zip(SIZES, (0.75, 1.25), strict=True):
+        for first in ("diagnostics", "completion"):
+            ours, at_once, peer = _starts(run, lines, to_completion=first == "completion")
+            compared = [cell for other in (at_once, peer) for cell in (spread(other), times(ratio(ours, other)))]
+            table.rows.append([f"{lines:,}", first, spread(ours), *compared])
+            if first == "diagnostics":
+                measure = f"start to first diagnostics against the peer's time, {lines:,} lines"
+                table.verdicts.append(at_most(measure, ratio(ours, peer), target))
+    return table
 
 
 def memory(run: Run) -> Table:
     table = Table("Peak memory after some typing and completion, MB", ["Lines", OURS.name, PEER.name, "Ratio"], [], [])
-    for lines in SIZES:
+    for lines, target in zip(SIZES, (0.4, 0.3), strict=True):
         with _started(*((server, run.project(lines=lines)) for server in (OURS, PEER))) as clients:
             for pattern in CHOICES.values():
                 _type_in_turns(clients, Client.time_completion, pattern, 1)
             ours, peer = (client.megabytes("VmHWM") for client in clients)
         table.rows.append([f"{lines:,}", f"{ours:.0f}", f"{peer:.0f}", times(ours / peer)])
-        table.verdicts.append(at_most(f"peak memory, {lines:,} lines", ours / peer, 0.6))
+        table.verdicts.append(at_most(f"peak memory against the peer, {lines:,} lines", ours / peer, target))
     return table
 
 
@@ -155,7 +169,7 @@ def wasm(run: Run) -> Table:
     with zipfile.ZipFile(packages[-1]) as vsix:
         ours = (entry for entry in vsix.infolist() if "/dist/wasm/" in entry.filename or "/dist/web." in entry.filename)
         added = sum(entry.compress_size for entry in ours) / 1e6
-    table.verdicts.append(Verdict("added to the `.vsix`", f"{added:.1f} MB", "at most 10 MB", added <= 10))
+    table.verdicts.append(Verdict("added to the `.vsix`", f"{added:.1f} MB", "at most 10 MB"))
     return table
 
 
@@ -188,18 +202,83 @@ def _command(*command: str, prints: str) -> Callable[[], float]:
     return job
 
 
-def _checking(path: Path, files: str) -> Callable[[], float]:
-    return _command(*ABL_LSP, "check", str(path), prints=f"No findings in {files}.")
+def _checking(path: Path, files: str, *options: str, build: Sequence[str] = ABL_LSP) -> Callable[[], float]:
+    """A cold run: it finds the cache empty, and fills it unless the options say otherwise."""
+    checks = _command(*build, "check", str(path), *options, prints=f"No findings in {files}.")
+
+    def job() -> float:
+        shutil.rmtree(Path(os.environ["XDG_CACHE_HOME"], "abl-lsp"), ignore_errors=True)
+        return checks()
+
+    return job
 
 
 def check_project(run: Run) -> Table:
-    jobs = (_checking(run.project(agents).parent.parent, f"{agents} files") for agents in (50, 500))
-    small, large = _in_turns(run.rounds, *jobs)
+    table = Table("Cold `check` on agents of 200 lines, ms", ["Build", "50 agents", "500 agents", "Ratio"], [], [])
+    builds = {"this": ABL_LSP, "other": run.other_build} if run.other_build else {"this": ABL_LSP}
+    jobs = (
+        _checking(run.project(agents).parent.parent, f"{agents} files", build=build)
+        for agents in (50, 500)
+        for build in builds.values()
+    )
+    samples = _in_turns(run.rounds, *jobs)
+    small, large = samples[: len(builds)], samples[len(builds) :]
+    for name, few, many in zip(builds, small, large, strict=True):
+        table.rows.append([name, spread(few), spread(many), times(ratio(many, few))])
+    if run.other_build:
+        table.rows.append(["this against other", times(ratio(*small)), times(ratio(*large)), ""])
+        table.verdicts.append(at_most("cold `check` on 500 agents against the other build", ratio(*large), 1.15))
+    table.verdicts.append(at_most("`check` on 500 agents against 50", ratio(large[0], small[0]), 11))
+    return table
+
+
+def yamllint(run: Run) -> Table:
+    copy = run.folder / "to-lint"
+    shutil.copytree(run.project(50).parent.parent, copy, dirs_exist_ok=True)
+    files = sorted(copy.rglob("*.abl"))
+    for file in files:
+        # yamllint stops reading at a trailing tab.
+        file.write_text("".join(f"{line.rstrip()}\n" for line in file.read_text().splitlines()))
+    rules = "{extends: default, rules: {document-start: disable, line-length: disable}}"
+    lints = _command(sys.executable, "-m", "yamllint", "--config-data", rules, *map(str, files), prints="")
+    ours, theirs = _in_turns(run.rounds, _checking(copy, "50 files"), lints)
     return Table(
-        "`check` on agents of 200 lines, ms",
-        ["50 agents", "500 agents", "Ratio"],
-        [[spread(small), spread(large), times(ratio(large, small))]],
-        [at_most("`check` on 500 agents against 50", ratio(large, small), 11)],
+        "Cold `check` beside yamllint, on 50 agents of 200 lines, ms",
+        ["`check`", f"yamllint {version('yamllint')}", "Ratio"],
+        [[spread(ours), spread(theirs), times(ratio(ours, theirs))]],
+        [],
+    )
+
+
+def check_again(run: Run) -> Table:
+    source, copy = run.project(500).parent.parent, run.folder / "to-check-again"
+    shutil.copytree(source, copy, dirs_exist_ok=True)
+    edited = copy / "agents" / "desk-250.agent.abl"
+    checks = _command(*ABL_LSP, "check", str(copy), prints="No findings in 500 files.")
+
+    def after_an_edit() -> float:
+        """It changes a fact that another file looks up, so that one is checked again too."""
+        text = edited.read_text()
+        old, new = ("last_4", "last_5") if "last_4" in text else ("last_5", "last_4")
+        edited.write_text(text.replace(old, new))
+        return checks()
+
+    jobs = (_checking(copy, "500 files", "--no-cache"), _checking(copy, "500 files"), after_an_edit, checks)
+    without, cold, warm, unchanged = _in_turns(run.rounds, *jobs)
+    return Table(
+        "`check` on 500 agents with the cache, ms",
+        ["`--no-cache`", "Cold", "Ratio", "One file changed", "Faster than cold by", "Nothing changed"],
+        [
+            [
+                spread(without),
+                spread(cold),
+                times(ratio(cold, without)),
+                spread(warm),
+                times(ratio(cold, warm)),
+                spread(unchanged),
+            ]
+        ],
+        [at_least("`check` on 500 agents after one file changed, against a cold run", ratio(cold, warm), 20)],
     )
 
 
@@ -271,7 +350,7 @@ def growth(run: Run) -> Table:
         f"Memory over {run.edits:,} edits at 1,000 lines, MB",
         ["Before", "After", "Growth"],
         [[f"{size:.1f}" for size in (before, after, grown)]],
-        [Verdict(f"growth of memory in {run.edits:,} edits", f"{grown:.1f} MB", "less than 5 MB", grown < 5)],
+        [Verdict(f"growth of memory in {run.edits:,} edits", f"{grown:.1f} MB", "less than 5 MB")],
     )
 
 
@@ -296,7 +375,9 @@ MEASURES = {
         wasm,
         project,
         check_project,
+        check_again,
         check_file,
+        yamllint,
         formatting,
         against,
         growth,

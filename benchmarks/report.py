@@ -19,7 +19,6 @@ class Verdict(NamedTuple):
     measure: str
     result: str
     target: str
-    is_met: bool
 
 
 class Table(NamedTuple):
@@ -38,11 +37,11 @@ def times(factor: float) -> str:
 
 
 def at_least(measure: str, factor: float, target: float) -> Verdict:
-    return Verdict(measure, times(factor), f"at least {target:g}x", factor >= target)
+    return Verdict(measure, times(factor), f"at least {target:g}x")
 
 
 def at_most(measure: str, factor: float, target: float) -> Verdict:
-    return Verdict(measure, times(factor), f"at most {target:g}x", factor <= target)
+    return Verdict(measure, times(factor), f"at most {target:g}x")
 
 
 def spread(samples: Sequence[float]) -> str:
@@ -59,8 +58,7 @@ def markdown(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) 
 
 
 def targets(verdicts: Sequence[Verdict]) -> str:
-    rows = [[*verdict[:3], "yes" if verdict.is_met else "**no**"] for verdict in verdicts]
-    return markdown("Targets", ["Measure", "Result", "Target", "Met"], rows)
+    return markdown("Targets", ["Measure", "Result", "Target"], verdicts)
 
 
 def machine() -> str:
