@@ -12,6 +12,7 @@ from zipfile import ZipFile
 
 import pytest
 
+from abl_lsp import __version__
 from support.projects import EXAMPLES
 
 CHECKOUT = Path(__file__).parents[1]
@@ -106,3 +107,13 @@ def test_the_extensions_scripts_mean_the_same_in_every_shell():
     scripts = json.loads((CHECKOUT / "vscode-extension" / "package.json").read_text("utf-8"))["scripts"]
     commands = [command for script in scripts.values() for command in script.split(" && ")]
     assert [command for command in commands if not re.fullmatch(r"(npm|tsx|tsc|eslint) [\w ./-]+", command)] == []
+
+
+def test_the_package_the_extension_and_the_manual_have_one_version():
+    manifest, lock = (
+        json.loads((CHECKOUT / "vscode-extension" / name).read_text("utf-8"))
+        for name in ("package.json", "package-lock.json")
+    )
+    manual = "".join(page.read_text("utf-8") for page in [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")])
+    named = re.findall(r"abl-language-server-([\d.]+)\.vsix", manual)
+    assert {manifest["version"], lock["version"], *named} == {__version__}

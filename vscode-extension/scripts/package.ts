@@ -10,6 +10,7 @@ import { OLDEST_VERSION } from "../src/python/probe";
 import { bundleRuntime } from "./bundle-runtime";
 import { bundleServer } from "./bundle-server";
 import { EXTENSION, REPOSITORY } from "./folders";
+import { bundlePictures, PACKAGED_README } from "./pictures";
 
 /** The one that `PYTHON` names, else the one that the extension would find on `PATH`, which on Windows may be `py`. */
 async function python(): Promise<string> {
@@ -36,11 +37,13 @@ async function main(): Promise<void> {
   const dist = path.join(REPOSITORY, "dist");
   bundleServer(await python());
   await bundleRuntime();
+  bundlePictures(process.env.PICTURES_URL);
   copyFileSync(path.join(REPOSITORY, "LICENSE"), path.join(EXTENSION, "LICENSE"));
   mkdirSync(dist, { recursive: true });
   await createVSIX({
     cwd: EXTENSION,
     packagePath: path.join(dist, `${manifest.name}-${manifest.version}.vsix`),
+    readmePath: PACKAGED_README,
     dependencies: false,
     allowMissingRepository: true,
   });
