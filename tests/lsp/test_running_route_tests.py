@@ -87,3 +87,12 @@ def test_the_missing_tests_go_into_a_file_that_is_made_first():
 
 def test_they_are_offered_only_on_a_route_and_to_an_editor_that_can_make_the_file():
     assert [len(actions(["create"], 27)), len(actions(["create"], 3)), len(actions([], 27))] == [2, 0, 0]
+
+
+def test_a_file_that_cannot_be_read_is_listed_as_a_test_in_error():
+    store = InMemory()
+    store.write({**SHOP, "tests/merged.abltest": "<<<<<<< ours\nTEST: a\n=======\nTEST: b\n>>>>>>> theirs\n"})
+    with Editor(store.root, files=store.files) as editor:
+        (listed,) = editor.request("abl/tests", {})["result"]
+        (result,) = editor.request("abl/runTests", {"uri": listed["location"]["uri"]})["result"]
+    assert (listed["name"], result["name"], result["status"]) == ("merged.abltest", "merged.abltest", "error")

@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from abl_lsp.index.trees import Trees
 from abl_lsp.lsp.client import Client
 from abl_lsp.lsp.protocol import Later
 from abl_lsp.lsp.requests import Request, document_request, session_request
 from abl_lsp.lsp.session import Session
 from abl_lsp.schema.route_tests import is_test_name
-from abl_lsp.semantics.route_tests import tests_in
 from abl_lsp.semantics.routes import routes
 
 if TYPE_CHECKING:
@@ -27,11 +25,16 @@ _TO_MEND = (types.DiagnosticSeverity.Error, types.DiagnosticSeverity.Warning)
 def _tests(session: Session, _: object) -> Later:
     async def answer() -> list[dict[str, Any]]:
         await session.scheduler.wait_until(lambda: session.scheduler.is_indexed(None))
-        projects = sorted(session.workspace.projects.values(), key=lambda project: project.root)
+        members = (member for project in session.workspace.projects.values() for member in project.members.values())
+        files = {member.document.path: member for member in members if is_test_name(member.document.path)}
+        if not files:
+            return []
+        from abl_lsp.runtime.route_tests import names_in
+
         return [
-            {"name": test.name, "location": session.client.location(test.place)}
-            for project in projects
-            for test in tests_in(list(Trees(project).tests()))
+            {"name": name, "location": session.client.location(place)}
+            for path in sorted(files)
+            for name, place in names_in(files[path])
         ]
 
     return Later(answer)

@@ -82,15 +82,26 @@ def _worst(remarks: Sequence[Remark]) -> Status:
     return max((remark.status for remark in remarks), key=list(Status).index, default=Status.PASS)
 
 
-def run_file(member: Member, lines: Collection[int] | None = None) -> list[Result]:
-    """All of its tests, or those that hold one of the lines. A file that cannot be read is a test in error."""
+def _unread(member: Member) -> list[Result]:
+    """A file that cannot be read is a test in error."""
     document = member.document
-    unread = [
+    return [
         Result(os.path.basename(document.path), found.place, [Remark(Status.ERROR, found.place, found.message)])
         for found in file_findings(member)
         if found.severity is ERROR or document.refusal
     ]
-    if unread:
+
+
+def names_in(member: Member) -> list[tuple[str, Place]]:
+    """Those of the results that `run_file` gives, with their places."""
+    listed: Sequence[Result | RouteTest] = _unread(member) or tests_in(member.document.units)
+    return [(test.name, test.place) for test in listed]
+
+
+def run_file(member: Member, lines: Collection[int] | None = None) -> list[Result]:
+    """All of its tests, or those that hold one of the lines."""
+    document = member.document
+    if unread := _unread(member):
         return unread
     tests = tests_in(document.units)
     if lines is not None:
