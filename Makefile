@@ -26,7 +26,7 @@ vsix: .venv/installed $(EXTENSION)/node_modules/installed
 e2e: vsix .venv/installed-dev
 	$(BIN)/pytest -q tests/e2e
 
-bench: vsix benchmarks/node_modules/installed
+bench: vsix .venv/installed-dev benchmarks/node_modules/installed
 	cd $(EXTENSION) && npx esbuild scripts/wasm-stdio.ts --bundle --platform=node --log-level=error --outdir=../build
 	$(BIN)/python -m benchmarks
 
