@@ -62,6 +62,8 @@ def check_fully(member: Member, view: View | None = None, trees: Trees | None = 
     for finding in found:
         view.looked_up.update((POSITIONS, related.place.file.path) for related in finding.related)
     member.project.record_lookups(member, view.looked_up)
+    # Some of them hold the view, so each check would leave them all to the garbage collector.
+    view.memos.clear()
     found = in_place_of_caused(found, blamed, partial(configured, member=member))
     found.sort(key=lambda finding: (finding.place.span, finding.code.name, finding.message))
     return Report(found, member.crashes + crashes)
