@@ -17,7 +17,7 @@ from abl_lsp.semantics.edges import Destination, EdgeKind
 from abl_lsp.semantics.flow import Step, flow_graph, may_hide_an_edge
 from abl_lsp.semantics.hand_back import hand_back
 from abl_lsp.semantics.links import Link, all_links
-from abl_lsp.semantics.progress import relies_on_order
+from abl_lsp.semantics.progress import may_be_taken
 from abl_lsp.semantics.routes import RETURN_TO_PARENT, routes
 from abl_lsp.semantics.transfers import Transfer, transfers
 from abl_lsp.spelling import nearest
@@ -82,15 +82,9 @@ class _Chart:
         self._start()
         for step in self._flow.steps.values():
             self._step(step)
-        shown = list(filter(self._is_shown, self._flow.edges()))
+        shown = [way for way in self._flow.edges() if may_be_taken(self._flow, way)]
         edges = [*map(self._edge, shown), *self._exits_beside({way.node for way in shown})]
         return Graph(list(self._vertices.by_key.values()), edges, is_flow=True)
-
-    def _is_shown(self, way: ways.Edge) -> bool:
-        if way.kind is not EdgeKind.IMPLIED:
-            return True
-        step = self._step_left_by(way)
-        return step is not None and relies_on_order(step)
 
     def _step_left_by(self, way: ways.Edge) -> Step | None:
         return None if way.source is None else self._flow.steps.get(way.source)

@@ -7,7 +7,7 @@ from abl_lsp.features.markdown import code, plain
 from abl_lsp.semantics.circumstances import of_edge
 from abl_lsp.semantics.edges import Destination, Edge, EdgeKind
 from abl_lsp.semantics.flow import FlowGraph, flow_graph
-from abl_lsp.semantics.progress import relies_on_order
+from abl_lsp.semantics.progress import may_be_taken
 
 _MOST_WAYS = 30
 _ENDINGS = {
@@ -23,13 +23,9 @@ def ways_of_step(unit: Unit, name: str) -> str:
     if name not in graph.steps:
         return ""
     arriving = (edge for edge in graph.edges() if edge.destination is Destination.STEP and edge.target == name)
-    ways_in = [_way(_origin(edge), edge, graph) for edge in arriving if _matters(edge, graph)]
-    ways_out = [_way(_goal(edge), edge, graph) for edge in graph.exits(name) if _matters(edge, graph)]
+    ways_in = [_way(_origin(edge), edge, graph) for edge in arriving if may_be_taken(graph, edge)]
+    ways_out = [_way(_goal(edge), edge, graph) for edge in graph.exits(name) if may_be_taken(graph, edge)]
     return f"{_listed('Ways in', ways_in)}\n\n{_listed('Ways out', ways_out)}"
-
-
-def _matters(edge: Edge, graph: FlowGraph) -> bool:
-    return edge.kind is not EdgeKind.IMPLIED or relies_on_order(graph.steps[edge.source or ""])
 
 
 def _origin(edge: Edge) -> str:

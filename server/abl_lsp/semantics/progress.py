@@ -14,8 +14,8 @@ from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Kind, Role
 from abl_lsp.semantics.certainty import is_half_typed, is_whole, lacks
 from abl_lsp.semantics.cycles import cycles
-from abl_lsp.semantics.edges import Destination, EdgeKind
-from abl_lsp.semantics.flow import Step, flow_graph, steps_in
+from abl_lsp.semantics.edges import Destination, Edge, EdgeKind
+from abl_lsp.semantics.flow import FlowGraph, Step, flow_graph, steps_in
 from abl_lsp.semantics.logic import always_holds, condition_of, missed_bound
 from abl_lsp.syntax.tree import Node
 
@@ -306,6 +306,9 @@ def _may_be_ended_from_outside(unit: Unit, steps: list[_Pass]) -> bool:
     return _may_write(steps, _watched(unit))
 
 
-def relies_on_order(step: Step) -> bool:
-    """Its own text leaves some case without a way on, so the next step in order may be taken."""
-    return not step.written_edges or bool(gaps(step))
+def may_be_taken(graph: FlowGraph, edge: Edge) -> bool:
+    """False of the way to the next step in order, if the step's own text leaves no case without a way on."""
+    if edge.kind is not EdgeKind.IMPLIED:
+        return True
+    step = graph.steps.get(edge.source or "")
+    return step is not None and (not step.written_edges or bool(gaps(step)))
