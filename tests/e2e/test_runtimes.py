@@ -94,3 +94,21 @@ def test_rename_moves_the_graph_the_preview_and_tests_in_the_browser(open_folder
     expect(files.and_(editor.page.locator('[aria-label*="(Passed)"]'))).to_have_count(2)
     editor.screenshot("web/tests")
     editor.problems(0)
+
+
+def test_the_browser_survives_the_deepest_chain_and_recovers_from_a_fatal_error(open_folder):
+    deepest = "(" * 63 + "input ? input : " * 64 + "input" + " + 1" * 400 + ")" * 63
+    files = {
+        f"{name}.agent.abl": f'AGENT: {name}\nGOAL: "Wait"\nCOMPLETE:\n  - WHEN: {condition}\n'
+        for name, condition in (("Deepest", deepest), ("Deeper", "input" + " + 1" * 5000))
+    }
+    editor = open_folder(files, host="web")
+    (problem,) = editor.problems(1)
+    assert "more than 400 operators" in problem
+
+    # Ours is the one that has replaced `fetch`.
+    (worker,) = (each for each in editor.page.workers if each.evaluate("String(fetch).includes('Response.error')"))
+    worker.evaluate("setTimeout(() => { throw new RangeError('Maximum call stack size exceeded'); })")
+    (editor.folder / "Deeper.agent.abl").write_text('AGENT: Deepest\nGOAL: "Wait"\n')
+    assert all("Deepest" in problem for problem in editor.problems(2))
+    assert worker not in editor.page.workers
