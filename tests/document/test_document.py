@@ -100,8 +100,9 @@ def test_an_inline_profile_ends_at_the_first_other_section():
         ("TESTS:\n" + "".join(f"{' ' * depth}k:\n" for depth in range(1, 200)), ["limit-exceeded"]),
         ('PERSONA: "' + "{{" * 400_000 + '"', ["broken-template"]),
         ("EXECUTION:\n" + "  ?\n" * 500, ["syntax-error"] * 10),
+        ("ON_START:\n  SET: " + ".".join(["a"] * 5000) + " = 1", []),
     ],
-    ids=["at the limit", "brackets", "choices", "list", "indentation", "braces", "noise"],
+    ids=["at the limit", "brackets", "choices", "list", "indentation", "braces", "noise", "dots"],
 )
 def test_extremes_cost_a_few_findings_and_the_rest_goes_on(source, expected):
     found = [mark.split()[1] for mark in marks(f"{source}\nMODE: scripted\n")]

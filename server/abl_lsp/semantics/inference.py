@@ -198,7 +198,8 @@ class _Question:
             gathered = self._union(terms.get(Sort.FIELD, ()), agent)
             return _refined(in_memory, gathered)
         holder, _, name = path.rpartition(".")
-        return (types.member(self._declared(holder, agent), name) if holder else None) or UNKNOWN
+        is_member = bool(holder) and holder.count(".") < MOST_DEPTH
+        return (types.member(self._declared(holder, agent), name) if is_member else None) or UNKNOWN
 
     def _variable(self, path: str, fallback: tuple[Term, ...], agent: str) -> Type:
         terms = self._terms(agent, path)
