@@ -171,8 +171,8 @@ def test_a_mark_two_routes_away_counts(shell, parsed):
 
 
 def test_the_names_that_a_guess_is_among_count(shell, parsed):
-    shell.write(FILES)
-    assert_it_counts(shell, parsed, lambda: os.unlink("billing.abl"), "audit.abl")
+    shell.write({name: text for name, text in FILES.items() if name != "billing.abl"})
+    assert_it_counts(shell, parsed, lambda: shell.write(FILES), "audit.abl")
 
 
 @is_posix
