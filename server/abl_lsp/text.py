@@ -49,12 +49,20 @@ class Text:
     __slots__ = ("endings", "lines")
 
     def __init__(self, content: str = "") -> None:
-        parts = _LINE_END.split(content)
-        self.lines: list[str] = parts[::2]
-        self.endings: list[str] = [*parts[1::2], ""]
+        self.lines: list[str]
+        self.endings: list[str]
+        if "\r" in content:
+            parts = _LINE_END.split(content)
+            self.lines, self.endings = parts[::2], [*parts[1::2], ""]
+        else:
+            # Several times as fast, which shows when the cache spares all else.
+            self.lines = content.split("\n")
+            self.endings = ["\n"] * (len(self.lines) - 1) + [""]
 
     def __str__(self) -> str:
-        return "".join(map(str.__add__, self.lines, self.endings))
+        parts = self.lines + self.endings
+        parts[::2], parts[1::2] = self.lines, self.endings
+        return "".join(parts)
 
     @property
     def newline(self) -> str:

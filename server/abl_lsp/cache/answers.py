@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import Any
 
@@ -48,7 +48,8 @@ class Answers:
         if isinstance(source, Table):
             return project.keys(source) if name == KEYS else self._facts(source, key)
         if isinstance(source, Conclusion):
-            return Packer(_BUDGET).pack(self._concluded(source, key))
+            facts = self._concluded(source, key)
+            return Packer(_BUDGET).pack(facts) if facts else None
         raise UnstorableError
 
     def _facts(self, table: Table[Any], key: str) -> list[str]:
@@ -63,7 +64,7 @@ class Answers:
     def _view(self) -> View:
         return View(self._project.viewer)
 
-    def _concluded(self, conclusion: Conclusion[Any], key: str) -> Iterable[object]:
+    def _concluded(self, conclusion: Conclusion[Any], key: str) -> Sequence[object]:
         """It is drawn afresh in each run, from the stored facts."""
         try:
             return conclusion.lookup(self._view, key)

@@ -49,6 +49,8 @@ def packed_table(document: Document, exports: list[Export]) -> PackedTable:
 class DormantDocument(Document):
     """It is parsed when something is first asked of it that its entry does not hold."""
 
+    is_recalled = True
+
     def __init__(self, path: str, text: Text, entry: FileEntry) -> None:
         """Raises one of `MISSHAPEN` if the entry is."""
         self.path, self.text, self.refusal, self.crash = path, text, None, None

@@ -55,7 +55,6 @@ class Shelf:
     def contents(self) -> dict[str, Any] | None:
         """What to store; None if that is stored already."""
         contents: dict[str, Any] = {}
-        self.project.catch_up()
         for path, member in self.project.by_path.items():
             if _is_kept(member):
                 entry = contents[path] = self.entry(member)

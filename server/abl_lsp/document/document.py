@@ -34,6 +34,9 @@ class Name(NamedTuple):
 class Document(File):
     """A file's text with its entries and units. `update` keeps each entry whose lines are as they were."""
 
+    # It came from the cache, unparsed.
+    is_recalled = False
+
     def __init__(self, path: str, text: Text, refusal: Refusal | None = None) -> None:
         super().__init__(path, text)
         self.is_yaml = path.lower().endswith(".yaml")

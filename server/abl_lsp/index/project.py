@@ -111,7 +111,7 @@ class Project:
     @property
     def stale(self) -> set[Member]:
         """Members whose findings may have changed since they were published. Whoever publishes takes them out."""
-        self.catch_up()
+        self._catch_up()
         while self._outdated and self.members:
             name = next(iter(self._outdated))
             self._conclude(name, self._conclusions[name][0])
@@ -139,12 +139,17 @@ class Project:
 
     def _enrol(self, member: Member) -> None:
         self.members[member.identity] = self.by_path[member.document.path] = member
-        self.changed(member)
+        self.typed_in(member)
+        # Facts from the cache wait until their table is looked at, which most never are.
+        concerned = {member, *(self.namesakes_of(member) if member.identity in self.extent.listed else ())}
+        if parsed := {each for each in concerned if not each.document.is_recalled}:
+            for table in list(self._behind):
+                self._export(table, parsed)
 
     def changed(self, member: Member) -> None:
         """Bring the index up to date with the member's text, and mark whoever must be checked again."""
         self.typed_in(member)
-        self.catch_up()
+        self._catch_up()
 
     def typed_in(self, member: Member) -> None:
         """As `changed`, but each table is brought up to date when it is next looked at, or `stale` is."""
@@ -179,13 +184,16 @@ class Project:
         for table in self.tables:
             self._behind.setdefault(table, set()).add(member)
 
-    def catch_up(self) -> None:
-        """Brings every table up to date."""
+    def _catch_up(self) -> None:
         for table in list(self._behind):
             self._export(table)
 
-    def _export(self, table: Table[Any]) -> None:
-        for member in self._behind.pop(table, ()):
+    def _export(self, table: Table[Any], only: set[Member] | None = None) -> None:
+        due = self._behind.pop(table, None)
+        if due and only and not due <= only:
+            self._behind[table], due = due, due & only
+            self._behind[table] -= only
+        for member in due or ():
             document, old = member.document, member.exports.get(table.name, ())
             exports: list[Export] = document.recall(table) or list(map(table.export, document.units))
             if len(exports) != len(old) or not all(map(is_, exports, old)):
@@ -205,7 +213,7 @@ class Project:
 
     def remove(self, member: Member) -> None:
         self._declare(member, frozenset())
-        self.catch_up()
+        self._catch_up()
         for table in self.tables:
             self._replace_facts(member, table.name, {})
         self._invalidate((POSITIONS, member.document.path))
@@ -224,7 +232,7 @@ class Project:
         if extent.listed != old.listed:
             for member in self.members.values():
                 self._fall_behind(member)
-                self.catch_up()
+                self._catch_up()
 
     def _replace_facts(self, member: Member, table: str, facts: dict[str, list[Any]]) -> None:
         old, member.facts[table] = member.facts.get(table, {}), facts

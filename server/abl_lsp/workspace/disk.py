@@ -45,10 +45,12 @@ class Disk(FileSystem):
 
     def read(self, path: str, limit: int) -> bytes:
         # Opening a pipe would wait for ever.
-        if not stat.S_ISREG(os.stat(path).st_mode):
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
             raise OSError(errno.EINVAL, "it is not a regular file")
         with open(path, "rb") as file:
-            return file.read(limit)
+            # Asking for `limit` bytes sets aside as many, which takes longer than reading a small file.
+            return file.read()[:limit] if 0 < status.st_size < limit else file.read(limit)
 
     def write(self, path: str, data: bytes) -> None:
         """Every link to the file still leads to it afterwards, and it keeps its mode and owner."""
