@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from abl_lsp.cli.terminal import Progress
 from abl_lsp.rules.catalogue import CODES
 from abl_lsp.rules.examples import example_side
 from lsp.samples import under
@@ -86,6 +87,12 @@ operations = st.one_of(
     st.tuples(st.sampled_from(["delete_folder", "toggle_marker"]), folders),
     st.sampled_from([("configure", "shop", name, text) for name, texts in RULES.items() for text in [*texts, None]]),
 )
+
+
+@pytest.fixture(autouse=True)
+def without_progress(monkeypatch):
+    """On a busy machine, one run of a pair might print some."""
+    monkeypatch.setattr(Progress, "report", lambda *_: None)
 
 
 def assert_same(shell, *arguments, **options):
