@@ -10,7 +10,7 @@ demo: .venv/installed
 
 test: lint
 	cd $(EXTENSION) && npm run check
-	$(BIN)/abl-lsp test examples/bike-shop --coverage --strict
+	$(BIN)/abl-lsp test examples/bike-shop --coverage --strict --no-cache
 	$(BIN)/pytest -q
 
 lint: .venv/installed-dev $(EXTENSION)/node_modules/installed

@@ -253,13 +253,15 @@ def yamllint(run: Run) -> Table:
 def check_again(run: Run) -> Table:
     source, copy = run.project(500).parent.parent, run.folder / "to-check-again"
     shutil.copytree(source, copy, dirs_exist_ok=True)
-    edited = copy / "agents" / "desk-250.agent.abl"
+    edited = copy / "agents" / "desk-100.agent.abl"
     checks = _command(*ABL_LSP, "check", str(copy), prints="No findings in 500 files.")
 
     def after_an_edit() -> float:
         """It changes a fact that another file looks up, so that one is checked again too."""
         text = edited.read_text()
         old, new = ("last_4", "last_5") if "last_4" in text else ("last_5", "last_4")
+        if old not in text:
+            raise NotReal(f"{edited.name} has no route to edit")
         edited.write_text(text.replace(old, new))
         return checks()
 
