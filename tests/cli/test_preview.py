@@ -146,3 +146,10 @@ def test_a_misspelt_name_is_pointed_out(office):
 
 def test_a_value_cannot_drive_the_terminal(office):
     assert "\x1b" not in office.run("preview", "Office", "Fees", "--given", "boat=\x1b[2J\u202e").out
+
+
+def test_a_caller_that_cannot_be_read_is_not_said_to_have_no_routes(shell):
+    shell.write({"a.agent.abl": "AGENT: A\n<<<<<<< ours\nHANDOFF:\n=======\n>>>>>>> theirs\n"})
+    result = shell.run("preview", "A", "B")
+    assert result.status == 2
+    assert "The routes of A cannot be read" in result.err

@@ -88,7 +88,9 @@ def _routes(callers: list[tuple[Member, Unit]], target: str) -> list[tuple[Membe
         (member, unit, link) for member, unit, link in links if link.target == aliases(unit).get(target, target)
     ]:
         return found
-    (_, caller), *_ = callers
+    (home, caller), *_ = callers
+    if home.document.refusal:
+        raise UsageError(f"The routes of {caller.name} cannot be read. {home.document.refusal.message}")
     targets = sorted({link.target for _, _, link in links})
     choices = f"It leads to: {', '.join(targets)}" if targets else "It has no routes."
     raise UsageError(f"{caller.name} has no route to {quote(target)}.{did_you_mean(nearest(target, targets))}", choices)
