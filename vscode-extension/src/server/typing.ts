@@ -10,7 +10,7 @@ const PAUSE_MS = 1000;
 
 type Completions = vscode.CompletionItem[] | vscode.CompletionList | null | undefined;
 
-/** Holds back new problems on the cursor's line while it is typed or completed, and ends a snippet at Enter. */
+/** Holds back new problems on the lines that are being typed or completed, and ends a snippet at Enter. */
 export class Typing implements StaticFeature {
   readonly indenting = new Indenting();
   private subscriptions: vscode.Disposable[] = [];
@@ -19,6 +19,8 @@ export class Typing implements StaticFeature {
   private offer: { position: vscode.Position; items?: vscode.CompletionItem[] } | undefined;
   /** The version of the text when the cursor last moved. A move without a new one is no typing. */
   private version = 0;
+  /** The lines of the last edit, until the pause. An answer that is on its way may be about their old text. */
+  private written: vscode.Range | undefined;
   /** Publishes again a list of which some are held back. */
   private retry: { uri: string; publish: () => void } | undefined;
 
@@ -46,9 +48,11 @@ export class Typing implements StaticFeature {
   }
 
   publish(uri: vscode.Uri, diagnostics: vscode.Diagnostic[], next: HandleDiagnosticsSignature): void {
-    const line = this.busyLine(uri);
-    const standing = new Set(line === undefined ? [] : vscode.languages.getDiagnostics(uri).map((old) => old.message));
-    const shown = diagnostics.filter((found) => found.range.start.line !== line || standing.has(found.message));
+    const busy = this.busyLines(uri);
+    const standing = new Set(busy ? vscode.languages.getDiagnostics(uri).map((old) => old.message) : []);
+    const shown = diagnostics.filter(
+      ({ range, message }) => !busy?.contains(range.start.with({ character: 0 })) || standing.has(message),
+    );
     if (shown.length < diagnostics.length) {
       const publish = () => {
         this.publish(uri, diagnostics, next);
@@ -74,10 +78,13 @@ export class Typing implements StaticFeature {
     }
   }
 
-  private busyLine(uri: vscode.Uri): number | undefined {
+  private busyLines(uri: vscode.Uri): vscode.Range | undefined {
     const editor = vscode.window.activeTextEditor;
     if (editor?.document.uri.toString() !== uri.toString()) return undefined;
-    return this.pause !== undefined || this.isCompleting(editor) ? editor.selection.active.line : undefined;
+    if (this.pause === undefined && !this.isCompleting(editor)) return undefined;
+    const { line } = editor.selection.active;
+    const cursor = new vscode.Range(line, 0, line, 0);
+    return this.written?.union(cursor) ?? cursor;
   }
 
   /** The word at the cursor is the start of something on offer. */
@@ -97,13 +104,18 @@ export class Typing implements StaticFeature {
     if (contentChanges.length === 0 || document !== vscode.window.activeTextEditor?.document || !isAbl(document)) {
       return;
     }
+    // What was held back is about the old text, and the server answers every edit.
+    if (this.retry?.uri === document.uri.toString()) this.retry = undefined;
+    const [only] = contentChanges.length === 1 ? contentChanges : [];
+    const top = only?.range.start.line ?? 0;
+    this.written = only && new vscode.Range(top, 0, top + only.text.split("\n").length - 1, 0);
     // A snippet that is left open would keep Tab and Shift+Tab on the lines that follow.
     if (contentChanges.some(({ text }) => LINE_BREAK.test(text))) {
       void vscode.commands.executeCommand("leaveSnippet");
     }
     clearTimeout(this.pause);
     this.pause = setTimeout(() => {
-      this.pause = undefined;
+      this.pause = this.written = undefined;
       this.retry?.publish();
     }, PAUSE_MS);
   }
@@ -113,14 +125,13 @@ export class Typing implements StaticFeature {
     const { version } = textEditor.document;
     const { Keyboard, Mouse } = vscode.TextEditorSelectionChangeKind;
     if (kind === Mouse || (kind === Keyboard && version === this.version)) this.stop();
-    else if (version === this.version) this.retry?.publish();
+    else this.retry?.publish();
     this.version = version;
   }
 
   private stop(): void {
     clearTimeout(this.pause);
-    this.pause = undefined;
-    this.offer = undefined;
+    this.pause = this.written = this.offer = undefined;
     this.retry?.publish();
   }
 
