@@ -131,3 +131,8 @@ def test_a_false_when_blocks_its_route_and_no_winner_is_claimed(given, targets):
 )
 def test_enabled_when_fails_on_a_missing_value(condition, given, allowed):
     assert passage(f"HANDOFF:\n  - TO: Billing\n    ENABLED_WHEN: {condition}\n", given).allowed == allowed
+
+
+def test_an_object_replaces_the_members_that_were_set_before_it():
+    text = "ON_START:\n  SET:\n    a.b.c = 1\n    a.d = 2\n    a.b = {e: 3}\n    a.b.f = 4\n"
+    assert at_start(text, "a a.b.c") == [{"d": 2, "b": {"e": 3, "f": 4}}, None]

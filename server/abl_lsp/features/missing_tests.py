@@ -56,7 +56,7 @@ def offers(member: Member, line: int, *, is_asked_for: bool) -> Iterator[Offer]:
         return
     here, around, whose = _routes_at(member, view, unit, line)
     scopes = [(here, f"the route to {here[0].target}")] if here else []
-    if is_asked_for:
+    if is_asked_for and around != here:
         scopes.append((around, whose))
     offered: list[Draft] = []
     for links, subject in scopes:

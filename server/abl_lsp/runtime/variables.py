@@ -11,23 +11,28 @@ from abl_lsp.runtime.values import ABSENT, Data, Held, Unknown
 
 class Variables:
     def __init__(self) -> None:
-        # By the first part of the path. An entry with no data says that the path certainly has no value.
-        self._roots: dict[str, dict[str, Held]] = {}
+        # An entry with no data says that the path certainly has no value.
+        self._entries: dict[str, Held] = {}
+        # By object: the paths of its members that have entries, in the order of writing.
+        self._inner: dict[str, dict[str, None]] = {}
 
     def paths(self) -> Iterator[str]:
-        return (path for entries in self._roots.values() for path in entries)
+        return iter(self._entries)
 
     def put(self, path: str, held: Held) -> None:
-        entries = self._roots.setdefault(path.partition(".")[0], {})
-        for inner in [inner for inner in entries if inner.startswith(f"{path}.")]:
-            del entries[inner]
-        entries[path] = held
+        for inner in list(self._inner.get(path, ())):
+            del self._entries[inner]
+            for holder in ancestry(inner)[1:]:
+                del self._inner[holder][inner]
+        self._entries[path] = held
+        for holder in ancestry(path)[1:]:
+            self._inner.setdefault(holder, {})[path] = None
 
     def get(self, path: str, otherwise: Callable[[str], Held] | None = None) -> Held | None:
         """None if nothing was put at the path, around it or in it. `otherwise` has the rest of a partial object."""
-        entries = self._roots.get(path.partition(".")[0], {})
+        entries = self._entries
         found = next((_inside(entries[name], path[len(name) :]) for name in ancestry(path) if name in entries), None)
-        inner = [(name[len(path) + 1 :], held) for name, held in entries.items() if name.startswith(f"{path}.")]
+        inner = [(name[len(path) + 1 :], entries[name]) for name in self._inner.get(path, ())]
         if found is None and otherwise is not None:
             found = otherwise(path)
         for rest, held in inner:
