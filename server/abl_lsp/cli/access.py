@@ -6,7 +6,7 @@ import json
 from argparse import Namespace
 from typing import NamedTuple
 
-from abl_lsp.cli.selection import shown
+from abl_lsp.cli.finder import shown
 from abl_lsp.cli.subject import Subject, subject_of
 from abl_lsp.cli.terminal import columns, inert
 from abl_lsp.features import markdown

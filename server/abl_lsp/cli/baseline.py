@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from abl_lsp.baseline import Baseline, Record
-from abl_lsp.cli.selection import Selection, shown
+from abl_lsp.cli.finder import shown
+from abl_lsp.cli.selection import Selection
 from abl_lsp.cli.terminal import UsageError, count
 from abl_lsp.document.refusal import MAX_FILE_SIZE
 from abl_lsp.index.extent import is_within

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
-from abl_lsp.cli.selection import shown
+from abl_lsp.cli.finder import shown
 from abl_lsp.cli.terminal import count
 from abl_lsp.crashes import Crash
 from abl_lsp.index.project import Member

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 
-from abl_lsp.cli.selection import shown
+from abl_lsp.cli.finder import shown
 from abl_lsp.cli.subject import Subject, subject_of
 from abl_lsp.cli.terminal import UsageError, complain, inert
 from abl_lsp.document.unit import Unit

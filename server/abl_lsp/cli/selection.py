@@ -15,8 +15,6 @@ from abl_lsp.workspace.contents import Contents
 from abl_lsp.workspace.disk import Disk
 from abl_lsp.workspace.workspace import Workspace
 
-__all__ = ["Selection", "shown"]
-
 
 class Selection:
     """The files that were asked for. The rest of their projects is read too, and not reported on."""

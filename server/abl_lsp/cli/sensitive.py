@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from abl_lsp.cli.selection import shown
+from abl_lsp.cli.finder import shown
 from abl_lsp.cli.subject import Subject, subject_of
 from abl_lsp.cli.terminal import complain, count, inert
 from abl_lsp.features import markdown

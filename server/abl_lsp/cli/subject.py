@@ -5,7 +5,8 @@ from __future__ import annotations
 from argparse import Namespace
 from typing import NamedTuple
 
-from abl_lsp.cli.selection import Selection, shown
+from abl_lsp.cli.finder import shown
+from abl_lsp.cli.selection import Selection
 from abl_lsp.cli.terminal import Progress, complain
 from abl_lsp.document.unit import Unit
 from abl_lsp.index.extent import Unread

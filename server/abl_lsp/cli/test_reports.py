@@ -11,8 +11,8 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from abl_lsp.cli.annotations import annotation
+from abl_lsp.cli.finder import shown
 from abl_lsp.cli.repository import path_in_repository
-from abl_lsp.cli.selection import shown
 from abl_lsp.cli.streams import Output
 from abl_lsp.cli.terminal import Painter, count, inert
 from abl_lsp.runtime.coverage import Coverage

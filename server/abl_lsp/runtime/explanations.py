@@ -1,4 +1,4 @@
-"""The words for where a value came from, and for why it is unknown. Previews and tests share them."""
+"""A preview's words for where a value came from, and for why it is unknown."""
 
 from __future__ import annotations
 

@@ -16,6 +16,7 @@ from abl_lsp.syntax.tree import Node
 
 WRITE_COMES_BACK = "a write through a `readwrite` grant reaches the caller"
 _RESULT = Unknown(reasons=("it holds the target's reply",), shown="<result>", known_parts=())
+_LOCAL_RESULT = Unknown(reasons=(LOCAL_RESULT_UNSTATED,), shown="<result>", known_parts=())
 
 
 def come_back(passage: Passage, run: Run) -> None:
@@ -24,9 +25,9 @@ def come_back(passage: Passage, run: Run) -> None:
     # All is read before anything is written, since the target sees some of the caller's values.
     shared = _shared(passage)
     mapped = [(found, target.read(found.source)) for found in crossing.back if found.way in (Way.MAP, Way.RETURNS)]
-    result: Data = {name: target.read(name).data for name in target.written if "." not in name}
-    if not crossing.link.is_remote:
-        result = Unknown(reasons=(LOCAL_RESULT_UNSTATED,), shown="<result>", known_parts=())
+    result: Data = _LOCAL_RESULT
+    if crossing.link.is_remote:
+        result = {name: target.read(name).data for name in target.written if "." not in name}
     maps_nothing = crossing.is_delegation and bool(mapped) and all(held.data is None for _, held in mapped)
     has_failed = run.ending is Ending.FAILED or maps_nothing
     caller.doubt = crossing.doubt
