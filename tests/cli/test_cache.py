@@ -8,6 +8,7 @@ import subprocess
 import sys
 import zlib
 from base64 import b64encode
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 
@@ -78,7 +79,17 @@ EVERY_FILE = {"desk.abl", "billing.abl", "audit.abl"}
 
 
 @pytest.mark.parametrize(
-    "command", ["check", "check --format json", "check --format sarif", "check --fix", "check billing.abl", "access"]
+    "command",
+    [
+        "check",
+        "check --format json",
+        "check --format sarif",
+        "check --fix",
+        "check billing.abl",
+        "access",
+        "graph",
+        "graph desk.abl",
+    ],
 )
 def test_nothing_is_parsed_or_written_if_nothing_has_changed(expected, parsed, cache_folder, command):
     (file,) = cache_folder.iterdir()
@@ -91,6 +102,13 @@ def test_an_edit_costs_its_file_and_those_that_it_concerns(shell, expected, pars
     shell.write({"desk.abl": DESK.replace("access: read", "access: readwrite")})
     assert parsed("check") == {"desk.abl", "billing.abl"}
     assert parsed("check") == set()
+
+
+def test_a_comparison_parses_only_the_files_that_differ(shell, parsed):
+    shell.write({f"{state}/{name}": text for state in ("was", "now") for name, text in FILES.items()})
+    shell.write({"now/desk.abl": DESK.replace("access: read", "access: readwrite")})
+    assert shell.run("access", "--against", "was", "now").status == 1
+    assert parsed("access", "--against", "was", "now") == {"desk.abl"}
 
 
 def test_a_related_location_moves_with_its_text(shell, expected, parsed):
@@ -279,15 +297,23 @@ def test_a_damaged_file_is_replaced(expected, parsed, cache_folder, damage):
     assert parsed("check") == set()
 
 
-@pytest.mark.parametrize("field", range(1, 4))
-@pytest.mark.parametrize("value", [None, 1, [], [[1]], {"units.agents": 1}, {"units.agents": [1]}])
-def test_an_entry_of_another_shape_is_passed_over(shell, expected, cache_folder, field, value):
+@contextmanager
+def stored_entries(cache_folder):
+    """What is done to them is written back, with a sound checksum."""
     (file,) = cache_folder.iterdir()
     stored = store.Store(str(cache_folder))
-    entries = stored.read(file.stem)
-    for entry in entries.values():
-        entry[field] = value
-    stored.write(file.stem, entries)
+    entries = list(map(json.loads, stored.read(file.stem)))
+    assert len(entries) == len(EVERY_FILE)
+    yield entries
+    stored.write(file.stem, [json.dumps(entry).encode() for entry in entries])
+
+
+@pytest.mark.parametrize("field", range(5))
+@pytest.mark.parametrize("value", [None, 1, [], [[1]], {"units.agents": 1}, {"units.agents": [1]}])
+def test_an_entry_of_another_shape_is_passed_over(shell, expected, cache_folder, field, value):
+    with stored_entries(cache_folder) as entries:
+        for entry in entries:
+            entry[field] = value
     assert shell.run("check") == expected
 
 
@@ -304,13 +330,10 @@ def test_a_tag_stands_for_nothing_but_a_fact(tag):
 
 
 def test_facts_that_cannot_be_unpacked_come_from_the_text(shell, expected, cache_folder):
-    (file,) = cache_folder.iterdir()
-    stored = store.Store(str(cache_folder))
-    entries = stored.read(file.stem)
-    for _, _, tables, _ in entries.values():
-        for facts in (facts for units in tables.values() for facts in units):
-            facts.update(dict.fromkeys(facts, packed([["absent.Fact"]])))
-    stored.write(file.stem, entries)
+    with stored_entries(cache_folder) as entries:
+        for *_, tables, _ in entries:
+            for facts in (facts for units in tables.values() for facts in units):
+                facts.update(dict.fromkeys(facts, packed([["absent.Fact"]])))
     assert shell.run("check") == expected
 
 
@@ -371,7 +394,7 @@ def test_what_was_used_longest_ago_goes_first(cache_folder, monkeypatch, limit, 
     monkeypatch.setattr(store, limit, value)
     stored, keys = store.Store(str(cache_folder)), [digit * 32 for digit in "abc"]
     for age, key in enumerate(keys):
-        stored.write(key, "x" * 1000)
+        stored.write(key, [b"x" * 1000])
         os.utime(cache_folder / f"{key}.cache", (age, age))
     (cache_folder / "notes.txt").write_text("not ours")
     stored.read(keys[0])

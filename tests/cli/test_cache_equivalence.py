@@ -69,6 +69,7 @@ COMMANDS = [
     "check --fix --stdin-filename shop/agents/cards.abl",
     "access --format json",
     "access --sensitive",
+    "access --against earlier shop",
     "graph",
     "test --coverage",
     "preview Desk Billing shop",
@@ -103,7 +104,7 @@ def assert_same(shell, *arguments, **options):
 @given(steps=st.lists(st.tuples(edits, operations, st.sampled_from(COMMANDS)), min_size=2, max_size=3))
 def test_after_any_file_operations(shell, tmp_path, steps):
     os.chdir(root := mkdtemp(dir=tmp_path))
-    shell.write(under("shop", PROJECT))
+    shell.write(under("shop", PROJECT) | under("earlier", PROJECT))
     user, piped = workspace.User(SimpleNamespace(root=Path(root))), PROJECT["agents/cards.abl"].replace("true", "no")
     shell.run("check", "--format", "json", "--write-baseline", "known.json")
     for *changes, command in steps:
@@ -117,7 +118,8 @@ def test_after_any_file_operations(shell, tmp_path, steps):
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_works_on_the_project(shell, cache_folder, command):
-    shell.write(under("shop", PROJECT) | {"shop/build/desk.abl": PROJECT["agents/desk.abl"]})
+    shell.write(under("shop", PROJECT) | under("earlier", PROJECT))
+    shell.write({"shop/build/desk.abl": PROJECT["agents/desk.abl"]})
     shell.run("check", "--write-baseline", "known.json", "--no-cache")
     first = shell.run(*command.split(), stdin=b"AGENT: Cards\n")
     assert first.status in (0, 1), first.err

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import Any
 
-from abl_lsp.cache.plain import Packer, UnstorableError, digest
+from abl_lsp.cache.plain import Packer, UnstorableError, text_digest, to_json
 from abl_lsp.cache.shelf import Shelf
 from abl_lsp.index.conclusions import Conclusion
 from abl_lsp.index.facts import Table
@@ -31,13 +31,15 @@ class Answers:
         for lookup in lookups:
             if lookup not in self._known:
                 try:
-                    self._known[lookup] = digest(self._answer(*lookup))
+                    self._known[lookup] = text_digest(self._answer(*lookup))
                 except UnstorableError:
                     self._known[lookup] = None
-            answers.append(self._known[lookup])
-        return None if None in answers else digest(answers)
+            if (answer := self._known[lookup]) is None:
+                return None
+            answers.append(answer)
+        return text_digest("".join(answers))
 
-    def _answer(self, name: str, key: str) -> object:
+    def _answer(self, name: str, key: str) -> str:
         project, source = self._project, _sources().get(key if name == KEYS else name)
         if name == POSITIONS and key in project.by_path:
             return self._shelf.entry(project.by_path[key]).text_hash
@@ -46,10 +48,10 @@ class Answers:
         if (name, key) == SURROUNDINGS:
             return Packer(_BUDGET).pack([project.surroundings])
         if isinstance(source, Table):
-            return project.keys(source) if name == KEYS else self._facts(source, key)
+            return to_json(project.keys(source)) if name == KEYS else " ".join(self._facts(source, key))
         if isinstance(source, Conclusion):
             facts = self._concluded(source, key)
-            return Packer(_BUDGET).pack(facts) if facts else None
+            return Packer(_BUDGET).pack(facts) if facts else ""
         raise UnstorableError
 
     def _facts(self, table: Table[Any], key: str) -> list[str]:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from hashlib import sha256
 from typing import Any, NamedTuple
 
-from abl_lsp.cache.plain import MISSHAPEN, Packer, unpack
+from abl_lsp.cache.plain import MISSHAPEN, Packer, text_digest, unpack
 from abl_lsp.document.document import Document, Name
 from abl_lsp.document.refusal import Refusal
 from abl_lsp.index.facts import Export, Table
@@ -32,7 +31,7 @@ class FileEntry(NamedTuple):
 
 
 def text_hash(text: Text, refusal: Refusal | None) -> str:
-    return sha256(f"{refusal}\n{text}".encode(errors="surrogatepass")).hexdigest()[:32]
+    return text_digest(f"{refusal}\n{text}")
 
 
 def new_entry(document: Document, hashed: str) -> FileEntry:

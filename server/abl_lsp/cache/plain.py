@@ -18,7 +18,7 @@ from typing import Any
 _PACKAGE = "abl_lsp."
 _TUPLE, _SET = "tuple", "set"
 _AS_THEY_ARE = frozenset((str, int, bool, type(None)))
-_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 # What reading raises on data of another shape than was written.
 MISSHAPEN = (ValueError, TypeError, LookupError, AttributeError, RecursionError, zlib.error)
@@ -30,7 +30,11 @@ class UnstorableError(Exception):
 
 def digest(*parts: object) -> str:
     """Of values that JSON can hold."""
-    return sha256(_to_json(parts).encode()).hexdigest()[:32]
+    return text_digest(to_json(parts))
+
+
+def text_digest(text: str) -> str:
+    return sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 class Packer:
@@ -42,7 +46,7 @@ class Packer:
     def pack(self, facts: Iterable[object]) -> str:
         """Equal text means equal facts."""
         try:
-            text = _to_json(list(map(self._tagged, facts)))
+            text = to_json(list(map(self._tagged, facts)))
         except RecursionError:
             raise UnstorableError from None
         return b2a_base64(zlib.compress(text.encode(), 1), newline=False).decode()

@@ -1,15 +1,14 @@
-"""The user's cache folder: a file of JSON for each key. Whatever goes wrong with one, it is as if it were not there."""
+"""The user's cache folder: a file of lines for each key. One that is not sound is as if it were not there."""
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import stat
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
-from typing import Any
 
 MAX_BYTES = 128 * 1024 * 1024
 MAX_FILES = 256
@@ -33,24 +32,24 @@ class Store:
     def __init__(self, folder: str) -> None:
         self._folder = folder
 
-    def read(self, key: str) -> Any:
-        """None if nothing sound is stored."""
+    def read(self, key: str) -> list[bytes]:
+        """No lines if nothing sound is stored."""
         path = self._path(key)
-        with suppress(OSError, ValueError, RecursionError), open(path, "rb", opener=_without_waiting) as file:
+        with suppress(OSError, ValueError), open(path, "rb", opener=_without_waiting) as file:
             status = os.fstat(file.fileno())
             if not _is_private(status) or status.st_size > MAX_BYTES:
-                return None
+                return []
             checksum, _, body = file.read().partition(b"\n")
             if checksum == _checksum(key, body):
                 # So that it is among the last to be dropped.
                 with suppress(OSError):
                     os.utime(path)
-                return json.loads(body)
-        return None
+                return body.split(b"\n")
+        return []
 
-    def write(self, key: str, data: object) -> None:
+    def write(self, key: str, lines: Iterable[bytes]) -> None:
         """Wholly or not at all. Of two that write at once, the later wins."""
-        body = json.dumps(data, separators=(",", ":"), check_circular=False).encode()
+        body = b"\n".join(lines)
         content = _checksum(key, body) + b"\n" + body
         if len(content) > MAX_BYTES:
             return

@@ -18,7 +18,7 @@ def against_command(options: Namespace, stream: Output) -> int:
     progress = Progress()
     try:
         with sources_of(options.against, options.path) as sources:
-            old, new, scope = read_states(sources, progress)
+            old, new, scope = read_states(sources, progress, options.cache)
     finally:
         progress.clear()
     for document in old.documents | new.documents:
@@ -32,4 +32,4 @@ def against_command(options: Namespace, stream: Output) -> int:
 
 def _concerns(change: Change, scope: list[str]) -> bool:
     """One that concerns no agent in particular concerns all."""
-    return not change.units or any(is_within(unit.file.path, path) for unit in change.units for path in scope)
+    return not change.files or any(is_within(file, path) for file in change.files for path in scope)

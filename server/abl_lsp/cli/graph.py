@@ -24,8 +24,8 @@ def graph_command(options: Namespace) -> int:
 
 def _agents(subject: Subject) -> Graph:
     whole = Graph([], [])
-    for index, (project, units) in enumerate(subject.units.items()):
-        part = agent_graph(project, units, f"p{index}a" if index else "a")
+    for index, (project, members) in enumerate(subject.members.items()):
+        part = agent_graph(project, {member.document.path for member in members}, f"p{index}a" if index else "a")
         whole.vertices.extend(part.vertices)
         whole.edges.extend(part.edges)
     return whole
@@ -33,7 +33,7 @@ def _agents(subject: Subject) -> Graph:
 
 def _flow(subject: Subject, agent: str) -> tuple[Graph, list[str]]:
     """The graph, and what may be missing from it."""
-    asked_about = [unit for units in subject.units.values() for unit in units]
+    asked_about = [unit for members in subject.members.values() for member in members for unit in member.document.units]
     further = [unit for project in subject.members for unit in Trees(project).units()]
     try:
         unit = agent_with_flow(agent, asked_about, further)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from abl_lsp.cache.run import Cache
 from abl_lsp.cli.finder import Finder, finished, shown
 from abl_lsp.cli.sources import Sources
 from abl_lsp.cli.terminal import Progress, UsageError
@@ -80,9 +81,11 @@ class _Side:
             yield from (Gap(Spot(config.path, line, self.is_old), message) for line, message in config.mistakes)
 
 
-def read_states(sources: Sources, progress: Progress) -> States:
+def read_states(sources: Sources, progress: Progress, cache: Cache) -> States:
     path = sources.path
     old, new = _Side(sources.old, path, progress, is_old=True), _Side(sources.new, path, progress, is_old=False)
+    # The earlier state shares the documents of the files that are the same.
+    new.workspace.recall = cache.document
     if not any(side.survey.snapshot.kind(path) for side in (old, new)):
         raise UsageError(f"{shown(path)}: no such file or folder, now or before")
     old_roots, new_roots = old.roots_below(path), new.roots_below(path)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from abl_lsp.cli.finder import shown
 from abl_lsp.cli.selection import Selection
 from abl_lsp.cli.terminal import Progress, complain
-from abl_lsp.document.unit import Unit
 from abl_lsp.index.extent import Unread
 from abl_lsp.index.project import Member, Project
 from abl_lsp.schema.route_tests import is_test_name
@@ -19,14 +18,6 @@ class Subject(NamedTuple):
 
     members: dict[Project, list[Member]]
     left_out: list[Unread]
-
-    @property
-    def units(self) -> dict[Project, list[Unit]]:
-        """Asking for them parses the files that the cache knows."""
-        return {
-            project: [unit for member in members for unit in member.document.units]
-            for project, members in self.members.items()
-        }
 
     @property
     def warnings(self) -> list[str]:

@@ -47,21 +47,13 @@ class _Aspect(Enum):
     __hash__ = object.__hash__
 
 
-class _Topic(NamedTuple):
-    """Something that an entry can have, and that a derived value can depend on."""
-
-    aspect: _Aspect
-    # Which nodes, occurrences, selection or digest, or the name of the section.
-    which: Hashable = ""
-
-
-_HEADERS = _Topic(_Aspect.NODES, Tag.HEADER)
-
-
-class _Memo(NamedTuple):
-    value: Any
-    topics: set[_Topic]
-
+# Something that an entry can have, and that a derived value can depend on: an aspect, and which nodes, occurrences,
+# selection, digest or section. Plain tuples, since a check makes some hundreds for each unit.
+_Topic = tuple[_Aspect, Hashable]
+# A derived value, and the topics that it asked for.
+_Memo = tuple[Any, tuple[_Topic, ...]]
+_HEADERS: _Topic = _Aspect.NODES, Tag.HEADER
+_ANYTHING: _Topic = _Aspect.ANYTHING, ""
 
 # Where an entry keeps the lists that a unit joins.
 _LISTS_OF: dict[_Aspect, Callable[[Entry], dict[Any, list[Any]]]] = {
@@ -110,7 +102,8 @@ class Unit:
             return
         changed = {topic for entry in gone + come for topic in _topics(entry)}
         changed.update(self._redigest(slice(start, len(old) - kept), come))
-        self._memos = {key: memo for key, memo in self._memos.items() if memo.topics.isdisjoint(changed)}
+        for key in [key for key, (_, topics) in self._memos.items() if not changed.isdisjoint(topics)]:
+            del self._memos[key]
         first_line = entries[start].line if start < len(entries) else math.inf
         self._mend(changed & self._gathered.keys(), gone, come, first_line)
 
@@ -123,7 +116,7 @@ class Unit:
                 del self._digests[digester]
             old = by_entry[gone]
             if crash or (old != fresh and [*chain.from_iterable(old)] != [*chain.from_iterable(fresh)]):
-                yield _Topic(_Aspect.DIGEST, digester)
+                yield _Aspect.DIGEST, digester
             by_entry[gone] = fresh
 
     def digested(self, digester: _Digester[T]) -> list[T]:
@@ -131,7 +124,7 @@ class Unit:
         return self.remember(digester, self._join_digest, digester)
 
     def _join_digest(self, digester: _Digester[T]) -> list[T]:
-        self._depend_on(_Topic(_Aspect.DIGEST, digester))
+        self._depend_on((_Aspect.DIGEST, digester))
         if digester not in self._digests:
             self._digests[digester] = _digest_each(digester, self.entries)
         return list(chain.from_iterable(self._digests[digester]))
@@ -155,12 +148,13 @@ class Unit:
         if memo is None:
             self._asking.append(set())
             try:
-                memo = self._memos[key] = _Memo(compute(*arguments), self._asking[-1])
+                memo = self._memos[key] = compute(*arguments), tuple(self._asking[-1])
             finally:
                 self._asking.pop()
+        value: T
+        value, topics = memo
         if self._asking:
-            self._asking[-1] |= memo.topics
-        value: T = memo.value
+            self._asking[-1].update(topics)
         return value
 
     def _depend_on(self, topic: _Topic) -> None:
@@ -175,7 +169,7 @@ class Unit:
 
     def nodes(self, tag: Tag) -> list[Node]:
         """The nodes whose schema row has this tag, in the order of the text."""
-        return self._gather(_Topic(_Aspect.NODES, tag))
+        return self._gather((_Aspect.NODES, tag))
 
     def entries_with(self, tag: Tag) -> list[Entry]:
         """The entries that hold such nodes, for asking a `@per_entry` function of each."""
@@ -183,11 +177,11 @@ class Unit:
 
     def occurrences(self, kind: Kind) -> list[Occurrence]:
         """Each declaration, read and write of a name of this kind, in the order of the text."""
-        return self._gather(_Topic(_Aspect.OCCURRENCES, kind))
+        return self._gather((_Aspect.OCCURRENCES, kind))
 
     def selection(self, name: Selection) -> list[Occurrence]:
         """The declarations of a kind of name, or the variables that are written, or those that have a prefix."""
-        return self._gather(_Topic(_Aspect.SELECTION, name))
+        return self._gather((_Aspect.SELECTION, name))
 
     def declared(self, kind: Kind) -> dict[str, Occurrence]:
         """The first declaration of each name."""
@@ -215,7 +209,7 @@ class Unit:
         return self.remember("all sections", lambda: self._sections(None))
 
     def _sections(self, name: str | None) -> list[Section]:
-        self._depend_on(_Topic(_Aspect.ANYTHING) if name is None else _Topic(_Aspect.SECTION, name))
+        self._depend_on(_ANYTHING if name is None else (_Aspect.SECTION, name))
         found: list[Section] = []
         for entry in self.entries:
             if entry.section is None or name not in (None, entry.section.name):
@@ -263,11 +257,11 @@ def _joined(entries: list[Entry], topic: _Topic) -> list[Any]:
 
 def _topics(entry: Entry) -> Iterator[_Topic]:
     """All that an entry has, and so all that its coming or going changes."""
-    yield _Topic(_Aspect.ANYTHING)
-    yield _Topic(_Aspect.SECTION, entry.section_name)
+    yield _ANYTHING
+    yield _Aspect.SECTION, entry.section_name
     for aspect, lists_of in _LISTS_OF.items():
         for which in lists_of(entry):
-            yield _Topic(aspect, which)
+            yield aspect, which
 
 
 def _digest_each(digester: _Digester[T], entries: list[Entry]) -> list[tuple[T, ...]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from abl_lsp.document.unit import Unit
-from abl_lsp.features.graph import Edge, Graph, Vertices, edge_grants, has_flow, named_agents
+from abl_lsp.features.graph import Edge, Graph, Vertices, edge_grants
 from abl_lsp.index.project import Project
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
@@ -21,6 +21,7 @@ from abl_lsp.semantics.progress import may_be_taken
 from abl_lsp.semantics.routes import RETURN_TO_PARENT, routes
 from abl_lsp.semantics.transfers import Transfer, transfers
 from abl_lsp.spelling import nearest
+from abl_lsp.syntax.layout import Owner
 from abl_lsp.syntax.tree import Node
 
 _WORK = ("GATHER", "SECURE_INPUT", "AWAIT_ATTACHMENT", "HUMAN_APPROVAL", "PARALLEL", "CALL")
@@ -32,9 +33,14 @@ class NoFlowError(Exception):
     """Its message says why there is nothing to draw."""
 
 
+def has_flow(unit: Unit) -> bool:
+    """It has steps that can be drawn."""
+    return not unit.is_opaque and bool(unit.nodes(Tag.STEP))
+
+
 def agent_with_flow(name: str, near: Sequence[Unit], further: Sequence[Unit]) -> Unit:
     """The agent of this name among the units that were asked about, or else among those of their projects."""
-    known = named_agents(dict.fromkeys([*near, *further]))
+    known = [unit for unit in dict.fromkeys([*near, *further]) if unit.owner is Owner.AGENT and unit.name]
     namesakes = [unit for unit in known if unit.name == name]
     found = [unit for unit in namesakes if unit in near] or namesakes
     # An old copy of an agent gives way to the agent.
@@ -71,7 +77,7 @@ class _Chart:
         self._unit = unit
         self._view = View(project.by_path[unit.file.path])
         self._flow = flow_graph(unit)
-        self._vertices = Vertices(trees, "s")
+        self._vertices = Vertices("s")
         self._transfers = {transfer.node: transfer for transfer in transfers(unit)}
         self._links: dict[tuple[str, str], dict[Node, Link]] = {}
         for link in all_links(self._view):

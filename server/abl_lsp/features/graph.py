@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Container, Hashable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
-from abl_lsp.document.unit import Unit
+from abl_lsp.index.facts import Anchor
 from abl_lsp.index.project import Project
-from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
-from abl_lsp.schema.tags import Tag
 from abl_lsp.semantics.grants import gift
 from abl_lsp.semantics.links import Destination, Link, all_links, destination
 from abl_lsp.semantics.repeats import UNKNOWN
-from abl_lsp.semantics.units import agents
-from abl_lsp.syntax.layout import Owner
+from abl_lsp.semantics.units import Named, agents
 from abl_lsp.syntax.source import Place
+
+# An anchor spares the parsing of a file that the cache knows. A vertex has one if it is an agent of the project.
+Location: TypeAlias = "Place | Anchor[Any]"
 
 
 class Vertex(NamedTuple):
@@ -23,8 +23,7 @@ class Vertex(NamedTuple):
     name: str
     # `agent`, `supervisor`, `remote`, `external` or `unknown`. In a flow also `start`, `step` or `end`.
     kind: str
-    place: Place | None
-    has_flow: bool = False
+    at: Location | None
     # What a step does.
     note: str = ""
 
@@ -50,7 +49,7 @@ class Edge(NamedTuple):
     # `handoff` or `delegate`. In a flow also `jump`, or `implied` for a way that only the order of steps suggests.
     kind: str
     grants: list[EdgeGrant]
-    place: Place
+    at: Location
     # What it carries. An action may take any of several entries.
     links: Sequence[Link] = ()
     # In a flow: when it is taken, and whether control comes back.
@@ -68,67 +67,50 @@ class Graph(NamedTuple):
     is_flow: bool = False
 
 
-def has_flow(unit: Unit) -> bool:
-    """It has steps that can be drawn."""
-    return not unit.is_opaque and bool(unit.nodes(Tag.STEP))
-
-
 def edge_grants(view: View, links: Iterable[Link]) -> list[EdgeGrant]:
     gifts = (gift(view, link, grant) for link in links for grant in link.grants)
     return [EdgeGrant(given.path, given.access, given.is_sensitive) for given in gifts]
 
 
-def local_target(view: View, trees: Trees, link: Link) -> Unit | None:
+def _local_target(view: View, link: Link) -> Named | None:
     """The agent of the project that a link leads to, if it leads to one. `view` is the caller's."""
-    is_local = destination(view, link) is Destination.LOCAL
-    return trees.unit(view.lookup(agents, link.target)[0].anchor) if is_local else None
+    return view.lookup(agents, link.target)[0] if destination(view, link) is Destination.LOCAL else None
 
 
 class Vertices:
     """Each method returns the id of a vertex, which it adds on first use."""
 
-    def __init__(self, trees: Trees, prefix: str) -> None:
-        self._trees = trees
+    def __init__(self, prefix: str) -> None:
         self._prefix = prefix
         self.by_key: dict[Hashable, Vertex] = {}
 
-    def add(
-        self, key: Hashable, name: str, kind: str, place: Place | None = None, *, has_flow: bool = False, note: str = ""
-    ) -> str:
-        vertex = Vertex(f"{self._prefix}{len(self.by_key)}", name, kind, place, has_flow, note)
+    def add(self, key: Hashable, name: str, kind: str, at: Location | None = None, *, note: str = "") -> str:
+        vertex = Vertex(f"{self._prefix}{len(self.by_key)}", name, kind, at, note)
         return self.by_key.setdefault(key, vertex).id
 
-    def agent(self, unit: Unit) -> str:
-        kind = "supervisor" if unit.is_supervisor else "agent"
-        return self.add(unit, unit.name, kind, unit.place, has_flow=has_flow(unit))
+    def agent(self, agent: Named) -> str:
+        return self.add(agent, agent.name, "supervisor" if agent.is_supervisor else "agent", agent.anchor)
 
     def target(self, view: View, link: Link) -> str:
-        if local := local_target(view, self._trees, link):
+        if local := _local_target(view, link):
             return self.agent(local)
         leads_to = destination(view, link)
         return self.add((leads_to, link.target), link.target, leads_to)
 
 
-def named_agents(units: Iterable[Unit]) -> list[Unit]:
-    return [unit for unit in units if unit.owner is Owner.AGENT and unit.name]
-
-
-def agent_graph(project: Project, around: Iterable[Unit] | None = None, prefix: str = "a") -> Graph:
-    """The whole project, or some of its agents with the transfers that lead to and from them."""
-    trees = Trees(project)
-    vertices = Vertices(trees, prefix)
-    views = {path: View(member) for path, member in project.by_path.items()}
-    named = dict.fromkeys(named_agents(trees.units()))
-    wanted = set(named if around is None else around)
-    for unit in filter(wanted.__contains__, named):
-        vertices.agent(unit)
+def agent_graph(project: Project, files: Container[str] | None = None, prefix: str = "a") -> Graph:
+    """The whole project, or the agents of some files with the transfers to and from them. It needs no tree."""
+    vertices, whole = Vertices(prefix), View(project.viewer)
+    named = [agent for name in whole.keys(agents) for agent in whole.lookup(agents, name)]
+    named.sort(key=lambda agent: (project.by_path[agent.path].identity, agent.number))
+    by_unit = {agent.anchor.unit_key: agent for agent in named}
+    wanted = dict.fromkeys(agent for agent in named if files is None or agent.path in files)
+    for agent in wanted:
+        vertices.agent(agent)
     edges = []
-    any_view = next(iter(views.values()))
-    for link in all_links(any_view):
-        caller = trees.unit(link.anchor)
-        view = views[caller.file.path]
-        if caller in named and (caller in wanted or local_target(view, trees, link) in wanted):
+    for link in all_links(whole):
+        caller, view = by_unit.get(link.anchor.unit_key), View(project.by_path[link.anchor.address.path])
+        if caller and (caller in wanted or _local_target(view, link) in wanted):
             source, target = vertices.agent(caller), vertices.target(view, link)
-            grants = edge_grants(any_view, [link])
-            edges.append(Edge(source, target, link.kind, grants, trees.place(link.anchor), [link]))
+            edges.append(Edge(source, target, link.kind, edge_grants(whole, [link]), link.anchor, [link]))
     return Graph(list(vertices.by_key.values()), edges)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
 from abl_lsp.semantics.circumstances import circumstances
-from abl_lsp.semantics.crossing import Carried, crossing
+from abl_lsp.semantics.crossing import Carried, Crossing
 from abl_lsp.semantics.hand_back import hand_back
 from abl_lsp.semantics.links import Link
 from abl_lsp.semantics.payload import Way
@@ -41,7 +41,7 @@ def route_details(view: View, trees: Trees, link: Link) -> Iterator[Detail]:
 
 def payload_details(view: View, link: Link) -> Iterator[Detail]:
     """What it carries besides its grants."""
-    crossed = crossing(view, link)
+    crossed = Crossing(view, link)
     for way, label in _LABELS.items():
         if carried := [_wording(each) for each in crossed.outward if each.way is way]:
             yield Detail(label, ", ".join(carried))

@@ -103,6 +103,8 @@ class Table(Generic[Fact]):
     def _export(self, unit: Unit) -> Export:
         anchors = Anchors(unit, self.name)
         pairs, crash = attempt(self._facts_of, unit, anchors)
+        if not pairs and not crash:
+            return _NOTHING
         facts: dict[str, list[Fact]] = {}
         for key, fact in pairs:
             facts.setdefault(key, []).append(fact)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from operator import is_
 from typing import Any, NamedTuple, TypeAlias
@@ -99,7 +100,7 @@ class Project:
         # The stale members that have not been checked since, so that what they look at is not known.
         self.unchecked: set[Member] = set()
         # The members whose facts in a table are not worked out yet. A keystroke's answer waits only for those it needs.
-        self._behind: dict[Table[Any], set[Member]] = {}
+        self._behind: dict[Table[Any], set[Member]] = defaultdict(set)
         self._providers: dict[str, dict[str, set[Member]]] = {table.name: {} for table in tables}
         self._declarers: dict[Name, set[Member]] = {}
         self._sorted: dict[Lookup, list[Any]] = {}
@@ -182,7 +183,7 @@ class Project:
             member.copies, member.exports = copies, {}
             self.mark_stale([member])
         for table in self.tables:
-            self._behind.setdefault(table, set()).add(member)
+            self._behind[table].add(member)
 
     def _catch_up(self) -> None:
         for table in list(self._behind):
@@ -198,8 +199,9 @@ class Project:
             exports: list[Export] = document.recall(table) or list(map(table.export, document.units))
             if len(exports) != len(old) or not all(map(is_, exports, old)):
                 member.exports[table.name] = exports
-                counted = [export for number, export in enumerate(exports) if number not in member.copies]
-                self._replace_facts(member, table.name, _merged(counted))
+                # Most files have nothing for most tables.
+                if (facts := _merged(exports, member.copies)) or table.name in member.facts:
+                    self._replace_facts(member, table.name, facts)
 
     def _is_copy(self, member: Member, name: Name) -> bool:
         listed = self.extent.listed
@@ -325,13 +327,14 @@ class Project:
             self._readers.setdefault(lookup, set()).add(member)
 
 
-def _merged(exports: list[Export]) -> dict[str, list[Any]]:
-    if len(exports) == 1:
+def _merged(exports: list[Export], copies: frozenset[int]) -> dict[str, list[Any]]:
+    if len(exports) == 1 and not copies:
         return exports[0].facts
     merged: dict[str, list[Any]] = {}
-    for export in exports:
-        for key, facts in export.facts.items():
-            merged.setdefault(key, []).extend(facts)
+    for number, export in enumerate(exports):
+        if number not in copies:
+            for key, facts in export.facts.items():
+                merged.setdefault(key, []).extend(facts)
     return merged
 
 

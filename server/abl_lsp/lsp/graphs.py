@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from abl_lsp.index.facts import Anchor
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
 from abl_lsp.lsp.requests import Request, document_request
@@ -14,7 +15,7 @@ from abl_lsp.semantics.links import Link
 from abl_lsp.semantics.units import unreadable_files
 
 if TYPE_CHECKING:
-    from abl_lsp.features.graph import Graph
+    from abl_lsp.features.graph import Graph, Location
 
 # The features are imported on first use, since most sessions draw no graph.
 
@@ -41,10 +42,14 @@ def _flow(request: Request, params: dict[str, Any]) -> dict[str, Any]:
 
 
 def _answer(request: Request, graph: Graph, warnings: Sequence[str] = ()) -> dict[str, Any]:
+    from abl_lsp.features.flow_chart import has_flow
     from abl_lsp.features.route_details import payload_details, route_details
 
     client, project = request.client, request.member.project
     view, trees = View(request.member), Trees(project)
+
+    def location(at: Location) -> object:
+        return client.location(trees.place(at) if isinstance(at, Anchor) else at)
 
     def details(link: Link) -> list[dict[str, str]]:
         # In a flow the caption says the rest, and says it of the very action.
@@ -60,8 +65,8 @@ def _answer(request: Request, graph: Graph, warnings: Sequence[str] = ()) -> dic
                 "id": vertex.id,
                 "name": vertex.name,
                 "kind": vertex.kind,
-                "location": vertex.place and client.location(vertex.place),
-                "hasFlow": vertex.has_flow,
+                "location": vertex.at and location(vertex.at),
+                "hasFlow": isinstance(vertex.at, Anchor) and has_flow(trees.unit(vertex.at)),
                 "note": vertex.note,
             }
             for vertex in graph.vertices
@@ -72,7 +77,7 @@ def _answer(request: Request, graph: Graph, warnings: Sequence[str] = ()) -> dic
                 "target": edge.target,
                 "kind": edge.kind,
                 "grants": [grant._asdict() for grant in edge.grants],
-                "location": client.location(edge.place),
+                "location": location(edge.at),
                 "caption": list(edge.caption),
                 "returns": edge.returns,
                 "details": list(map(details, edge.links)),

@@ -14,7 +14,7 @@ from abl_lsp.index.view import View
 from abl_lsp.rules.wording import series
 from abl_lsp.runtime.transfer import Passage, Source
 from abl_lsp.runtime.values import State
-from abl_lsp.semantics.crossing import Crossing, Granted, crossing
+from abl_lsp.semantics.crossing import Crossing, Granted
 from abl_lsp.semantics.links import Link, all_links
 from abl_lsp.semantics.payload import Way
 from abl_lsp.semantics.terms import variable_name
@@ -100,7 +100,7 @@ def gaps_of(view: View, trees: Trees, link: Link, exercised: Collection[Exercise
     """For each grant of a route: what it lacks, if anything, and apart from that what it cannot have."""
     if not link.grants:
         return
-    route = crossing(view, link)
+    route = Crossing(view, link)
     for granted in route.granted:
         by_obstacle: dict[str, list[Case]] = {}
         for case, obstacle in _cases(route, granted):

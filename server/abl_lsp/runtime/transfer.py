@@ -14,7 +14,7 @@ from abl_lsp.runtime.state import Agent, constant
 from abl_lsp.runtime.values import ABSENT, Held, Truth, Unknown, because, wanted
 from abl_lsp.schema.builtins import MESSAGE_NAMES
 from abl_lsp.schema.tags import Tag
-from abl_lsp.semantics.crossing import Carried, Granted, crossing
+from abl_lsp.semantics.crossing import Carried, Crossing, Granted
 from abl_lsp.semantics.links import Link
 from abl_lsp.semantics.memory import memory
 from abl_lsp.semantics.options import chosen
@@ -53,7 +53,7 @@ class Passage:
         assert caller.unit is not None
         world = caller.world
         self.caller = caller
-        self.crossing = crossing(world.view, link)
+        self.crossing = Crossing(world.view, link)
         self.transfer = world.trees.source(link.anchor)
         self.gates = gates(caller, self.transfer.node) if self.transfer.route else []
         self.granted = [self._attached(granted) for granted in self.crossing.granted]

@@ -163,10 +163,6 @@ class Crossing:
         return filter(None, map(self.unnamed_back, names))
 
 
-def crossing(view: View, link: Link) -> Crossing:
-    return Crossing(view, link)
-
-
 def _sent(fact: SentFact) -> Carried:
     is_formula = fact.way is Way.INPUT and fact.reads != (variable_name(fact.source),)
     doubt = "the pages disagree on whether INPUT takes more than a plain path" if is_formula else ""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from abl_lsp.document.entry import ancestry
 from abl_lsp.index.view import View, per_view
 from abl_lsp.semantics.contents import PARTIAL, Content, contents_of_text
-from abl_lsp.semantics.crossing import Carried, Crossing, crossing
+from abl_lsp.semantics.crossing import Carried, Crossing
 from abl_lsp.semantics.memory import MemoryFact, declared_paths
 from abl_lsp.semantics.payload import Way
 from abl_lsp.semantics.profiles import universal_profiles
@@ -110,11 +110,11 @@ class Holder:
 
     @cached_property
     def routes_out(self) -> list[Crossing]:
-        return [crossing(self._view, link) for link in self._view.lookup(bare_links, f"from {self.key}")]
+        return [Crossing(self._view, link) for link in self._view.lookup(bare_links, f"from {self.key}")]
 
     @cached_property
     def routes_in(self) -> list[Crossing]:
-        return [crossing(self._view, link) for link in self._view.lookup(bare_links, f"to {self.name}")]
+        return [Crossing(self._view, link) for link in self._view.lookup(bare_links, f"to {self.name}")]
 
     def passages_out(self, path: str) -> list[Passage]:
         """Those that a route names."""

@@ -22,6 +22,7 @@ class Named(NamedTuple):
     # If so, rely on nothing else about it.
     is_opaque: bool
     anchor: Anchor[Unit]
+    is_supervisor: bool
 
     def is_unit(self, unit: Unit) -> bool:
         return (self.path, self.number) == (unit.file.path, unit.number)
@@ -29,7 +30,8 @@ class Named(NamedTuple):
 
 def _named(unit: Unit, owner: Owner, anchors: Anchors) -> Iterator[tuple[str, Named]]:
     if unit.owner is owner and unit.name:
-        yield unit.name, Named(unit.name, unit.file.path, unit.number, unit.is_opaque, anchors.to(unit))
+        named = Named(unit.name, unit.file.path, unit.number, unit.is_opaque, anchors.to(unit), unit.is_supervisor)
+        yield unit.name, named
 
 
 @Table

@@ -282,9 +282,12 @@ def _chain(parts: list[PegNode]) -> Expr:
 
 
 def _operand(node: PegNode) -> Expr:
-    if node.expr_name == "prose":
+    if node.expr.name == "prose":
         return Expr("prose", node.text.rstrip(), node.start, node.start + len(node.text.rstrip()))
-    prefixes, atom, _, suffixes = node.children
+    (form,) = node.children
+    if not form.children:
+        return _plain_operand(form.text.rstrip(), form.start)
+    prefixes, atom, _, suffixes = form.children
     tree = _atom(atom.children[0])
     for suffix in suffixes.children:
         _, choice = suffix.children
@@ -292,6 +295,16 @@ def _operand(node: PegNode) -> Expr:
     for prefix in reversed(prefixes.children):
         tree = Expr("prefix", _operator(prefix.text), prefix.start, _end_of(node), (tree,), _offsets(prefix))
     return tree
+
+
+def _plain_operand(text: str, start: int) -> Expr:
+    if text[0] in "\"'":
+        return string_literal(text, start)
+    return Expr("number" if text[0].isdigit() else _kind_of_path(text), text, start, start + len(text))
+
+
+def _kind_of_path(text: str) -> ExprKind:
+    return "constant" if text in _CONSTANTS else "path"
 
 
 def _suffixed(subject: Expr, start: int, suffix: PegNode) -> Expr:
@@ -336,9 +349,9 @@ def _object(node: PegNode) -> Expr:
 
 
 def _atom(node: PegNode) -> Expr:
-    rule, start, end = node.expr_name, node.start, node.end
+    rule, start, end = node.expr.name, node.start, node.end
     if rule == "path":
-        return Expr("constant" if node.text in _CONSTANTS else "path", node.text, start, end)
+        return Expr(_kind_of_path(node.text), node.text, start, end)
     if rule == "string":
         return string_literal(node.text, start)
     if rule == "group":
@@ -361,9 +374,9 @@ def _atom(node: PegNode) -> Expr:
 def _arguments(node: PegNode) -> tuple[Expr, ...]:
     arguments = []
     for argument in peg.find(node, {"argument"}):
-        label, value = argument.children[0].text, _expression(argument.children[1])
-        name = label.rstrip().rstrip(":=").rstrip()
-        if label:
+        label, value = argument.children[0], _expression(argument.children[1])
+        if label.children:
+            name = label.text.rstrip().rstrip(":=").rstrip()
             offsets = argument.start, argument.start + len(name)
             value = Expr("argument", name, argument.start, _end_of(argument), (value,), offsets)
         arguments.append(value)

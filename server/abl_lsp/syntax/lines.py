@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple
 
-from abl_lsp.syntax.peg import grammar
+from abl_lsp.syntax.peg import grammar, token
 
 INDENT_CHARACTERS = " \t\u00a0\ufeff"
 
@@ -33,6 +33,17 @@ def read_line(text: str) -> Line:
 
 
 def _read_line(text: str) -> Line:
+    if plain := token("lines", "plain_line").fullmatch(text):
+        indent, (start, key_end) = plain.end("indent"), plain.span("key")
+        return Line(indent, start > indent, start, key_end, *plain.span("value"), -1)
+    return read_by_the_full_rule(text)
+
+
+# A third of a project's lines repeat, and a keystroke reads those of its entry again.
+_read_common_line = lru_cache(maxsize=2048)(_read_line)
+
+
+def read_by_the_full_rule(text: str) -> Line:
     indent, dash, content, _ = grammar("lines")["line"].parse(text).children
     start = key_end = value_start = value_end = dash.end
     parts = content.children[0].children
@@ -43,22 +54,6 @@ def _read_line(text: str) -> Line:
     rest = text[value_end:].lstrip()
     comment = len(text) - len(rest) if rest else -1
     return Line(indent.end, dash.end > dash.start, start, key_end, value_start, value_end, comment)
-
-
-# Half the lines of real projects repeat, at one depth or another, and the formatter reads each line of a file again.
-_read_content = lru_cache(maxsize=16_384)(_read_line)
-
-
-@lru_cache(maxsize=2048)
-def _read_common_line(text: str) -> Line:
-    content = text.lstrip(INDENT_CHARACTERS)
-    line, by = _read_content(content), len(text) - len(content)
-    if not by:
-        return line
-    comment = line.comment + by if line.comment >= 0 else -1
-    return Line(
-        by, line.has_dash, line.start + by, line.key_end + by, line.value_start + by, line.value_end + by, comment
-    )
 
 
 def width(indentation: str, tab_width: int) -> int:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Mapping
 from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from parsimonious.exceptions import ParseError
-from parsimonious.expressions import Expression, Regex
+from parsimonious.expressions import Expression, Literal, Lookahead, OneOf, Quantifier, Regex, Sequence
 from parsimonious.grammar import RuleVisitor, rule_grammar
 from parsimonious.nodes import Node as PegNode
 
@@ -23,6 +23,8 @@ MAX_VALUE_LENGTH = 65_536
 # parsimonious spends some twenty frames on each level of brackets.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 60 * MAX_NESTING))
 
+# Each rule of a PEG file stands on one line.
+_RULE = re.compile(r"^(?P<name>\w+) *=.*", re.MULTILINE)
 _BRACKET_OR_STRING = re.compile(r"""\\.|"[^"\\]*(?:\\.[^"\\]*)*"|(?<!\w)'[^']*'|[\[\]{}()]""")
 
 
@@ -44,11 +46,34 @@ class _Token(Regex):
         return None
 
 
-class _Rules(RuleVisitor):
-    def visit_regex(self, node: PegNode, regex: Sequence[Any]) -> Regex:
-        token = super().visit_regex(node, regex)
-        token.__class__ = _Token
-        return token
+# The unnamed parts of a rule stay out of the table too: one is tried again only if its rule is.
+_PART_CLASSES: dict[type, type] = {
+    kind: type(kind.__name__, (kind,), {"__slots__": (), "match_core": vars(kind)["_uncached_match"]})
+    for kind in (Literal, Lookahead, OneOf, Quantifier, Sequence)
+}
+
+
+def _lighten(expression: Expression) -> None:
+    if type(expression) is Regex:
+        expression.__class__ = _Token
+    elif not expression.name and type(expression) in _PART_CLASSES:
+        expression.__class__ = _PART_CLASSES[type(expression)]
+    for part in getattr(expression, "members", ()):
+        _lighten(part)
+
+
+class _Grammar(dict[str, Expression]):
+    """Reads a rule when it is first asked for, with those that it names. Most runs need few of a file's rules."""
+
+    def __init__(self, text: str) -> None:
+        self._sources = {found["name"]: found[0] for found in _RULE.finditer(text)}
+
+    def __missing__(self, name: str) -> Expression:
+        rule = cast("Expression", RuleVisitor().visit(rule_grammar["rule"].parse(self._sources[name])))
+        _lighten(rule)
+        # Ahead of the rules that it names, which may name it in turn.
+        self[name] = rule
+        return rule.resolve_refs(self)
 
 
 @cache
@@ -58,19 +83,17 @@ def grammar(name: str) -> Mapping[str, Expression]:
     package = import_module("abl_lsp.grammar")
     # The package may lie in a zip file.
     loader: Any = package.__loader__
-    text = loader.get_data(os.path.join(package.__path__[0], f"{name}.peg")).decode()
-    rules, _ = _Rules().visit(rule_grammar.parse(text))
-    return rules
+    return _Grammar(loader.get_data(os.path.join(package.__path__[0], f"{name}.peg")).decode())
 
 
 def brackets(text: str) -> tuple[int, int]:
     """How many brackets are left open outside strings, and the deepest that they nest."""
     depth = deepest = 0
-    for token in _BRACKET_OR_STRING.findall(text):
-        if token in "[{(":
+    for mark in _BRACKET_OR_STRING.findall(text):
+        if mark in "[{(":
             depth += 1
             deepest = max(deepest, depth)
-        elif token in "]})":
+        elif mark in "]})":
             depth -= 1
     return depth, deepest
 
@@ -87,10 +110,17 @@ def parse(name: str, rule: str, text: str) -> PegNode:
         raise LimitError(TOO_DEEP) from None
 
 
+@cache
+def token(name: str, rule: str) -> re.Pattern[str]:
+    """A rule that is one regular expression."""
+    expression = grammar(name)[rule]
+    assert isinstance(expression, Regex)
+    return expression.re
+
+
 def is_token(name: str, rule: str, text: str) -> bool:
-    """Whether a rule that is one regular expression matches the whole text."""
-    token = grammar(name)[rule]
-    return isinstance(token, Regex) and token.re.fullmatch(text) is not None
+    """Whether such a rule matches the whole text."""
+    return token(name, rule).fullmatch(text) is not None
 
 
 def find(tree: PegNode, rules: Container[str]) -> list[PegNode]:
@@ -114,6 +144,6 @@ class Capture(NamedTuple):
 def captures(name: str, rule: str, text: str, rules: Container[str]) -> list[Capture] | None:
     """Each captured rule with its offsets, or None if the text does not match."""
     try:
-        return [Capture(node.expr_name, node.start, node.end) for node in find(parse(name, rule, text), rules)]
+        return [Capture(node.expr.name, node.start, node.end) for node in find(parse(name, rule, text), rules)]
     except ParseError:
         return None

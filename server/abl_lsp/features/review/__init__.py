@@ -51,18 +51,16 @@ def compare(old: State, new: State) -> list[Change]:
 def _agent_changes(agents: Pair[Agent]) -> Iterator[Change]:
     """A new name, and edits that are not understood and so may hide anything."""
     old, new = agents
-    if new is None:
+    if new is None or (old and old.seats == new.seats):
         return
     old_units = old.units if old else []
 
     def change(topic: Topic, message: str, spot: Spot) -> Change:
-        return Change(REVIEW, topic, message, spot, new.name, units=(*old_units, *new.units))
+        return Change(REVIEW, topic, message, spot, new.name, files=(*(old.files if old else ()), *new.files))
 
     header = Spot.of(new.units[0].place)
     if old and old.name != new.name and old.name and new.name:
         yield change(Topic.AGENT, f"{new.name} is taken for {old.name} under a new name.", header)
-    if old_units == new.units:
-        return
     yaml = [[document for document in _documents(units) if document.is_yaml] for units in (old_units, new.units)]
     if yaml[1] and _statements(*yaml[0]) != _statements(*yaml[1]):
         message = "This file is new or has changed, and only part of the YAML form is understood."
@@ -92,7 +90,7 @@ def _as_far_as_known(changes: list[Change], old: State, new: State) -> Iterator[
     """What lies in a gap is neither gone nor new: it was not seen."""
 
     def is_unseen(change: Change, state: State) -> bool:
-        return any(is_within(unit.file.path, gap.spot.path) for gap in state.gaps for unit in change.units)
+        return any(is_within(file, gap.spot.path) for gap in state.gaps for file in change.files)
 
     for change in changes:
         if change.verdict is NARROWER and is_unseen(change, new):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
+from abl_lsp.document.document import Document
 from abl_lsp.document.unit import Unit
 from abl_lsp.index.project import Project
 from abl_lsp.index.trees import Trees
@@ -26,9 +27,10 @@ class Cast:
         self.view = View(project.viewer)
         # By name. Namesakes count as one. So do profiles and tool libraries, since an action there may transfer.
         self.agents: dict[str, Agent] = {}
-        for unit in self.trees.units():
-            if unit.owner is not Owner.TEST:
-                self.agents.setdefault(unit.name, Agent(self, unit.name, [])).units.append(unit)
+        for _, member in sorted(project.members.items()):
+            for number, (owner, name) in enumerate(member.document.outline):
+                if owner is not Owner.TEST and number not in member.copies:
+                    self.agents.setdefault(name, Agent(self, name, [])).seats.append((member.document, number))
 
     @cached_property
     def links(self) -> dict[str, list[Link]]:
@@ -38,14 +40,24 @@ class Cast:
             found.setdefault(link.caller, []).append(link)
         return found
 
-    def units_of(self, *names: str) -> tuple[Unit, ...]:
-        return tuple(unit for name in names if name in self.agents for unit in self.agents[name].units)
+    def files_of(self, *names: str) -> tuple[str, ...]:
+        return tuple(file for name in names if name in self.agents for file in self.agents[name].files)
 
 
 class Agent(NamedTuple):
     cast: Cast
     name: str
-    units: list[Unit]
+    # The document and the number of each unit. Equal seats mean the same text.
+    seats: list[tuple[Document, int]]
+
+    @property
+    def units(self) -> list[Unit]:
+        """Asking for them parses the files that the cache knows."""
+        return [document.units[number] for document, number in self.seats]
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return tuple(document.path for document, _ in self.seats)
 
     @property
     def goal(self) -> str:
@@ -99,7 +111,7 @@ def paired_agents(old: list[Cast], new: list[Cast]) -> list[Pair[Agent]]:
         lambda agent: (home(agent), agent.name),
         lambda agent: agent.name,
         lambda agent: (home(agent), agent.goal) if agent.goal else None,
-        lambda agent: agent.units[0].file.path,
+        lambda agent: agent.files[0],
     ]
     olds, news = ([agent for cast in side for agent in cast.agents.values()] for side in (old, new))
     return paired(olds, news, keys, if_unique=True)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from enum import IntEnum, StrEnum, auto
 from typing import NamedTuple
 
-from abl_lsp.document.unit import Unit
 from abl_lsp.syntax.source import Place
 
 
@@ -62,8 +61,8 @@ class Change(NamedTuple):
     to: str = ""
     # The path or the variable.
     name: str = ""
-    # The agents, of both states, that it concerns.
-    units: tuple[Unit, ...] = ()
+    # Those of the agents, in both states, that it concerns.
+    files: tuple[str, ...] = ()
 
 
 class Gap(NamedTuple):

@@ -36,7 +36,7 @@ def values_of(agent: Agent | None) -> list[SensitiveValue]:
 
 
 def exit_changes(agents: Pair[Agent], renames: Mapping[str, str]) -> Iterator[Change]:
-    own = tuple(unit for agent in agents if agent for unit in agent.units)
+    own = tuple(file for agent in agents if agent for file in agent.files)
     for values in paired(values_of(agents.old), values_of(agents.new), [lambda value: value.name]):
         name = values.latest.name
         old_place, new_place = (_declaration(agent, name) for agent in agents)
@@ -44,14 +44,14 @@ def exit_changes(agents: Pair[Agent], renames: Mapping[str, str]) -> Iterator[Ch
         if old_place and new_place and before != after:
             verdict, said = (REVIEW, "no longer") if after < before else (NARROWER, "now")
             message = f"{quote(name)} of {agents.latest.name} is {said} marked as sensitive."
-            yield Change(verdict, Topic.MARK, message, Spot.of(new_place), agents.latest.name, name=name, units=own)
+            yield Change(verdict, Topic.MARK, message, Spot.of(new_place), agents.latest.name, name=name, files=own)
         # Where a value goes while it has no mark is not known, so then only what is forbidden is worth a look.
         is_always_followed = (values.old or not old_place) and (values.new or not new_place)
         for change, exit_ in _of_exits(agents, values, renames):
             if is_always_followed:
-                yield change._replace(units=own + change.units)
+                yield change._replace(files=own + change.files)
             elif values.new and exit_.is_forbidden:
-                yield change._replace(verdict=REVIEW, units=own + change.units)
+                yield change._replace(verdict=REVIEW, files=own + change.files)
 
 
 def _protection(agent: Agent | None, name: str) -> tuple[bool, bool]:
@@ -89,8 +89,8 @@ def _of_exits(
         to = _RECEIVERS.get(outlet.kind, "the {}").format(outlet.to)
         message = f"The sensitive {quote(name)} of {agent.name} {said.format(to)}, by {outlet.by} in {last.agent}."
         spot = Spot.of(place_of(last, agent.cast.trees.source(last.anchor)), is_old=after is None)
-        units = agent.cast.units_of(outlet.to, *(step.agent for step in exit_.path))
-        yield Change(verdict, Topic.EXIT, message, spot, agent.name, outlet.to, name, units), exit_
+        files = agent.cast.files_of(outlet.to, *(step.agent for step in exit_.path))
+        yield Change(verdict, Topic.EXIT, message, spot, agent.name, outlet.to, name, files), exit_
 
 
 def _is_at_an_edit(exit_: Exit, cast: Cast, agents: Pair[Agent]) -> bool:

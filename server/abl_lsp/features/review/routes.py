@@ -13,7 +13,7 @@ from abl_lsp.features.review.scales import access_rank, endpoint_verdict, histor
 from abl_lsp.index.facts import Anchor
 from abl_lsp.rules.wording import quote, series
 from abl_lsp.semantics.canonical import canonical_expression, canonical_value
-from abl_lsp.semantics.crossing import Carried, Granted, crossing
+from abl_lsp.semantics.crossing import Carried, Crossing, Granted
 from abl_lsp.semantics.grants import Defect
 from abl_lsp.semantics.links import Link
 from abl_lsp.semantics.payload import Way, endpoint, paths_read, return_assignments
@@ -36,7 +36,7 @@ class _Route:
     def __init__(self, cast: Cast, link: Link) -> None:
         self.cast, self.link = cast, link
         self.transfer = cast.trees.source(link.anchor)
-        self.crossing = crossing(cast.view, link)
+        self.crossing = Crossing(cast.view, link)
         self.grants = {each.grant.path: each for each in sorted(self.crossing.granted, key=access_rank)}
         named = (carried for carried in self.crossing.outward if carried.way in (Way.PASS, Way.INPUT, Way.SET))
         self.sent = {carried.name: _Sent(carried, self._formula(carried)) for carried in named}
@@ -103,6 +103,8 @@ def route_changes(agents: Pair[Agent], renames: Mapping[str, str]) -> Iterator[C
     def target(route: _Route) -> str:
         return renames.get(route.link.target, route.link.target)
 
+    if agents.old and agents.new and _basis(agents.old) == _basis(agents.new):
+        return
     old, new = (
         [_Route(agent.cast, link) for link in agent.cast.links.get(agent.name, ())] if agent else [] for agent in agents
     )
@@ -124,11 +126,17 @@ def route_changes(agents: Pair[Agent], renames: Mapping[str, str]) -> Iterator[C
         else:
             differences = [_Difference(NARROWER, Topic.ROUTE, "is gone.")]
         link, place = routes[-1].link, routes[-1].transfer.place
-        units = tuple(unit for route in routes for unit in route.cast.units_of(route.link.caller, route.link.target))
+        files = tuple(file for route in routes for file in route.cast.files_of(route.link.caller, route.link.target))
         for verdict, topic, said, own_place, name in differences:
             message = f"The {link.kind} from {link.caller} to {link.target} {said}"
             spot = Spot.of(own_place or place, is_old=after is None)
-            yield Change(verdict, topic, message, spot, link.caller, link.target, name, units)
+            yield Change(verdict, topic, message, spot, link.caller, link.target, name, files)
+
+
+def _basis(agent: Agent) -> object:
+    """All that the comparison of its routes rests on. Where it is the same, no tree is needed."""
+    crossings = (Crossing(agent.cast.view, link) for link in agent.cast.links.get(agent.name, ()))
+    return agent.seats, [(each.link, each.granted, each.outward, each.back) for each in crossings]
 
 
 def _carrying(route: _Route) -> str:
