@@ -24,6 +24,7 @@ from benchmarks.scaling import SHAPES
 SIZES = (1_000, 10_000)
 _WARM_UP = 2
 _KEYSTROKES_A_ROUND = 5
+_SHORT_RUNS_A_ROUND = 3
 
 Samples = list[float]
 
@@ -202,15 +203,18 @@ def _command(*command: str, prints: str) -> Callable[[], float]:
     return job
 
 
-def _checking(path: Path, files: str, *options: str, build: Sequence[str] = ABL_LSP) -> Callable[[], float]:
-    """A cold run: it finds the cache empty, and fills it unless the options say otherwise."""
-    checks = _command(*build, "check", str(path), *options, prints=f"No findings in {files}.")
+def _cold(command: Callable[[], float]) -> Callable[[], float]:
+    """It finds the cache empty, and fills it unless its options say otherwise."""
 
     def job() -> float:
         shutil.rmtree(Path(os.environ["XDG_CACHE_HOME"], "abl-lsp"), ignore_errors=True)
-        return checks()
+        return command()
 
     return job
+
+
+def _checking(path: Path, files: str, *options: str, build: Sequence[str] = ABL_LSP) -> Callable[[], float]:
+    return _cold(_command(*build, "check", str(path), *options, prints=f"No findings in {files}."))
 
 
 def check_project(run: Run) -> Table:
@@ -221,7 +225,7 @@ def check_project(run: Run) -> Table:
         for agents in (50, 500)
         for build in builds.values()
     )
-    samples = _in_turns(run.rounds, *jobs)
+    samples = _in_turns(run.rounds * 2 + 1, *jobs)
     small, large = samples[: len(builds)], samples[len(builds) :]
     for name, few, many in zip(builds, small, large, strict=True):
         table.rows.append([name, spread(few), spread(many), times(ratio(many, few))])
@@ -256,32 +260,34 @@ def check_again(run: Run) -> Table:
     edited = copy / "agents" / "desk-100.agent.abl"
     checks = _command(*ABL_LSP, "check", str(copy), prints="No findings in 500 files.")
 
-    def after_an_edit() -> float:
-        """It changes a fact that another file looks up, so that one is checked again too."""
+    def after_swapping(one: str, other: str) -> float:
         text = edited.read_text()
-        old, new = ("last_4", "last_5") if "last_4" in text else ("last_5", "last_4")
+        old, new = (one, other) if one in text else (other, one)
         if old not in text:
-            raise NotReal(f"{edited.name} has no route to edit")
+            raise NotReal(f"{edited.name} has no {one!r} to edit")
         edited.write_text(text.replace(old, new))
         return checks()
 
-    jobs = (_checking(copy, "500 files", "--no-cache"), _checking(copy, "500 files"), after_an_edit, checks)
-    without, cold, warm, unchanged = _in_turns(run.rounds, *jobs)
-    return Table(
-        "`check` on 500 agents with the cache, ms",
-        ["`--no-cache`", "Cold", "Ratio", "One file changed", "Faster than cold by", "Nothing changed"],
-        [
-            [
-                spread(without),
-                spread(cold),
-                times(ratio(cold, without)),
-                spread(warm),
-                times(ratio(cold, warm)),
-                spread(unchanged),
-            ]
-        ],
-        [at_least("`check` on 500 agents after one file changed, against a cold run", ratio(cold, warm), 20)],
-    )
+    edits: dict[str, Callable[[], float]] = {
+        "a step's reply": partial(after_swapping, "That is all.", "That was all."),
+        # It changes facts that other files look up, so those are checked again too.
+        "the history of four routes": partial(after_swapping, "last_4", "last_5"),
+        "nothing": checks,
+    }
+    without, cold = list[float](), list[float]()
+    warm: dict[str, Samples] = {name: [] for name in edits}
+    for _ in range(run.rounds + 1):
+        without.append(_checking(copy, "500 files", "--no-cache")())
+        cold.append(_checking(copy, "500 files")())
+        for name, samples in zip(edits, _in_turns(_SHORT_RUNS_A_ROUND, *edits.values()), strict=True):
+            warm[name] += samples
+    table = Table("`check` on 500 agents with the cache, ms", ["Run", "Time", "Faster than cold by"], [], [])
+    runs = {"cold": cold, "`--no-cache`": without, **{f"after changing {name}": warm[name] for name in edits}}
+    table.rows.extend([name, spread(samples), times(ratio(cold, samples))] for name, samples in runs.items())
+    for name in list(edits)[:2]:
+        measure = f"`check` on 500 agents after changing {name} in one file, against a cold run"
+        table.verdicts.append(at_least(measure, ratio(cold, warm[name]), 20))
+    return table
 
 
 def check_file(run: Run) -> Table:
@@ -328,12 +334,12 @@ def against(run: Run) -> Table:
         f"Against {earlier}: narrower. 1 narrower."
     )
     compares = _command(*ABL_LSP, "access", "--against", str(earlier), str(source), prints=said)
-    ours, checking = _in_turns(run.rounds, compares, _checking(source, "500 files"))
+    first_time, again, checking = _in_turns(run.rounds, _cold(compares), compares, _checking(source, "500 files"))
     return Table(
         "`access --against` on 500 agents with one file changed, ms",
-        ["`--against`", "`check`", "Ratio"],
-        [[spread(ours), spread(checking), times(ratio(ours, checking))]],
-        [at_most("`access --against` against `check`", ratio(ours, checking), 1.5)],
+        ["Cold", "Cold `check`", "Ratio", "With the cache"],
+        [[spread(first_time), spread(checking), times(ratio(first_time, checking)), spread(again)]],
+        [at_most("`access --against` against `check`, both cold", ratio(first_time, checking), 1.5)],
     )
 
 

@@ -16,6 +16,8 @@ from abl_lsp.index.view import View
 
 # In values.
 _BUDGET = 200_000
+# In characters. A longer answer is digested once, since every file may have asked for it.
+_SHORT = 1000
 
 
 class Answers:
@@ -31,15 +33,17 @@ class Answers:
         for lookup in lookups:
             if lookup not in self._known:
                 try:
-                    self._known[lookup] = text_digest(self._answer(*lookup))
+                    text = self._answer(*lookup)
+                    self._known[lookup] = text if len(text) < _SHORT else text_digest(text)
                 except UnstorableError:
                     self._known[lookup] = None
             if (answer := self._known[lookup]) is None:
                 return None
             answers.append(answer)
-        return text_digest("".join(answers))
+        return text_digest("\n".join(answers))
 
     def _answer(self, name: str, key: str) -> str:
+        """As one line of text."""
         project, source = self._project, _sources().get(key if name == KEYS else name)
         if name == POSITIONS and key in project.by_path:
             return self._shelf.entry(project.by_path[key]).text_hash

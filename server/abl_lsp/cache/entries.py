@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from abl_lsp.cache.plain import MISSHAPEN, Packer, text_digest, unpack
@@ -57,10 +58,8 @@ class DormantDocument(Document):
         self._is_parsed = False
         self._outline = [Name(Owner[owner], name) for owner, name in entry.outline]
         self._no_facts = [Export({}, {}, None)] * len(self._outline)
-        is_sound = all(
-            len(units) == len(self._outline) and all(type(facts) is dict for facts in units)
-            for units in filter(None, entry.tables.values())
-        )
+        filled = list(filter(None, entry.tables.values()))
+        is_sound = {*map(len, filled)} <= {len(self._outline)} and {*map(type, chain.from_iterable(filled))} <= {dict}
         if not is_sound or not self._outline:
             raise ValueError(path)
         self._exports: dict[str, list[Export]] = {}
@@ -83,6 +82,10 @@ class DormantDocument(Document):
     @property
     def outline(self) -> list[Name]:
         return self._outline if self.text is self.stored_text else super().outline
+
+    @property
+    def blank_tables(self) -> Container[str]:
+        return {name for name, units in self.entry.tables.items() if not units} if self.text is self.stored_text else ()
 
     def recall(self, table: Table[Any]) -> list[Export] | None:
         if self.text is not self.stored_text or table.name not in self.entry.tables:

@@ -6,7 +6,6 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 
@@ -39,18 +38,17 @@ class Store:
             status = os.fstat(file.fileno())
             if not _is_private(status) or status.st_size > MAX_BYTES:
                 return []
-            checksum, _, body = file.read().partition(b"\n")
-            if checksum == _checksum(key, body):
+            checksum, *lines = file.read().split(b"\n")
+            if checksum == _checksum(key, lines):
                 # So that it is among the last to be dropped.
                 with suppress(OSError):
                     os.utime(path)
-                return body.split(b"\n")
+                return lines
         return []
 
-    def write(self, key: str, lines: Iterable[bytes]) -> None:
+    def write(self, key: str, lines: list[bytes]) -> None:
         """Wholly or not at all. Of two that write at once, the later wins."""
-        body = b"\n".join(lines)
-        content = _checksum(key, body) + b"\n" + body
+        content = b"\n".join([_checksum(key, lines), *lines])
         if len(content) > MAX_BYTES:
             return
         temporary = self._path(f"{key}.{os.urandom(8).hex()}")
@@ -82,8 +80,11 @@ class Store:
         return os.path.join(self._folder, f"{key}.cache")
 
 
-def _checksum(key: str, body: bytes) -> bytes:
-    return sha256(key.encode() + body).hexdigest().encode()
+def _checksum(key: str, lines: list[bytes]) -> bytes:
+    hashed = sha256(key.encode())
+    for line in lines:
+        hashed.update(line + b"\n")
+    return hashed.hexdigest().encode()
 
 
 def _is_private(status: os.stat_result) -> bool:

@@ -68,9 +68,10 @@ class Finder:
 
     def _below(self, given: str) -> list[Reached]:
         def name_of(path: str) -> str:
-            return given if path == top else os.path.join("" if given == "." else given, os.path.relpath(path, top))
+            return given if path == top else prefix + path[len(top) :].lstrip(os.sep)
 
         survey, top = self.workspace.survey, os.path.abspath(given)
+        prefix = "" if given == "." else os.path.join(given, "")
         if self.is_excluded(given, is_folder=True):
             return []
         files, unlisted, walk = finished(survey.search_below(top))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator
 from contextlib import contextmanager
 from itertools import compress, count, pairwise
 from operator import attrgetter
@@ -169,6 +169,11 @@ class Document(File):
     def recall(self, table: Any) -> list[Any] | None:
         """What each unit exports to a table of the index, if the cache knows that."""
         return None
+
+    @property
+    def blank_tables(self) -> Container[str]:
+        """The names of the tables to which the cache knows that it exports nothing."""
+        return ()
 
     def entry_at(self, line: int) -> Entry:
         return self.entries[bisect_right(self.entries, line, key=_LINE) - 1]

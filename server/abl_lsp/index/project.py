@@ -182,8 +182,10 @@ class Project:
         if copies != member.copies:
             member.copies, member.exports = copies, {}
             self.mark_stale([member])
+        blank = () if member.facts or member.exports else member.document.blank_tables
         for table in self.tables:
-            self._behind[table].add(member)
+            if table.name not in blank:
+                self._behind[table].add(member)
 
     def _catch_up(self) -> None:
         for table in list(self._behind):
@@ -260,7 +262,8 @@ class Project:
 
     def _invalidate(self, lookup: Lookup) -> None:
         self._sorted.pop(lookup, None)
-        self.mark_stale(self._readers.get(lookup, ()))
+        if lookup in self._readers:
+            self.mark_stale(self._readers[lookup])
         for name, (_, concluded) in self._conclusions.items():
             if lookup in concluded.looked_up:
                 self._outdated.add(name)

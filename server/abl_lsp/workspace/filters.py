@@ -26,6 +26,7 @@ class Filters:
         self.configs: dict[str, Config] = {}
         self._configs_over: dict[str, tuple[Config, ...]] = {}
         self._excluders: dict[tuple[str, bool], Config | None] = {}
+        self._taken: dict[tuple[str, str], bool] = {}
         self._ignore_files: dict[tuple[str, str], tuple[Patterns, ...]] = {}
 
     def config_in(self, folder: str) -> Config:
@@ -48,8 +49,11 @@ class Filters:
         return not any(self._snapshot.holds(folder, mark) for mark in ENVIRONMENT_MARKS)
 
     def takes(self, top: str, file: str) -> bool:
-        is_skipped = not is_source_name(os.path.basename(file)) or self._is_ignored(top, file, False)
-        return not is_skipped and not self.excluder_of(file)
+        # The search for projects asks, and then that of each project.
+        if (top, file) not in self._taken:
+            is_skipped = not is_source_name(os.path.basename(file)) or self._is_ignored(top, file, False)
+            self._taken[top, file] = not is_skipped and not self.excluder_of(file)
+        return self._taken[top, file]
 
     def barrier(self, top: str, folder: str) -> str | None:
         """The innermost folder on the way from `top` to this one that a walk would not enter."""
@@ -80,10 +84,9 @@ class Filters:
         return self._configs_over[folder]
 
     def _excluder(self, path: str, is_folder: bool) -> Config | None:
-        parent = os.path.dirname(path)
-        if parent == path:
-            return None
         if (path, is_folder) not in self._excluders:
+            if (parent := os.path.dirname(path)) == path:
+                return None
             own = (config for config in self._all_configs(parent) if config.exclude.verdict(path, is_folder))
             self._excluders[path, is_folder] = self._excluder(parent, True) or next(own, None)
         return self._excluders[path, is_folder]
