@@ -14,6 +14,7 @@ from playwright.sync_api import Browser, expect, sync_playwright
 
 from e2e.code_server import CodeServer, find_program
 from e2e.editor import Editor
+from e2e.virtual_files import virtual_workspace
 from e2e.waiting import TIMEOUT_SECONDS
 
 DIST = Path(__file__).parents[2] / "dist"
@@ -66,17 +67,23 @@ def open_folder(browser: Browser, extensions: Path, tmp_path_factory: pytest.Tem
         settings: Mapping[str, object] | None = None,
         trusted: bool = True,
         host: Literal["python", "no-python", "web"] = "python",
+        is_virtual: bool = False,
     ) -> Editor:
         scratch = tmp_path_factory.mktemp("editor")
         folder = _copy(source, scratch)
         installed = request.getfixturevalue("web_extensions") if host == "web" else extensions
+        query = f"folder={quote(str(folder))}"
+        if is_virtual:
+            # Without their list, the editor takes all the extensions that it finds.
+            installed = shutil.copytree(installed, scratch / "extensions", ignore=lambda *_: ["extensions.json"])
+            query = f"workspace={quote(str(virtual_workspace(folder, installed)))}"
         server = CodeServer(scratch / "home", installed, settings, has_python=host != "no-python")
         address = cleanup.enter_context(server.serving(trusted=trusted))
         page = cleanup.enter_context(browser.new_context(viewport={"width": 1400, "height": 850})).new_page()
         editor = Editor(page, folder)
         # A failure is far easier to read with a picture of where it stopped.
         cleanup.callback(editor.screenshot, f"last/{request.node.name}")
-        page.goto(f"{address}/?folder={quote(str(folder))}")
+        page.goto(f"{address}/?{query}")
         expect(page.locator(".explorer-folders-view .monaco-list-row").first).to_be_visible()
         return editor
 

@@ -1,4 +1,4 @@
-"""The same work on Python, with no Python, and in the browser's extension host."""
+"""The same work on Python, with no Python, in the browser's extension host, and on a virtual workspace."""
 
 import re
 
@@ -94,6 +94,23 @@ def test_rename_moves_the_graph_the_preview_and_tests_in_the_browser(open_folder
     expect(files.and_(editor.page.locator('[aria-label*="(Passed)"]'))).to_have_count(2)
     editor.screenshot("web/tests")
     editor.problems(0)
+
+
+def test_a_virtual_workspace_gets_webassembly_though_there_is_a_python(open_folder):
+    editor = open_folder(EXAMPLES / "needs-fixing", is_virtual=True)
+    editor.page.get_by_role("treeitem", name="agents").click()
+    editor.page.get_by_role("treeitem", name="reception").click()
+    assert any("is granted read-only by Reception's handoff" in problem for problem in editor.problems(3))
+
+    editor.page.locator(".markers-panel .monaco-list-row", has_text="retired").first.dblclick()
+    editor.apply_quick_fix("Rewrite as memory_grants")
+    assert "grant_memory" not in editor.save(RECEPTION)
+    editor.problems(2)
+
+    expect(editor.show_graph().locator(".agent")).to_have_count(3)
+    editor.run("ABL: Show Output")
+    expect(editor.page.locator(".panel .view-line", has_text=re.compile(r"WebAssembly\sruntime"))).to_be_attached()
+    editor.screenshot("virtual/graph")
 
 
 def test_the_browser_survives_the_deepest_chain_and_recovers_from_a_fatal_error(open_folder):

@@ -15,6 +15,7 @@ const forBrowsers = { ...shared, target: "chrome122" } as const;
 const RUNTIME_LICENCES = {
   "pyodide.txt": `Pyodide ${manifest.devDependencies.pyodide}, unchanged. Its source is at https://github.com/pyodide/pyodide.`,
   "python.txt": "Python, which is part of Pyodide. Some of its standard library is included as bytecode only.",
+  "pyodide-libraries.txt": "The libraries that are compiled into Pyodide and its Python. SQLite is in the public domain.",
 };
 
 function licenceOf(packageFolder: string): string {
