@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 EXTENSION := vscode-extension
+# The commit whose `check` the benchmark compares with.
+REFERENCE ?= 851b017
+REFERENCE_BUILD := build/reference-$(REFERENCE)
 
 .PHONY: demo test lint vsix e2e bench slips docs fuzz clean
 
@@ -26,9 +29,9 @@ vsix: .venv/installed $(EXTENSION)/node_modules/installed
 e2e: vsix .venv/installed-dev
 	$(BIN)/pytest -q tests/e2e
 
-bench: vsix .venv/installed-dev benchmarks/node_modules/installed
+bench: vsix .venv/installed-dev benchmarks/node_modules/installed $(REFERENCE_BUILD)/installed
 	cd $(EXTENSION) && npx esbuild scripts/wasm-stdio.ts --bundle --platform=node --log-level=error --outdir=../build
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks --other-build $(REFERENCE_BUILD)/venv/bin/abl-lsp $(ARGS)
 
 # Options go in ARGS, as in: make slips ARGS=--misses
 slips: .venv/installed
@@ -56,6 +59,14 @@ $(BIN)/python:
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch .venv/installed $@
+
+$(REFERENCE_BUILD)/installed: | $(BIN)/python
+	mkdir -p $(@D)/source
+	git archive --output=$(@D)/source.tar $(REFERENCE)
+	tar -xf $(@D)/source.tar -C $(@D)/source
+	$(BIN)/python -m venv $(@D)/venv
+	$(@D)/venv/bin/python -m pip install --quiet --disable-pip-version-check $(@D)/source
+	@touch $@
 
 %/node_modules/installed: %/package-lock.json
 	cd $* && npm ci --no-audit --no-fund

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from abl_lsp.cli.finder import shown
 from abl_lsp.cli.subject import Subject, subject_of
-from abl_lsp.cli.terminal import columns, inert
+from abl_lsp.cli.terminal import UsageError, columns, inert
 from abl_lsp.features import markdown
 from abl_lsp.features.access import CAVEAT, HOLDER_COLUMNS, holder_cells, markdown_table, note
 from abl_lsp.index.trees import Trees
@@ -17,6 +17,8 @@ from abl_lsp.semantics.access import AccessTable, PathAccess
 
 
 def access_command(options: Namespace) -> int:
+    if options.format == "github":
+        raise UsageError("access has --format github only with --against")
     if options.sensitive:
         from abl_lsp.cli.sensitive import sensitive_command
 

@@ -9,7 +9,8 @@ from abl_lsp.cli.streams import Streams
 from abl_lsp.cli.terminal import Progress, complain
 from abl_lsp.cli.test_reports import WRITERS, Run
 from abl_lsp.runtime.coverage import coverage_of
-from abl_lsp.runtime.route_tests import Result, Status, run_file
+from abl_lsp.runtime.results import Result, Status
+from abl_lsp.runtime.route_tests import run_file
 from abl_lsp.schema.route_tests import is_test_name
 from abl_lsp.workspace.names import has_source_suffix
 

@@ -16,7 +16,7 @@ from abl_lsp.cli.repository import path_in_repository
 from abl_lsp.cli.streams import Output
 from abl_lsp.cli.terminal import Painter, count, inert
 from abl_lsp.runtime.coverage import Coverage
-from abl_lsp.runtime.route_tests import Result, Status
+from abl_lsp.runtime.results import Result, Status
 from abl_lsp.syntax.source import Place
 
 _UNCOVERED = "uncovered"

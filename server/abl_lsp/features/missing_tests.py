@@ -24,7 +24,8 @@ from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
 from abl_lsp.runtime import script
 from abl_lsp.runtime.coverage import Case, Exercise, Gap, gaps_of
-from abl_lsp.runtime.route_tests import Status, run_file
+from abl_lsp.runtime.results import Status
+from abl_lsp.runtime.route_tests import run_file
 from abl_lsp.runtime.values import Data, Need, State, unknown_in
 from abl_lsp.schema.tags import Tag
 from abl_lsp.schema.values import Role

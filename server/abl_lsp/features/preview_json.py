@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from abl_lsp.features.preview import CAVEAT, assumptions, needs
 from abl_lsp.runtime.arrival import copied, questions
-from abl_lsp.runtime.explanations import why_unknown
+from abl_lsp.runtime.explanations import cause_of
 from abl_lsp.runtime.transfer import Delivered, Passage
 from abl_lsp.runtime.values import Held, State, Truth, Unknown, as_json, unknown_in
 from abl_lsp.semantics.payload import Way, return_assignments
@@ -58,7 +58,7 @@ def _answer(holds: Truth) -> bool | None:
 
 def _reason(held: Held) -> str | None:
     if unknown := unknown_in([held.data]):
-        return why_unknown(unknown).removeprefix("unknown: ")
+        return cause_of(unknown)
     return held.origin if held.data is None else None
 
 

@@ -12,7 +12,8 @@ from abl_lsp.document.document import Document
 from abl_lsp.index.project import Member
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
-from abl_lsp.runtime.route_tests import Result, Status, run_tests
+from abl_lsp.runtime.results import Result, Status
+from abl_lsp.runtime.route_tests import run_tests
 from abl_lsp.runtime.start import started
 from abl_lsp.runtime.state import World
 from abl_lsp.runtime.transfer import Passage

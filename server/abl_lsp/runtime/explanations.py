@@ -13,9 +13,13 @@ def origin(held: Held) -> str:
 
 
 def why_unknown(unknown: Unknown) -> str:
-    """Such as `unknown: give intent.category`."""
+    return f"unknown: {cause_of(unknown)}"
+
+
+def cause_of(unknown: Unknown) -> str:
+    """Such as `give intent.category`."""
     names: dict[str, list[str]] = {}
     for need in unknown.needs:
         names.setdefault(need.where, []).append(need.name)
     requests = [_VERBS[where].format(", ".join(listed)) for where, listed in names.items()]
-    return f"unknown: {'; '.join([*requests, *unknown.reasons])}"
+    return "; ".join([*requests, *unknown.reasons])

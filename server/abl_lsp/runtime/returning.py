@@ -5,7 +5,7 @@ from __future__ import annotations
 from abl_lsp.document.entry import GRANTED, ancestry
 from abl_lsp.runtime import effects
 from abl_lsp.runtime.script import Ending, Run
-from abl_lsp.runtime.state import Agent
+from abl_lsp.runtime.state import ANSWERED, Agent
 from abl_lsp.runtime.transfer import Passage
 from abl_lsp.runtime.values import Data, Held, Unknown
 from abl_lsp.schema.builtins import SYSTEM_IDENTIFIERS
@@ -85,5 +85,5 @@ def _react(passage: Passage, reactions: list[Node], mapped: list[tuple[Carried, 
 
 
 def _protection(caller: Agent, carried: Carried, held: Held) -> str:
-    is_at_risk = held.origin == "answered" and caller.world.view.has(model_writers, carried.name)
+    is_at_risk = held.origin == ANSWERED and caller.world.view.has(model_writers, carried.name)
     return "MODEL_WRITERS drops a returned value unless a tool or an action made it" if is_at_risk else ""

@@ -24,6 +24,8 @@ from abl_lsp.syntax.expressions import Parsed
 from abl_lsp.syntax.source import Place
 from abl_lsp.syntax.tree import Node
 
+# The origin of a value from a test's ANSWERS.
+ANSWERED = "answered"
 READ_ONLY = "granted_memory_read_only"
 _NOT_RECALLED = "no page says whether a stored path can be read without a recall"
 
