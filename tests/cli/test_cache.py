@@ -111,6 +111,13 @@ def test_a_comparison_parses_only_the_files_that_differ(shell, parsed):
     assert parsed("access", "--against", "was", "now") == {"desk.abl"}
 
 
+def test_drawing_a_flow_parses_only_its_agent(shell, parsed):
+    steps = 'FLOW:\n  greet:\n    REASONING: false\n    RESPOND: "Hello"\n    THEN: COMPLETE\n'
+    shell.write(FILES | {"desk.abl": DESK + steps})
+    assert "greet" in shell.run("graph", "--flow", "Desk").out
+    assert parsed("graph", "--flow", "Desk") == {"desk.abl"}
+
+
 def test_a_related_location_moves_with_its_text(shell, expected, parsed):
     assert "note: desk.abl:" in expected.out
     shell.write({"desk.abl": "# moved\n" + DESK})
@@ -235,6 +242,12 @@ def test_fix_changes_a_file_that_the_cache_knows(shell, parsed):
     assert "Applied 1 fix." in shell.run("check", "--fix").out
     assert Path("audit.abl").read_text() == 'AGENT: Audit\nGOAL: "Check"\n'
     assert parsed("check") == set()
+
+
+def test_a_fix_costs_its_own_file(shell, parsed):
+    shell.write(FILES | {"audit.abl": "AGENT: Audit\nGOAL: \u201cCheck\u201d\n"})
+    shell.run("check")
+    assert parsed("check", "--diff") == {"audit.abl"}
 
 
 def test_standard_input_counts_for_its_run_alone(expected, parsed):

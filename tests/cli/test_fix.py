@@ -57,14 +57,16 @@ def test_makes_only_safe_fixes_and_reports_the_rest_where_it_now_is(shell):
 
 def test_a_fix_that_another_files_fix_makes_possible_is_made_in_the_same_run(shell, monkeypatch):
     def fixed_text(member, crashes, wanted):
-        texts = {os.path.basename(path): str(each.document.text) for path, each in member.project.members.items()}
-        if member.document.path.endswith("billing.abl") and (texts["billing.abl"], texts["desk.abl"]) == waiting:
-            return type(member.document.text)(BILLING + "# fixed\n"), 1
+        """Billing's fix is withheld, as if unproved, until Desk's is made."""
+        texts = {str(each.document.text) for each in member.project.members.values()}
+        if member.document.path.endswith("billing.abl") and REWRITTEN not in texts:
+            return member.document.text, 0
         return real(member, crashes, wanted)
 
-    real, waiting = fixing.fixed_text, (BILLING, REWRITTEN)
+    real = fixing.fixed_text
     monkeypatch.setattr(fixing, "fixed_text", fixed_text)
-    assert "+# fixed" in shell.run("check", "--diff").out
+    shell.write({"billing.abl": "AGENT: Billing\nGOAL: \u201cBill\u201d\n"})
+    assert '+GOAL: "Bill"' in shell.run("check", "--diff").out
     assert "Applied 2 fixes" in shell.run("check", "--fix").out
 
 

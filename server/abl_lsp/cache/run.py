@@ -29,10 +29,6 @@ class Cache:
         folder = user_folder()
         return cls(Store(folder) if folder else None)
 
-    @property
-    def is_on(self) -> bool:
-        return self._store is not None
-
     def document(self, project: Project, path: str, text: Text) -> Document | None:
         """For `Workspace.recall`: a document that need not be parsed, if the cache knows this text."""
         shelf = self._shelf(project)

@@ -49,35 +49,33 @@ def repair_in_memory(
 ) -> dict[Member, Repair]:
     """The members that now hold fixed text. In rounds, since a fix in one file can make one in another file safe."""
     repairs: dict[Member, Repair] = {}
-    if selection.cache.is_on and not _may_have_safe_fixes(selection):
-        return repairs
-    selection.cache.forget_checks()
     members = selection.members
     for _ in range(_MAX_ROUNDS):
-        changed = set()
-        for done, member in enumerate(members):
-            selection.progress.report("Fixing", done / len(members))
+        due, changed = list(_with_safe_fixes(selection, members, wanted, crashes)), set()
+        for done, member in enumerate(due):
+            selection.progress.report("Fixing", done / len(due))
             text, fixes = fixed_text(member, crashes, wanted)
             if fixes:
                 original, earlier = repairs.get(member, (member.document.text, 0))
                 repairs[member] = Repair(original, earlier + fixes)
                 selection.workspace.edit(member, text)
                 changed.add(member.project)
+        if due:
+            selection.cache.forget_checks()
         members = [member for member in members if member.project in changed]
     selection.progress.clear()
     return repairs
 
 
-def _may_have_safe_fixes(selection: Selection) -> bool:
-    """Making fixes parses every file, and asking the cache for them only those that have changed."""
-    members, crashes = selection.members, list[Crash]()
+def _with_safe_fixes(
+    selection: Selection, members: list[Member], wanted: Callable[[Finding], bool], crashes: list[Crash]
+) -> Iterator[Member]:
+    """Making fixes parses a file, and asking the cache whether it has any does not."""
     for done, member in enumerate(members):
         selection.progress.report("Checking", done / len(members))
-        findings = selection.cache.check(member).findings
-        if any(fix.safe for finding in findings for fix in fixes_of(finding, crashes)) or crashes:
-            return True
-    selection.progress.clear()
-    return False
+        findings = filter(wanted, selection.cache.check(member).findings)
+        if any(fix.safe for finding in findings for fix in fixes_of(finding, crashes)):
+            yield member
 
 
 def save(selection: Selection, member: Member, original: Text) -> bool:
@@ -87,5 +85,6 @@ def save(selection: Selection, member: Member, original: Text) -> bool:
     except OSError as error:
         complain(f"{selection.names[member]}: not fixed: {error.strerror}")
         selection.workspace.edit(member, original)
+        selection.cache.forget_checks()
         return False
     return True

@@ -9,7 +9,6 @@ from abl_lsp.cli.terminal import UsageError, complain
 from abl_lsp.features.flow_chart import NoFlowError, agent_with_flow, flow_chart, flow_warnings
 from abl_lsp.features.graph import Graph, agent_graph
 from abl_lsp.features.graph_formats import dot, mermaid
-from abl_lsp.index.trees import Trees
 
 
 def graph_command(options: Namespace) -> int:
@@ -33,11 +32,8 @@ def _agents(subject: Subject) -> Graph:
 
 def _flow(subject: Subject, agent: str) -> tuple[Graph, list[str]]:
     """The graph, and what may be missing from it."""
-    asked_about = [unit for members in subject.members.values() for member in members for unit in member.document.units]
-    further = [unit for project in subject.members for unit in Trees(project).units()]
     try:
-        unit = agent_with_flow(agent, asked_about, further)
+        project, unit = agent_with_flow(agent, [member for members in subject.members.values() for member in members])
     except NoFlowError as error:
         raise UsageError(str(error)) from None
-    project = next(project for project in subject.members if unit.file.path in project.by_path)
     return flow_chart(project, unit), flow_warnings(unit)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from abl_lsp.document.unit import Unit
 from abl_lsp.features.graph import Edge, Graph, Vertices, edge_grants
-from abl_lsp.index.project import Project
+from abl_lsp.index.project import Member, Project
 from abl_lsp.index.trees import Trees
 from abl_lsp.index.view import View
 from abl_lsp.rules.wording import did_you_mean, quote, series
@@ -16,7 +17,7 @@ from abl_lsp.semantics.circumstances import circumstances, of_edge
 from abl_lsp.semantics.edges import Destination, EdgeKind
 from abl_lsp.semantics.flow import Step, flow_graph, may_hide_an_edge
 from abl_lsp.semantics.hand_back import hand_back
-from abl_lsp.semantics.links import Link, all_links
+from abl_lsp.semantics.links import Link, links_from
 from abl_lsp.semantics.progress import may_be_taken
 from abl_lsp.semantics.routes import RETURN_TO_PARENT, routes
 from abl_lsp.semantics.transfers import Transfer, transfers
@@ -33,32 +34,63 @@ class NoFlowError(Exception):
     """Its message says why there is nothing to draw."""
 
 
+class _Seat(NamedTuple):
+    """Where an agent stands. Only asking for its unit parses a file that the cache knows."""
+
+    name: str
+    member: Member
+    number: int
+
+    @property
+    def unit(self) -> Unit:
+        return self.member.document.units[self.number]
+
+
 def has_flow(unit: Unit) -> bool:
     """It has steps that can be drawn."""
     return not unit.is_opaque and bool(unit.nodes(Tag.STEP))
 
 
-def agent_with_flow(name: str, near: Sequence[Unit], further: Sequence[Unit]) -> Unit:
-    """The agent of this name among the units that were asked about, or else among those of their projects."""
-    known = [unit for unit in dict.fromkeys([*near, *further]) if unit.owner is Owner.AGENT and unit.name]
-    namesakes = [unit for unit in known if unit.name == name]
-    found = [unit for unit in namesakes if unit in near] or namesakes
+def agent_with_flow(name: str, near: Sequence[Member]) -> tuple[Project, Unit]:
+    """The agent of this name in the files that were asked about, or else in their projects."""
+    seats = _agent_seats(near)
+    namesakes = [seat for seat in seats if seat.name == name]
+    found = [seat for seat in namesakes if seat.member in near] or namesakes
     # An old copy of an agent gives way to the agent.
-    found = [unit for unit in found if unit in further] or found
-    drawable = sorted({unit.name for unit in known if has_flow(unit)})
-    choice = f" These have a FLOW: {series(map(quote, drawable), 'and', 8)}." if drawable else " No agent has a FLOW."
+    found = [seat for seat in found if seat.number not in seat.member.copies] or found
     if not found:
-        guess = did_you_mean(nearest(name, [unit.name for unit in known]))
-        raise NoFlowError(f"No agent is named {quote(name)}.{guess or choice}")
+        guess = did_you_mean(nearest(name, [seat.name for seat in seats]))
+        raise NoFlowError(f"No agent is named {quote(name)}.{guess or _choice(seats)}")
     if len(found) > 1:
         raise NoFlowError(f"{len(found)} agents are named {quote(name)}. Give a file that has only the one to draw.")
-    (unit,) = found
+    unit = found[0].unit
     if unit.is_opaque:
         raise NoFlowError(f"The flow of {quote(name)} cannot be drawn: its file is YAML, or could not be read.")
     if not has_flow(unit):
         lack = "a FLOW with no steps" if unit.has_section("FLOW") else "no FLOW"
-        raise NoFlowError(f"{quote(name)} has {lack}.{choice}")
-    return unit
+        raise NoFlowError(f"{quote(name)} has {lack}.{_choice(seats)}")
+    return found[0].member.project, unit
+
+
+def _agent_seats(near: Sequence[Member]) -> list[_Seat]:
+    """Those of these files, and then those of their projects, less the copies."""
+    further = (
+        member
+        for project in dict.fromkeys(each.project for each in near)
+        for _, member in sorted(project.members.items())
+    )
+    asked_about = set(near)
+    return [
+        _Seat(name, member, number)
+        for member in dict.fromkeys([*near, *further])
+        for number, (owner, name) in enumerate(member.document.outline)
+        if owner is Owner.AGENT and name and (member in asked_about or number not in member.copies)
+    ]
+
+
+def _choice(seats: list[_Seat]) -> str:
+    drawable = sorted({seat.name for seat in seats if has_flow(seat.unit)})
+    return f" These have a FLOW: {series(map(quote, drawable), 'and', 8)}." if drawable else " No agent has a FLOW."
 
 
 def flow_warnings(unit: Unit) -> list[str]:
@@ -80,9 +112,8 @@ class _Chart:
         self._vertices = Vertices("s")
         self._transfers = {transfer.node: transfer for transfer in transfers(unit)}
         self._links: dict[tuple[str, str], dict[Node, Link]] = {}
-        for link in all_links(self._view):
-            if trees.unit(link.anchor) is unit:
-                self._links.setdefault((link.kind, link.target), {})[trees.source(link.anchor).node] = link
+        for link in links_from(self._view, unit):
+            self._links.setdefault((link.kind, link.target), {})[trees.source(link.anchor).node] = link
 
     def graph(self) -> Graph:
         self._start()

@@ -33,9 +33,8 @@ def _flow(request: Request, params: dict[str, Any]) -> dict[str, Any]:
     from abl_lsp.features.flow_chart import NoFlowError, agent_with_flow, flow_chart, flow_warnings
 
     request.need_project()
-    project = request.member.project
     try:
-        unit = agent_with_flow(str(params.get("agent", "")), request.member.document.units, [*Trees(project).units()])
+        project, unit = agent_with_flow(str(params.get("agent", "")), [request.member])
     except NoFlowError as error:
         return {"problem": str(error)}
     return _answer(request, flow_chart(project, unit), flow_warnings(unit))
