@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lsp.in_process import Editor
@@ -210,6 +210,8 @@ def on_a_fresh_start(root, buffers):
 
 
 @given(st.lists(st.tuples(operations, pauses), min_size=4, max_size=14))
+# A file of one project is saved through a link in another.
+@example([(("link_file", 2, "annex"), None), (("edit", 1, ("brief", "terse")), None), (("save", 0), None)])
 def test_published_diagnostics_equal_those_of_a_fresh_start(steps):
     with TemporaryDirectory() as folder:
         root = Path(folder).resolve()

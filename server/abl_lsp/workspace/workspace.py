@@ -79,6 +79,8 @@ class Workspace:
     def notice(self, paths: Iterable[str]) -> bool:
         """Looks at these files or folders, and at nothing else. Whether that calls for a `sync`."""
         paths = list(filter(os.path.isabs, paths))
+        # A buffer that is saved through a link changes the file behind it, which may be another project's too.
+        paths += {self.buffers[path].identity for path in paths if path in self.buffers}.difference(paths)
         self.companion_files.notice(paths)
         change = max(map(self._snapshot.forget, paths), default=Change.NONE)
         self._survey_again(change)
