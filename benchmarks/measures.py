@@ -23,7 +23,8 @@ from benchmarks.scaling import SHAPES
 
 SIZES = (1_000, 10_000)
 _WARM_UP = 2
-_KEYSTROKES_A_ROUND = 5
+_KEYSTROKES_A_ROUND = 10
+_STARTS_A_ROUND = 5
 _SHORT_RUNS_A_ROUND = 3
 
 Samples = list[float]
@@ -113,7 +114,7 @@ def _starts(run: Run, lines: int, *, to_completion: bool = False) -> list[Sample
 
     jobs = (partial(starting, server) for server in (OURS, PEER_AT_ONCE, PEER))
     # The first start of each fills the system's file cache.
-    return [samples[1:] for samples in _in_turns(run.rounds * 2 + 1, *jobs)]
+    return [samples[1:] for samples in _in_turns(run.rounds * _STARTS_A_ROUND + 1, *jobs)]
 
 
 def start(run: Run) -> Table:
@@ -160,7 +161,7 @@ def wasm(run: Run) -> Table:
         table.rows.append([measure, spread(native), spread(ours), times(ratio(ours, native))])
         return ratio(ours, native)
 
-    starts = _in_turns(run.rounds * 2 + 1, *(partial(starting, server) for server in servers))
+    starts = _in_turns(run.rounds * _STARTS_A_ROUND + 1, *(partial(starting, server) for server in servers))
     slower = compare("start to first diagnostics", *(samples[1:] for samples in starts))
     table.verdicts.append(at_most("WebAssembly against Python, start", slower, 4))
     with _started(*((server, file) for server in servers)) as clients:

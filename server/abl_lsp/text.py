@@ -9,7 +9,7 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, compress, count
 from operator import ne
 from typing import NamedTuple, TypeVar
@@ -17,7 +17,7 @@ from typing import NamedTuple, TypeVar
 T = TypeVar("T")
 
 # Not str.splitlines: that also breaks at U+2028, form feeds and more, and editors do not.
-_LINE_END = re.compile(r"(\r\n|\r|\n)")
+_LINE_END = re.compile(r"\r\n|\r|\n")
 _STRIDE = 128
 
 
@@ -46,23 +46,33 @@ class Span(NamedTuple):
 class Text:
     """Immutable text. There is always a last line, which has no ending and may be empty."""
 
-    __slots__ = ("endings", "lines")
-
     def __init__(self, content: str = "") -> None:
-        self.lines: list[str]
-        self.endings: list[str]
-        if "\r" in content:
-            parts = _LINE_END.split(content)
-            self.lines, self.endings = parts[::2], [*parts[1::2], ""]
-        else:
-            # Several times as fast, which shows when the cache spares all else.
-            self.lines = content.split("\n")
-            self.endings = ["\n"] * (len(self.lines) - 1) + [""]
+        # It is split on demand, since of a file that the cache knows only the hash is needed.
+        self._content = content
 
-    def __str__(self) -> str:
+    @classmethod
+    def of_lines(cls, lines: list[str], endings: list[str]) -> Text:
+        text = cls.__new__(cls)
+        text.lines, text.endings = lines, endings
+        return text
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return _LINE_END.split(self._content) if "\r" in self._content else self._content.split("\n")
+
+    @cached_property
+    def endings(self) -> list[str]:
+        content = self._content
+        return [*(_LINE_END.findall(content) if "\r" in content else ["\n"] * content.count("\n")), ""]
+
+    @cached_property
+    def _content(self) -> str:
         parts = self.lines + self.endings
         parts[::2], parts[1::2] = self.lines, self.endings
         return "".join(parts)
+
+    def __str__(self) -> str:
+        return self._content
 
     @property
     def newline(self) -> str:
@@ -80,11 +90,11 @@ class Text:
         above = self.lines[first] + self.endings[first] if line else ""
         below = self.lines[end_line][end_column:] + self.endings[end_line]
         middle = Text(above + self.lines[line][:column] + new + below)
-        if self.endings[end_line]:
-            del middle.lines[-1], middle.endings[-1]
-        middle.lines = self.lines[:first] + middle.lines + self.lines[end_line + 1 :]
-        middle.endings = self.endings[:first] + middle.endings + self.endings[end_line + 1 :]
-        return middle
+        stop = -1 if self.endings[end_line] else None
+        return Text.of_lines(
+            self.lines[:first] + middle.lines[:stop] + self.lines[end_line + 1 :],
+            self.endings[:first] + middle.endings[:stop] + self.endings[end_line + 1 :],
+        )
 
     def apply(self, changes: Iterable[tuple[Span, str]]) -> Text:
         """Make changes that do not overlap. Insertions at one position keep their order."""

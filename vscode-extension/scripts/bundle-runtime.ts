@@ -18,6 +18,7 @@ export async function bundleRuntime(): Promise<void> {
   const pyodide = await loadPyodide({ indexURL: PYODIDE });
   pyodide.mountNodeFS("/libs", LIBS);
   pyodide.mountNodeFS("/cache", CACHE);
+  pyodide.mountNodeFS("/worker", path.join(EXTENSION, "worker"));
   pyodide.runPython(readFileSync(path.join(__dirname, "precompile.py"), "utf8"));
   writeFileSync(path.join(RUNTIME, library), pyodide.FS.readFile("/tmp/python.zip"));
 }

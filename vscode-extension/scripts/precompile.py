@@ -14,6 +14,7 @@ from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 
 LIBS, CACHE = Path("/libs"), Path("/cache")
+CUSTOMIZATION = Path("/worker/sitecustomize.py")
 STANDARD_LIBRARY = next(path for path in sys.path if path.endswith(".zip"))
 # Other code imports these when it first needs them.
 LATE_IMPORTS = ("pygls.progress", "yaml", "pathspec", "tomllib")
@@ -68,6 +69,7 @@ def pack(target):
     in_use = standard_files_in_use("/tmp/server.zip")
     Path(target).write_bytes(Path("/tmp/server.zip").read_bytes())
     with zipfile.ZipFile(STANDARD_LIBRARY) as standard, zipfile.ZipFile(target, "a") as archive:
+        add(archive, f"{CUSTOMIZATION.name}c", bytecode(CUSTOMIZATION.name, CUSTOMIZATION.read_bytes()))
         for name in standard.namelist():
             if name in in_use:
                 add(archive, f"{name}c", bytecode(name, standard.read(name)))

@@ -87,12 +87,11 @@ def slips_in(document: Document) -> list[Slip]:
 
 
 def mended(text: Text, slips: list[Slip]) -> Text:
-    result = Text()
-    result.lines, result.endings = list(text.lines), text.endings
+    lines = list(text.lines)
     for slip in slips:
         for line, margin in zip(slip.lines, slip.margins, strict=True):
-            result.lines[line] = margin + text.lines[line].removeprefix(margin_of(text.lines[line]))
-    return result
+            lines[line] = margin + text.lines[line].removeprefix(margin_of(text.lines[line]))
+    return Text.of_lines(lines, text.endings)
 
 
 @digest
