@@ -13,7 +13,30 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import report
 from benchmarks.client import HERE, PEER_SCRIPT, NotReal
-from benchmarks.measures import MEASURES, Run
+from benchmarks.command_measures import against, check_again, check_file, check_project, formatting, yamllint
+from benchmarks.run import Run
+from benchmarks.scaling import scaling
+from benchmarks.server_measures import completion, diagnostics, growth, memory, project, start, wasm
+
+MEASURES = {
+    measure.__name__.replace("_", "-"): measure
+    for measure in (
+        diagnostics,
+        completion,
+        start,
+        memory,
+        wasm,
+        project,
+        check_project,
+        check_again,
+        check_file,
+        yamllint,
+        formatting,
+        against,
+        growth,
+        scaling,
+    )
+}
 
 
 def _options() -> argparse.Namespace:

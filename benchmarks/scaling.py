@@ -5,11 +5,14 @@ from __future__ import annotations
 import subprocess
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.client import ABL_LSP, OURS, Client, NotReal
 from benchmarks.keystrokes import typing
+from benchmarks.report import Table, at_most, ratio, spread, times
+from benchmarks.run import Run, in_turns
 
 Files = dict[str, str]
 MAIN = "main.agent.abl"
@@ -120,3 +123,14 @@ SHAPES = (
     Shape("sensitive values in a ring", "`check`", 500, _sensitive_ring, _command("check", prints="value-exposed")),
     Shape("sensitive values in a ring", "`access --sensitive`", 500, _sensitive_ring, _SENSITIVE),
 )
+
+
+def scaling(run: Run) -> Table:
+    table = Table("Ten times the input, ms", ["Input", "Action", "A tenth", "All", "Ratio"], [], [])
+    for shape in SHAPES:
+        jobs = (partial(shape.time, run.folder, size) for size in (shape.size // 10, shape.size))
+        small, large = in_turns(run.rounds, *jobs)
+        title = f"{shape.size:,} {shape.title}"
+        table.rows.append([title, shape.action, spread(small), spread(large), times(ratio(large, small))])
+        table.verdicts.append(at_most(f"{shape.action} on {title}, against a tenth", ratio(large, small), 12))
+    return table
