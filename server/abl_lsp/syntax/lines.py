@@ -39,7 +39,7 @@ def _read_line(text: str) -> Line:
     return read_by_the_full_rule(text)
 
 
-# A third of a project's lines repeat, and a keystroke reads those of its entry again.
+# Many lines of a project repeat, and a keystroke reads those of its entry again.
 _read_common_line = lru_cache(maxsize=2048)(_read_line)
 
 
