@@ -59,6 +59,17 @@ def test_an_open_manifest_is_checked_as_typed_and_has_a_quick_fix(start):
     assert editor.problems() == {}
 
 
+@pytest.mark.parametrize("when_opened", [SHOP[MANIFEST], "{"], ids=["after it was opened", "before it was opened"])
+def test_an_unsaved_manifest_that_broke(start, when_opened):
+    editor = start(SHOP)
+    editor.open(MANIFEST, when_opened)
+    if when_opened != "{":
+        editor.change(MANIFEST, "{")
+    assert editor.problems() == {MANIFEST: ["malformed-manifest"]}
+    editor.change(MANIFEST, SHOP[MANIFEST])
+    assert editor.problems() == {}
+
+
 def test_a_catalog_comes_changes_and_goes(start, store):
     editor = start(SHOP)
     steps = [
