@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
@@ -19,6 +20,13 @@ def pytest_configure(config):
     homes = TemporaryDirectory(prefix="abl-caches-")
     config.add_cleanup(homes.cleanup)
     os.environ["XDG_CACHE_HOME"] = homes.name
+
+
+def pytest_sessionstart():
+    """A background job or `nohup` ignores signals that tests send. A child inherits that, but not an empty handler."""
+    for number in signal.Signals:
+        if number.name in ("SIGINT", "SIGHUP") and signal.getsignal(number) is signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)
