@@ -205,7 +205,7 @@ class Editor:
             if "focused" not in (row.get_attribute("class") or ""):
                 self.press("ArrowDown")
         expect(row).to_contain_class("focused")
-        self.press("Enter")
+        self._confirm_edit()
         self._wait_for_unsaved_change()
 
     def rename(self, new_name: str, *, is_saved_at_once: bool = False) -> None:
@@ -215,7 +215,7 @@ class Editor:
             lambda: self.press("F2"), lambda timeout: expect(box).to_be_focused(timeout=timeout), "the rename box"
         )
         box.fill(new_name)
-        self.press("Enter")
+        self._confirm_edit()
         expect(box).to_be_hidden()
         if not is_saved_at_once:
             self._wait_for_unsaved_change()
@@ -278,6 +278,18 @@ class Editor:
 
     def _actions(self) -> Locator:
         return self.page.locator(".action-widget .monaco-list-row.action")
+
+    def _confirm_edit(self) -> None:
+        """Presses Enter and waits for its edit. The badge alone would not do: an earlier edit may have raised it."""
+
+        def in_sight() -> list[str]:
+            # A fix in another file shows only in the squiggle that it removes.
+            shown = self._group.locator('.view-lines, [class*="squiggly-"]')
+            return shown.or_(self._unsaved_badge).all_text_contents()
+
+        before = in_sight()
+        self.press("Enter")
+        wait_until(lambda: in_sight() != before, "the edit")
 
     def _wait_for_unsaved_change(self) -> None:
         expect(self._unsaved_badge).to_be_attached()

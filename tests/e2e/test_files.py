@@ -44,8 +44,10 @@ def test_a_rename_sees_the_manifests_unsaved_text_and_leaves_json_its_own_checks
     editor = open_folder(SHOP)
     editor.go_to_text("project.json", "{", after=True)
     editor.page.keyboard.insert_text(' "description": "Routes guests to the right agent"')
-    (problem,) = editor.problems(1)
-    assert "Expected comma" in problem
+    problems = " ".join(editor.problems(2))
+    assert "Expected comma" in problems
+    assert "The entry agent and the listed files are not checked" in problems
+    editor.screenshot("broken-manifest")
     editor.go_to_text("project.json", "{", after=True)
     editor.press("End")
     editor.type(",")
